@@ -1,0 +1,99 @@
+package weburl
+
+import (
+	"strings"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+)
+
+// maxInput bounds the work on a reference, which may shrink as it is resolved.
+const maxInput = 4 * MaxLength
+
+// The URL Standard has added "^" to the path's escapes since the library's release.
+var standard = whatwg.NewParser(whatwg.WithPathPercentEncodeSet(whatwg.PathPercentEncodeSet.Set('^')))
+
+// Parse normalises an absolute URL as Resolve does.
+func Parse(absolute string) (URL, error) { return URL{}.Resolve(absolute) }
+
+// Resolve follows href from the page u as a browser would. It drops the
+// fragment, credentials, tracking parameters and session ids; all else stays
+// as sent. The result may share memory with href. The error is ErrScheme,
+// ErrTooLong or ErrInvalid, and never quotes the input.
+func (u URL) Resolve(href string) (URL, error) {
+	href = trim(href)
+	if hash := strings.IndexByte(href, '#'); hash >= 0 {
+		// The "#" stays, so that spaces before it are not taken for padding.
+		href = href[:hash+1]
+	}
+	if resolved, ok := u.resolvePlain(strings.TrimSuffix(href, "#")); ok {
+		return resolved, nil
+	}
+	if scheme := schemeOf(href); scheme != "" && !isWebScheme(scheme) {
+		return URL{}, ErrScheme
+	}
+	if len(href) > maxInput {
+		return URL{}, ErrTooLong
+	}
+	return u.resolveStandard(href)
+}
+
+// resolveStandard resolves any reference, at some thirty times the cost of resolvePlain.
+func (u URL) resolveStandard(href string) (URL, error) {
+	parsed, err := standard.ParseRef(u.text, href)
+	if err != nil {
+		return URL{}, ErrInvalid
+	}
+	if !isWebScheme(parsed.Scheme()) {
+		return URL{}, ErrScheme
+	}
+	if parsed.Hostname() == "" {
+		return URL{}, ErrInvalid
+	}
+	origin := parsed.Scheme() + "://" + parsed.Host()
+	path := dropPathSession(parsed.Pathname())
+	query := ""
+	if _, sent, ok := strings.Cut(parsed.Href(true), "?"); ok {
+		query = dropTracking("?" + sent)
+	}
+	text := origin + path + query
+	if path != parsed.Pathname() {
+		// What is left of a segment may be "..".
+		return URL{}.resolveStandard(text)
+	}
+	if len(text) > MaxLength {
+		return URL{}, ErrTooLong
+	}
+	return index(text), nil
+}
+
+// trim removes the spaces and control characters that a browser ignores.
+func trim(href string) string {
+	for href != "" && href[0] <= ' ' {
+		href = href[1:]
+	}
+	for href != "" && href[len(href)-1] <= ' ' {
+		href = href[:len(href)-1]
+	}
+	return href
+}
+
+// schemeOf returns the scheme that href starts with, or "".
+func schemeOf(href string) string {
+	for i := range len(href) {
+		switch c := href[i]; {
+		case isLetter(c), i > 0 && (isDigit(c) || c == '+' || c == '-' || c == '.'):
+		case c == ':':
+			return href[:i]
+		default:
+			return ""
+		}
+	}
+	return ""
+}
+
+func isWebScheme(scheme string) bool {
+	return strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https")
+}
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
