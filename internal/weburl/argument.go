@@ -59,7 +59,7 @@ func hasCredentials(absolute string) bool {
 	if !strings.Contains(absolute, "@") {
 		return false
 	}
-	parsed, err := standard.Parse(absolute)
+	parsed, err := parseStandard("", absolute)
 	return err == nil && parsed.Username()+parsed.Password() != ""
 }
 

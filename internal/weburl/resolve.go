@@ -1,16 +1,9 @@
 package weburl
 
-import (
-	"strings"
-
-	whatwg "github.com/nlnwa/whatwg-url/url"
-)
+import "strings"
 
 // maxInput bounds the work on a reference, which may shrink as it is resolved.
 const maxInput = 4 * MaxLength
-
-// The URL Standard has added "^" to the path's escapes since the library's release.
-var standard = whatwg.NewParser(whatwg.WithPathPercentEncodeSet(whatwg.PathPercentEncodeSet.Set('^')))
 
 // Parse normalises an absolute URL as Resolve does.
 func Parse(absolute string) (URL, error) { return URL{}.Resolve(absolute) }
@@ -39,7 +32,7 @@ func (u URL) Resolve(href string) (URL, error) {
 
 // resolveStandard resolves any reference, at some thirty times the cost of resolvePlain.
 func (u URL) resolveStandard(href string) (URL, error) {
-	parsed, err := standard.ParseRef(u.text, href)
+	parsed, err := parseStandard(u.text, href)
 	if err != nil {
 		return URL{}, ErrInvalid
 	}

@@ -1,0 +1,185 @@
+package document
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/drover/drover/internal/document/xmlwalk"
+	"github.com/drover/drover/internal/weburl"
+)
+
+// maxSummary is the most characters shown of an item's text.
+const maxSummary = 1000
+
+// FeedItem is one entry of a feed. Its URL is zero if it links nowhere.
+type FeedItem struct {
+	Link
+	Date string
+	// markup is the summary or content, as HTML.
+	markup string
+}
+
+// FeedScanner assembles the items of RSS and Atom from their elements.
+type FeedScanner struct {
+	// Base is the feed's own URL.
+	Base weburl.URL
+
+	isFeed                  bool
+	title, description      string
+	item                    FeedItem
+	link, permalink, fuller string
+}
+
+// Scan takes the next element, and returns an item when that element ends one.
+func (s *FeedScanner) Scan(e *xmlwalk.Element) (item FeedItem, complete bool) {
+	// Extensions such as media:title reuse the plain names.
+	plain := e.Name.Prefix == e.Parent.Prefix
+	switch {
+	case e.Parent.Local == "item" || e.Parent.Local == "entry":
+		s.scanField(e, plain)
+	case e.Name.Local == "item" || e.Name.Local == "entry":
+		item = s.item
+		item.markup = cmp.Or(item.markup, s.fuller)
+		if href := cmp.Or(s.link, s.permalink); href != "" {
+			// An item whose link is not a web URL is still worth listing.
+			item.URL, _ = s.baseOf(e).Resolve(href)
+		}
+		s.isFeed, s.item, s.link, s.permalink, s.fuller = true, FeedItem{}, "", "", ""
+		return item, true
+	case e.Name.Local == "channel" || e.Name.Local == "feed":
+		s.isFeed = true
+	case plain && (e.Parent.Local == "channel" || e.Parent.Local == "feed"):
+		switch e.Name.Local {
+		case "title":
+			s.title = titleOf(e)
+		case "description", "subtitle":
+			s.description = e.Text()
+		}
+	}
+	return FeedItem{}, false
+}
+
+func (s *FeedScanner) baseOf(e *xmlwalk.Element) weburl.URL {
+	if base, err := s.Base.Resolve(e.Base); err == nil {
+		return base
+	}
+	return s.Base
+}
+
+func (s *FeedScanner) scanField(e *xmlwalk.Element, plain bool) {
+	switch name := e.Name.Local; {
+	case name == "link":
+		if rel := e.Attr("rel"); rel == "" || rel == "alternate" {
+			s.link = cmp.Or(s.link, e.Attr("href"), e.Text())
+		}
+	case name == "pubdate", name == "published":
+		s.item.Date = oneLine(e.Text())
+	case name == "updated", name == "date":
+		s.item.Date = cmp.Or(s.item.Date, oneLine(e.Text()))
+	case name == "encoded", plain && name == "content":
+		s.fuller = e.Text()
+	case !plain:
+	case name == "title":
+		s.item.Title = titleOf(e)
+	case name == "description", name == "summary":
+		s.item.markup = e.Text()
+	case name == "guid":
+		if guid := e.Text(); e.Attr("isPermaLink") != "false" && strings.HasPrefix(guid, "http") {
+			s.permalink = guid
+		}
+	}
+}
+
+func titleOf(e *xmlwalk.Element) string {
+	if e.Attr("type") == "html" {
+		return stripTags(e.Text())
+	}
+	return oneLine(html.UnescapeString(e.Text()))
+}
+
+// FeedMarkdown renders a decoded RSS or Atom feed as a list of its items, and
+// returns their links. A feed that breaks off gives the items before the break.
+func FeedMarkdown(text []byte, base weburl.URL) (title string, markdown []byte, links []weburl.URL, err error) {
+	scanner := FeedScanner{Base: base}
+	var list bytes.Buffer
+	var found linkSet
+	err = xmlwalk.Walk(bytes.NewReader(text), func(e *xmlwalk.Element) error {
+		item, complete := scanner.Scan(e)
+		if !complete {
+			return nil
+		}
+		writeItem(&list, item)
+		if item.URL.IsZero() {
+			return nil
+		}
+		return found.add(item.URL)
+	})
+	if !scanner.isFeed && scanner.title == "" {
+		return "", nil, nil, fmt.Errorf("read the feed: %w", cmp.Or(err, errors.New("it is neither RSS nor Atom")))
+	}
+	if scanner.title != "" {
+		markdown = fmt.Appendf(markdown, "# %s\n\n", InlineText(scanner.title))
+	}
+	if description := summary(scanner.description); description != "" {
+		markdown = fmt.Appendf(markdown, "%s\n\n", description)
+	}
+	return scanner.title, append(markdown, list.Bytes()...), found.urls, nil
+}
+
+func writeItem(list *bytes.Buffer, item FeedItem) {
+	label := InlineText(item.Title)
+	if !item.URL.IsZero() {
+		label = InlineLink(item.Title, item.URL.String())
+	}
+	text := summary(item.markup)
+	if label == "" && text == "" {
+		return
+	}
+	list.WriteString("- " + label)
+	if item.Date != "" {
+		list.WriteString(" (" + InlineText(item.Date) + ")")
+	}
+	if label != "" && text != "" {
+		list.WriteString(": ")
+	}
+	list.WriteString(text + "\n")
+}
+
+func summary(markup string) string {
+	text := []rune(stripTags(markup))
+	if len(text) > maxSummary {
+		text = append(text[:maxSummary], '…')
+	}
+	return InlineText(string(text))
+}
+
+func stripTags(markup string) string {
+	if !strings.ContainsAny(markup, "<&") {
+		return oneLine(markup)
+	}
+	var text strings.Builder
+	tokens := html.NewTokenizer(strings.NewReader(markup))
+	for hidden := false; ; {
+		switch kind := tokens.Next(); kind {
+		case html.ErrorToken:
+			return oneLine(text.String())
+		case html.TextToken:
+			if !hidden {
+				text.Write(tokens.Text())
+			}
+		default:
+			name, _ := tokens.TagName()
+			hidden = kind == html.StartTagToken && (string(name) == "script" || string(name) == "style")
+			switch string(name) {
+			case "a", "b", "i", "em", "strong", "code", "span", "sub", "sup":
+			default:
+				text.WriteByte(' ')
+			}
+		}
+	}
+}
