@@ -1,0 +1,53 @@
+package postgres
+
+import "strings"
+
+// settings are passed at each start, not stored with the data, so that a new version's take effect.
+func (s *Server) settings(socketDir string) []string {
+	settings := []string{
+		"listen_addresses=",
+		"port=" + port,
+		`unix_socket_directories="` + strings.ReplaceAll(socketDir, `"`, `""`) + `"`,
+		"unix_socket_permissions=0700",
+		"max_connections=300", // Temporal's pools, the server's, and a dozen workers'
+
+		"fsync=on",
+		"synchronous_commit=on",
+
+		// The frontier's indexes stay in memory, and checkpoints are rare enough
+		// that their pages are seldom logged whole.
+		"shared_buffers=256MB",
+		"wal_buffers=16MB",
+		"max_wal_size=2GB",
+		"checkpoint_timeout=15min",
+		"work_mem=16MB",
+		"maintenance_work_mem=128MB",
+
+		// Queries are short: compiling them or starting helpers costs more than it saves.
+		"jit=off",
+		"max_parallel_workers_per_gather=0",
+		"random_page_cost=1.1",
+
+		// Queues leave a dead row for each claim, and grow from nothing in seconds.
+		"autovacuum_naptime=15s",
+		"autovacuum_vacuum_scale_factor=0.05",
+		"autovacuum_vacuum_cost_limit=2000",
+
+		// Nothing replicates this server.
+		"max_logical_replication_workers=0",
+
+		// Clients get their own errors, whose statements and details may hold secrets.
+		"log_min_messages=log",
+		"log_min_error_statement=panic",
+		"log_checkpoints=off",
+		"log_line_prefix=",
+		"timezone=UTC",
+	}
+	if s.disposable {
+		settings = append(settings, "fsync=off", "full_page_writes=off")
+	}
+	for i, setting := range settings {
+		settings[i] = "--" + setting
+	}
+	return settings
+}
