@@ -1,0 +1,217 @@
+// Package fetch is Drover's one way out: single HTTP requests, made only to
+// addresses that the Guard admits, directly or through the operator's proxy.
+package fetch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/x509"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gocolly/colly/v2"
+
+	"github.com/drover/drover/internal/weburl"
+)
+
+const (
+	defaultTimeout  = 30 * time.Second
+	defaultMaxBytes = 16 << 20
+	defaultAccept   = "text/html,application/xhtml+xml,*/*;q=0.8"
+)
+
+// Config is what a Client needs.
+type Config struct {
+	UserAgent string
+	// Guard defaults to one that reaches public addresses only.
+	Guard *Guard
+	// ProxyURL is an HTTP, HTTPS or SOCKS5 proxy for all requests. It may hold {country}.
+	ProxyURL string
+	// ProxyCAFile is trusted for the proxy and for the sites reached through it.
+	ProxyCAFile string
+}
+
+// Client makes requests. It is safe for concurrent use.
+type Client struct {
+	config    Config
+	roots     *x509.CertPool
+	collector *colly.Collector
+
+	mu     sync.RWMutex
+	routes map[string]*route // by exit country
+}
+
+// Request is one hop.
+type Request struct {
+	URL weburl.URL
+	// Method defaults to GET.
+	Method string
+	Header http.Header
+	Body   []byte
+	// Timeout covers the body too. It defaults to 30 s.
+	Timeout time.Duration
+	// MaxBytes cuts the decoded body. It defaults to 16 MiB.
+	MaxBytes int64
+	// Country is the proxy's exit.
+	Country string
+	// Mobile adds "Mobile" to the User-Agent.
+	Mobile bool
+	// Want, if set, is asked with a nil head when the headers arrive, and again
+	// with the first 1,024 decoded bytes, which it must not keep. False ends the
+	// download there, without error.
+	Want func(status int, header http.Header, head []byte) bool
+}
+
+// Response is the answer to a Request, whatever its status.
+type Response struct {
+	Status int
+	// Header is as sent, so Content-Encoding and Content-Length describe the body before decoding.
+	Header http.Header
+	// Body is content-decoded, and in the charset it was sent in.
+	Body []byte
+	// Truncated says that the body went on past MaxBytes, and Declined that Want ended it.
+	Truncated, Declined bool
+	// Latency is the time to the headers.
+	Latency time.Duration
+}
+
+// NewClient checks the proxy settings and returns a Client.
+func NewClient(config Config) (*Client, error) {
+	if config.Guard == nil {
+		config.Guard = NewGuard(Policy{})
+	}
+	config.UserAgent = cmp.Or(config.UserAgent, "Drover")
+	c := &Client{config: config, routes: map[string]*route{}}
+	if config.ProxyURL != "" {
+		var err error
+		if c.roots, err = loadRoots(config.ProxyCAFile); err != nil {
+			return nil, err
+		}
+		if _, err := parseUpstream(config.ProxyURL, "us", c.roots); err != nil {
+			return nil, err
+		}
+	}
+
+	// Not colly.NewCollector, which lets COLLY_* variables override these.
+	c.collector = &colly.Collector{}
+	c.collector.Init()
+	c.collector.AllowURLRevisit = true
+	c.collector.ParseHTTPErrorResponse = true
+	c.collector.SetClient(&http.Client{Transport: exchangeTransport{}})
+	return c, nil
+}
+
+// Close drops the idle connections.
+func (c *Client) Close() {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	for _, r := range c.routes {
+		r.transport.CloseIdleConnections()
+	}
+}
+
+// Guard returns the guard that the client's connections pass.
+func (c *Client) Guard() *Guard { return c.config.Guard }
+
+// UserAgent is what the client calls itself.
+func (c *Client) UserAgent(mobile bool) string {
+	if mobile {
+		return c.config.UserAgent + " Mobile"
+	}
+	return c.config.UserAgent
+}
+
+// identify sets the User-Agent. A caller's own goes before ours and never replaces it.
+func (c *Client) identify(header http.Header, mobile bool) {
+	ours, given := c.UserAgent(mobile), header.Get("User-Agent")
+	if !strings.Contains(given, c.config.UserAgent) {
+		header.Set("User-Agent", strings.TrimSpace(given+" "+ours))
+	}
+}
+
+// Do makes one request: it follows no redirect, retries nothing and keeps no
+// cookie. It fails with a *crawl.Error, or with ctx's error once ctx has ended.
+func (c *Client) Do(ctx context.Context, req Request) (*Response, error) {
+	via, err := c.route(req.Country)
+	if err != nil {
+		return nil, err
+	}
+	response, err := c.do(ctx, via, req)
+	if err != nil {
+		return nil, via.secrets.redactError(explain(ctx, err, req.URL.HostPort()))
+	}
+	via.secrets.redactHeader(response.Header)
+	response.Body = via.secrets.redact(response.Body)
+	return response, nil
+}
+
+func (c *Client) do(ctx context.Context, via *route, req Request) (*Response, error) {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(req.Timeout, defaultTimeout))
+	defer cancel()
+
+	header := req.Header.Clone()
+	if header == nil {
+		header = make(http.Header, 3)
+	}
+	c.identify(header, req.Mobile)
+	header.Set("Accept-Encoding", acceptEncoding)
+	if header.Get("Accept") == "" {
+		header.Set("Accept", defaultAccept)
+	}
+	var body io.Reader
+	if req.Body != nil {
+		body = bytes.NewReader(req.Body)
+	}
+
+	hop := &exchange{url: req.URL.Std(), transport: via.transport}
+	collector := c.collector.Clone() // the context belongs to the collector
+	collector.Context = context.WithValue(ctx, exchangeKey{}, hop)
+	started := time.Now()
+	err := collector.Request(cmp.Or(req.Method, http.MethodGet), req.URL.Origin(), body, nil, header)
+	if hop.response != nil {
+		defer hop.response.Body.Close()
+	}
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+
+	response := &Response{Status: hop.response.StatusCode, Header: hop.response.Header, Latency: time.Since(started)}
+	if err := download(response, hop.response, req); err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	if response.Declined {
+		drainShort(hop.response, cancel)
+	}
+	return response, nil
+}
+
+// exchange carries past colly what it would alter. It re-encodes a URL, so it
+// is given the origin alone; it transcodes and gunzips a body without a cap,
+// and its http.Client fails on a Location that browsers accept, so it is given
+// the status alone.
+type exchange struct {
+	url       *url.URL
+	transport *http.Transport
+	response  *http.Response
+}
+
+type exchangeKey struct{}
+
+type exchangeTransport struct{}
+
+func (exchangeTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	hop := req.Context().Value(exchangeKey{}).(*exchange)
+	exact := *req
+	exact.URL, exact.Host = hop.url, hop.url.Host
+	response, err := hop.transport.RoundTrip(&exact) //nolint:bodyclose // Client.do closes it
+	if err != nil {
+		return nil, err
+	}
+	hop.response = response
+	return &http.Response{StatusCode: response.StatusCode, Body: http.NoBody, Uncompressed: true, Request: req}, nil
+}

@@ -1,0 +1,222 @@
+package fetch
+
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/weburl"
+)
+
+const maxCredentialBytes = 64 << 10
+
+var (
+	connectionHeader = regexp.MustCompile(`(?i)^(host|connection|keep-alive|upgrade|te|trailer|transfer-encoding|content-length|expect|http2-settings|proxy(-.*)?)$`)
+	// The values of ordinary headers and cookies are words that pages use too.
+	ordinaryHeader = regexp.MustCompile(`(?i)^(accept(-.*)?|user-agent|referer|origin|content-(type|language)|cache-control|pragma|dnt|from|range|if-.*|sec-(ch|fetch)-.*|x-requested-with)$`)
+	ordinaryCookie = regexp.MustCompile(`(?i)lang|locale|theme|consent|currency|country|region|timezone|^tz$`)
+	sensitiveName  = regexp.MustCompile(`(?i)auth|token|key|secret|pass|sess|sid|jwt|csrf|xsrf`)
+)
+
+// CheckCredentials refuses headers and cookies that cannot be sent safely.
+// Its error never holds a value.
+func CheckCredentials(headers map[string]string, cookies []crawl.Cookie) error {
+	size := 0
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		size += len(name) + len(headers[name])
+		switch {
+		case !httpguts.ValidHeaderFieldName(name):
+			// Not quoted: a mistaken "Name: value" would be echoed.
+			return crawl.Errorf(crawl.InvalidArgument, "options.headers has a name that is empty or holds a space, colon or line break; give the name alone, as in X-Api-Key")
+		case connectionHeader.MatchString(name):
+			return crawl.Errorf(crawl.InvalidArgument, "options.headers may not set %.64s, which belongs to the connection or the proxy; remove it", name)
+		case !httpguts.ValidHeaderFieldValue(headers[name]):
+			return crawl.Errorf(crawl.InvalidArgument, "options.headers: the value of %.64s holds a line break or control character; remove it", name)
+		}
+	}
+	for i, cookie := range cookies {
+		size += len(cookie.Name) + len(cookie.Value)
+		if fault := cookieFault(cookie); fault != "" {
+			return crawl.Errorf(crawl.InvalidArgument, "options.cookies[%d]: %s", i, fault)
+		}
+	}
+	if size > maxCredentialBytes {
+		return crawl.Errorf(crawl.InvalidArgument, "options.headers and options.cookies hold %d bytes, and the limit is %d; send fewer", size, maxCredentialBytes)
+	}
+	return nil
+}
+
+func cookieFault(cookie crawl.Cookie) string {
+	fits := func(s string) bool { return httpguts.ValidHeaderFieldValue(s) && !strings.Contains(s, ";") }
+	switch domain := cookieDomain(cookie); {
+	case cookie.Name == "" || !fits(cookie.Name) || strings.ContainsAny(cookie.Name, "= \t"):
+		return "the name is empty or holds a space, =, ; or line break; give the name alone"
+	case !fits(cookie.Value):
+		return "the value holds a semicolon, line break or control character; percent-encode it"
+	case cookie.Path != "" && (cookie.Path[0] != '/' || !fits(cookie.Path)):
+		return "the path must begin with / and hold no semicolon or line break"
+	case cookie.Domain != "" && !isHost(domain):
+		return "the domain must be a host name such as example.com, with no scheme or port"
+	case cookie.Domain != "" && isPublicSuffix(domain):
+		return fmt.Sprintf("the domain %s is a public suffix, shared by unrelated sites; name the site's own domain", domain)
+	}
+	return ""
+}
+
+func cookieDomain(cookie crawl.Cookie) string {
+	return normalHost(strings.TrimPrefix(cookie.Domain, "."))
+}
+
+func isPublicSuffix(domain string) bool {
+	if _, err := netip.ParseAddr(domain); err == nil {
+		return false
+	}
+	// The list's default rule also matches a lone private name, such as localhost.
+	suffix, icann := publicsuffix.PublicSuffix(domain)
+	return suffix == domain && (icann || strings.Contains(domain, "."))
+}
+
+// Credentials are a crawl's headers and cookies, and where they may go. A nil
+// *Credentials holds none.
+type Credentials struct {
+	headers http.Header
+	cookies []crawl.Cookie
+	origins map[string]bool
+	secrets redactor
+}
+
+// NewCredentials binds checked headers and cookies to the seeds' origins, as
+// weburl.URL.Origin gives them. Redact also hides typed, the text of fill
+// actions. With nothing to send or hide, it returns nil.
+func NewCredentials(headers map[string]string, cookies []crawl.Cookie, seedOrigins []string, typed ...string) *Credentials {
+	if len(headers)+len(cookies)+len(typed) == 0 {
+		return nil
+	}
+	c := &Credentials{headers: http.Header{}, origins: map[string]bool{}}
+	for _, origin := range seedOrigins {
+		c.origins[origin] = true
+	}
+	for _, cookie := range cookies {
+		cookie.Domain = cookieDomain(cookie)
+		c.cookies = append(c.cookies, cookie)
+	}
+	var secrets []string
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		value := strings.TrimSpace(headers[name])
+		if strings.EqualFold(name, "Cookie") {
+			c.cookies = append(c.cookies, splitCookies(value)...)
+			continue
+		}
+		c.headers.Set(name, value)
+		secrets = append(secrets, headerSecrets(name, value)...)
+	}
+	for _, cookie := range c.cookies {
+		sensitive := sensitiveName.MatchString(cookie.Name)
+		if isSecret(cookie.Value, sensitive) && (sensitive || !ordinaryCookie.MatchString(cookie.Name)) {
+			secrets = append(secrets, cookie.Value)
+		}
+	}
+	for _, text := range typed {
+		if isSecret(text, false) {
+			secrets = append(secrets, text)
+		}
+	}
+	c.secrets = newRedactor(secrets)
+	return c
+}
+
+func splitCookies(line string) []crawl.Cookie {
+	var cookies []crawl.Cookie
+	for pair := range strings.SplitSeq(line, ";") {
+		if name, value, ok := strings.Cut(strings.TrimSpace(pair), "="); ok {
+			cookies = append(cookies, crawl.Cookie{Name: name, Value: value})
+		}
+	}
+	return cookies
+}
+
+func headerSecrets(name, value string) []string {
+	if ordinaryHeader.MatchString(name) {
+		return nil
+	}
+	sensitive := sensitiveName.MatchString(name)
+	parts := []string{value}
+	if scheme, token, ok := strings.Cut(value, " "); ok && sensitive {
+		parts = append(parts, token)
+		if login, err := base64.StdEncoding.DecodeString(token); err == nil && strings.EqualFold(scheme, "Basic") {
+			_, password, _ := strings.Cut(string(login), ":")
+			parts = append(parts, string(login), password)
+		}
+	}
+	return slices.DeleteFunc(parts, func(part string) bool { return !isSecret(part, sensitive) })
+}
+
+// Apply adds to h what may be sent to u. A cookie that h already holds is
+// left as it is, since the site may have renewed it.
+func (c *Credentials) Apply(u weburl.URL, h http.Header) {
+	if c == nil {
+		return
+	}
+	if c.origins[u.Origin()] {
+		for name, values := range c.headers {
+			h[name] = slices.Clone(values)
+		}
+	}
+	cookies := c.Cookies(u)
+	if len(cookies) == 0 {
+		return
+	}
+	pairs := slices.Clone(h.Values("Cookie"))
+	present := splitCookies(strings.Join(pairs, ";"))
+	for _, cookie := range cookies {
+		if pathMatches(u.Path(), cookie.Path) && !slices.ContainsFunc(present, func(p crawl.Cookie) bool { return p.Name == cookie.Name }) {
+			pairs = append(pairs, cookie.Name+"="+cookie.Value)
+		}
+	}
+	if len(pairs) > 0 {
+		h.Set("Cookie", strings.Join(pairs, "; "))
+	}
+}
+
+// Cookies returns the cookies of u's origin, whatever their paths.
+func (c *Credentials) Cookies(u weburl.URL) []crawl.Cookie {
+	if c == nil || len(c.cookies) == 0 {
+		return nil
+	}
+	origin, host := u.Origin(), normalHost(u.Hostname())
+	var cookies []crawl.Cookie
+	for _, cookie := range c.cookies {
+		belongs := c.origins[origin]
+		if cookie.Domain != "" {
+			belongs = inDomain(host, cookie.Domain)
+		}
+		if belongs && (!cookie.Secure || strings.HasPrefix(origin, "https:")) {
+			cookies = append(cookies, cookie)
+		}
+	}
+	return cookies
+}
+
+// pathMatches is the path-match of RFC 6265.
+func pathMatches(path, cookiePath string) bool {
+	rest, ok := strings.CutPrefix(path, cookiePath)
+	return ok && (rest == "" || rest[0] == '/' || strings.HasSuffix(cookiePath, "/"))
+}
+
+// Redact replaces the secrets that data echoes. It leaves short and ordinary
+// values alone, and never writes to data.
+func (c *Credentials) Redact(data []byte) []byte {
+	if c == nil {
+		return data
+	}
+	return c.secrets.redact(data)
+}

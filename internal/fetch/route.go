@@ -1,0 +1,140 @@
+package fetch
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/internal/crawl"
+)
+
+const (
+	maxHeaderBytes      = 256 << 10
+	maxIdleConns        = 2048
+	maxIdleConnsPerHost = 128
+	idleTimeout         = 30 * time.Second
+	tlsTimeout          = 10 * time.Second
+	tlsSessions         = 1024
+)
+
+// route is a pool of connections that leave by one exit.
+type route struct {
+	transport *http.Transport
+	secrets   redactor
+}
+
+// CheckCountry reports whether requests can leave from country, which may be empty.
+func (c *Client) CheckCountry(country string) error {
+	_, err := c.route(country)
+	return err
+}
+
+// Redact removes the proxy's credentials from data that did not come from Do.
+func (c *Client) Redact(country string, data []byte) []byte {
+	via, err := c.route(country)
+	if err != nil {
+		return data // nothing was sent that way
+	}
+	return via.secrets.redact(data)
+}
+
+func (c *Client) route(country string) (*route, error) {
+	c.mu.RLock()
+	known := c.routes[country]
+	c.mu.RUnlock()
+	if known != nil {
+		return known, nil
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.routes[country] == nil {
+		fresh, err := c.newRoute(country)
+		if err != nil {
+			return nil, err
+		}
+		c.routes[country] = fresh
+	}
+	return c.routes[country], nil
+}
+
+func (c *Client) newRoute(country string) (*route, error) {
+	switch {
+	case country == "":
+	case !countryCode.MatchString(country):
+		return nil, crawl.Errorf(crawl.InvalidArgument, "options.proxy.country must be a two-letter code, such as us")
+	case !countryField.MatchString(c.config.ProxyURL):
+		return nil, crawl.Errorf(crawl.InvalidArgument,
+			"options.proxy.country needs the operator to set a DROVER_PROXY_URL with {country} in it; leave the country out")
+	}
+
+	r := &route{}
+	connect, stagger := connector((&net.Dialer{}).DialContext), attemptDelay
+	if c.config.ProxyURL != "" {
+		proxy, err := parseUpstream(c.config.ProxyURL, country, c.roots)
+		if err != nil || strings.HasPrefix(proxy.url.Host, ".") {
+			return nil, crawl.Errorf(crawl.InvalidArgument,
+				"the proxy needs a country: give options.proxy.country, or a default in DROVER_PROXY_URL, as in {country:us}")
+		}
+		connect, stagger, r.secrets = proxy.connect, proxyAttemptDelay, newRedactor(proxy.secrets())
+	}
+	// Proxy stays nil: HTTP_PROXY would take the connection past the guard.
+	r.transport = &http.Transport{
+		DialContext: func(ctx context.Context, _, hostPort string) (net.Conn, error) {
+			return c.config.Guard.dial(ctx, connect, stagger, hostPort)
+		},
+		TLSClientConfig:        &tls.Config{RootCAs: c.roots, ClientSessionCache: tls.NewLRUClientSessionCache(tlsSessions)},
+		TLSHandshakeTimeout:    tlsTimeout,
+		ForceAttemptHTTP2:      true,
+		HTTP2:                  &http.HTTP2Config{SendPingTimeout: 10 * time.Second, PingTimeout: connectTimeout},
+		DisableCompression:     true,
+		MaxIdleConns:           maxIdleConns,
+		MaxIdleConnsPerHost:    maxIdleConnsPerHost,
+		IdleConnTimeout:        idleTimeout,
+		MaxResponseHeaderBytes: maxHeaderBytes,
+	}
+	return r, nil
+}
+
+// Relay sends a browser's request as it stands, under the guard and through the
+// proxy, and streams the answer with its content coding removed. The body of a
+// 101 answer is the upgraded connection.
+func (c *Client) Relay(req *http.Request, country string, mobile bool) (*http.Response, error) {
+	via, err := c.route(country)
+	if err != nil {
+		return nil, err
+	}
+	c.identify(req.Header, mobile)
+	response, err := via.transport.RoundTrip(req)
+	if err != nil {
+		return nil, via.secrets.redactError(explain(req.Context(), err, req.URL.Host))
+	}
+	via.secrets.redactHeader(response.Header)
+	if codings := contentCodings(response.Header); len(codings) > 0 && response.StatusCode != http.StatusSwitchingProtocols {
+		response.Body = &decodedBody{source: source{ReadCloser: response.Body}, codings: codings}
+		response.ContentLength = -1
+		response.Header.Del("Content-Encoding")
+		response.Header.Del("Content-Length")
+	}
+	return response, nil
+}
+
+// ServiceClient returns a client for a service that the operator configured,
+// which may be private. It follows no redirect, so a key goes nowhere else.
+// Requests need a deadline of their own.
+func ServiceClient() *http.Client {
+	return &http.Client{
+		Transport: &http.Transport{
+			DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
+			TLSHandshakeTimeout:    tlsTimeout,
+			ForceAttemptHTTP2:      true,
+			MaxIdleConnsPerHost:    16,
+			IdleConnTimeout:        idleTimeout,
+			MaxResponseHeaderBytes: maxHeaderBytes,
+		},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
