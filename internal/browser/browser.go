@@ -1,0 +1,142 @@
+// Package browser renders pages: in a local Chromium whose every request
+// passes the fetch guard, or at a service that the operator chose.
+package browser
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"unicode/utf8"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/weburl"
+)
+
+const (
+	defaultTabs     = 4
+	defaultMaxBytes = 16 << 20
+)
+
+// Renderer turns a URL into the page that its scripts draw. It is safe for concurrent use.
+type Renderer interface {
+	// Check refuses, at submission, a rendering that could not succeed. It
+	// passes a request that needs no rendering.
+	Check(crawl.Options, []crawl.Format) error
+	// Render fails with a *crawl.Error, with the error of Request.Navigate, or
+	// with ctx's error once ctx has ended.
+	Render(context.Context, Request) (*Result, error)
+	// Close ends the browser, and any rendering in progress.
+	Close()
+}
+
+// Config holds the operator's settings.
+type Config struct {
+	// Path is the browser to run. By default one is looked for on PATH.
+	Path string
+	// Tabs is how many pages render at once. The default is 4.
+	Tabs      int
+	NoSandbox bool
+	// Service is "firecrawl" or "jina"; "" and "chromium" mean the local browser.
+	Service, ServiceURL, ServiceKey string
+	Client                          *fetch.Client
+	Log                             *slog.Logger
+}
+
+// Request is one page to render.
+type Request struct {
+	// Session is the crawl's id. Its pages share cookies, storage and a cache,
+	// and must all carry the same credentials, country and mobile setting.
+	Session     string
+	URL         weburl.URL
+	Options     crawl.Options
+	Credentials *fetch.Credentials
+	// Screenshot and PDF ask for those formats.
+	Screenshot, PDF bool
+	// MaxBytes caps the HTML, and each response that the page loads.
+	MaxBytes int64
+	// Document is the answer already fetched for URL, so that the page is not
+	// requested twice. Without one, URL is fetched like any later navigation.
+	Document *fetch.Response
+	// Cookies were set by earlier redirect hops.
+	Cookies []*http.Cookie
+	// Navigate, if set, is called before each further request for the main
+	// frame, and done once it is answered. An error blocks it and ends the rendering.
+	Navigate func(context.Context, weburl.URL) (done func(), err error)
+}
+
+// Result is a rendered page.
+type Result struct {
+	// URL and Status are those of the last document that the main frame loaded.
+	URL    weburl.URL
+	Status int
+	// HTML is always UTF-8, whatever charset it declares. Secrets are redacted.
+	HTML      []byte
+	Truncated bool
+	// Screenshot and ActionScreenshots are PNG.
+	Screenshot, PDF   []byte
+	ActionScreenshots [][]byte
+	// Bytes counts the decoded bodies that were loaded besides Request.Document.
+	Bytes int64
+}
+
+// Needed reports whether a page with these options and formats has to be rendered.
+func Needed(options crawl.Options, formats []crawl.Format) bool {
+	for _, format := range formats {
+		if format == crawl.Screenshot || format == crawl.PDF {
+			return true
+		}
+	}
+	return options.JSRender != nil
+}
+
+// New returns the Renderer that config names. It starts nothing until first use.
+func New(config Config) (Renderer, error) {
+	if config.Client == nil {
+		return nil, errors.New("browser: Config.Client is required")
+	}
+	if config.Tabs < 0 {
+		return nil, crawl.Errorf(crawl.InvalidArgument, "DROVER_BROWSER_TABS must be at least 1")
+	}
+	config.Tabs = cmp.Or(config.Tabs, defaultTabs)
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	if config.Service == "" || config.Service == "chromium" {
+		return newPool(config), nil
+	}
+	return newRemote(config)
+}
+
+func (r Request) maxBytes() int64 { return cmp.Or(r.MaxBytes, defaultMaxBytes) }
+
+func (r Request) script() crawl.JSRender { return scriptOf(r.Options) }
+
+func scriptOf(options crawl.Options) crawl.JSRender {
+	if options.JSRender == nil {
+		return crawl.JSRender{}
+	}
+	return *options.JSRender
+}
+
+// admit asks whether the main frame may go to u, and waits for its turn.
+func (r Request) admit(ctx context.Context, u weburl.URL) (done func(), err error) {
+	if r.Navigate != nil {
+		done, err = r.Navigate(ctx, u)
+	}
+	if done == nil {
+		done = func() {}
+	}
+	return done, err
+}
+
+// setHTML stores html, cut at a whole character if it is past limit.
+func (r *Result) setHTML(html []byte, limit int64) {
+	if int64(len(html)) > limit {
+		for limit > 0 && !utf8.RuneStart(html[limit]) {
+			limit--
+		}
+		html, r.Truncated = html[:limit], true
+	}
+	r.HTML = html
+}
