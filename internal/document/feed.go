@@ -97,7 +97,7 @@ func (s *FeedScanner) scanField(e *xmlwalk.Element, plain bool) {
 
 func titleOf(e *xmlwalk.Element) string {
 	if e.Attr("type") == "html" {
-		return stripTags(e.Text())
+		return StripTags(e.Text())
 	}
 	return oneLine(html.UnescapeString(e.Text()))
 }
@@ -151,14 +151,15 @@ func writeItem(list *bytes.Buffer, item FeedItem) {
 }
 
 func summary(markup string) string {
-	text := []rune(stripTags(markup))
+	text := []rune(StripTags(markup))
 	if len(text) > maxSummary {
 		text = append(text[:maxSummary], '…')
 	}
 	return InlineText(string(text))
 }
 
-func stripTags(markup string) string {
+// StripTags turns a fragment of HTML into one line of plain text.
+func StripTags(markup string) string {
 	if !strings.ContainsAny(markup, "<&") {
 		return oneLine(markup)
 	}

@@ -1,0 +1,72 @@
+// Package export writes a crawl's pages out as one stream, as a folder of
+// Markdown files, or as a tree of paths.
+package export
+
+import (
+	"bufio"
+	"io"
+	"iter"
+	"strings"
+
+	"github.com/drover/drover/internal/crawl"
+)
+
+// Record is a page row with the content that was asked for. A format that the
+// page does not have is nil. Nothing is kept after the next Record is drawn.
+type Record struct {
+	Page          crawl.Page
+	Markdown, Raw []byte
+}
+
+// Need says which content a format reads.
+type Need struct{ Markdown, Raw bool }
+
+// Source yields a crawl's rows in order. It may be called more than once.
+type Source func(need Need) iter.Seq2[Record, error]
+
+// Formats are the names that Write accepts.
+var Formats = []string{"jsonl", "markdown", "csv", "llms-txt", "warc"}
+
+type format struct {
+	contentType string
+	write       func(w *bufio.Writer, seedURL string, src Source) error
+}
+
+var formats = map[string]format{
+	"jsonl":    {"application/x-ndjson", writeJSONL},
+	"markdown": {"text/markdown; charset=utf-8", writeMarkdown},
+	"csv":      {"text/csv; charset=utf-8", writeCSV},
+	"llms-txt": {"text/plain; charset=utf-8", writeLLMsTxt},
+	"warc":     {"application/warc", writeWARC},
+}
+
+// ContentType is the media type of a format, or "" if there is no such format.
+func ContentType(format string) string { return formats[format].contentType }
+
+// Write streams a crawl to w, holding one page at a time. An unknown format,
+// or warc for a crawl without rawData, is refused before any byte is written.
+func Write(w io.Writer, format string, seedURL string, src Source) error {
+	chosen, ok := formats[format]
+	if !ok {
+		return crawl.Errorf(crawl.InvalidArgument, "unknown export format %q; use one of %s", format, strings.Join(Formats, ", "))
+	}
+	buffered := bufio.NewWriterSize(w, 64<<10)
+	if err := chosen.write(buffered, seedURL, src); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+// each calls write for every record, until either side fails. A bufio.Writer
+// repeats its first error, so write need only return that of its last call.
+func (src Source) each(need Need, write func(Record) error) error {
+	for record, err := range src(need) {
+		if err == nil {
+			err = write(record)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package export
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/csv"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/drover/drover/internal/crawl"
+)
+
+// jsonText encodes bytes as a JSON string without copying them first.
+type jsonText []byte
+
+func (t jsonText) MarshalText() ([]byte, error) { return t, nil }
+
+func writeJSONL(w *bufio.Writer, _ string, src Source) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return src.each(Need{Markdown: true}, func(r Record) error {
+		return encoder.Encode(struct {
+			crawl.Page
+			Markdown jsonText `json:"markdown,omitzero"`
+		}{r.Page, r.Markdown})
+	})
+}
+
+var csvColumns = []struct {
+	name  string
+	value func(*crawl.Page) string
+}{
+	{"url", func(p *crawl.Page) string { return p.URL }},
+	{"title", func(p *crawl.Page) string { return p.Title }},
+	{"status", func(p *crawl.Page) string { return string(p.Status) }},
+	{"statusCode", func(p *crawl.Page) string { return unlessZero(p.StatusCode, strconv.Itoa) }},
+	{"contentType", func(p *crawl.Page) string { return p.ContentType }},
+	{"depth", func(p *crawl.Page) string { return strconv.Itoa(p.Depth) }},
+	{"fetchedAt", func(p *crawl.Page) string { return unlessZero(p.FetchedAt, timestamp) }},
+	{"description", func(p *crawl.Page) string { return p.Description }},
+	{"language", func(p *crawl.Page) string { return p.Language }},
+	{"author", func(p *crawl.Page) string { return p.Author }},
+	{"publishedDate", func(p *crawl.Page) string { return p.PublishedDate }},
+	{"requestedUrl", func(p *crawl.Page) string { return p.RequestedURL }},
+	{"canonicalUrl", func(p *crawl.Page) string { return p.CanonicalURL }},
+	{"duplicateOf", func(p *crawl.Page) string { return p.DuplicateOf }},
+	{"truncated", func(p *crawl.Page) string { return strconv.FormatBool(p.Truncated) }},
+	{"noindex", func(p *crawl.Page) string { return strconv.FormatBool(p.NoIndex) }},
+	{"contentSignal", func(p *crawl.Page) string { return p.ContentSignal }},
+	{"change", func(p *crawl.Page) string { return string(p.Change) }},
+	{"warning", func(p *crawl.Page) string { return p.Warning }},
+	{"errorCode", func(p *crawl.Page) string { return string(cmp.Or(p.Error, &crawl.Error{}).Code) }},
+	{"errorMessage", func(p *crawl.Page) string { return cmp.Or(p.Error, &crawl.Error{}).Message }},
+	{"markdownRef", func(p *crawl.Page) string { return p.MarkdownRef }},
+}
+
+func unlessZero[T comparable](value T, format func(T) string) string {
+	var zero T
+	if value == zero {
+		return ""
+	}
+	return format(value)
+}
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// writeCSV leaves the pages' text out, since a spreadsheet cell is too small for it.
+func writeCSV(w *bufio.Writer, _ string, src Source) error {
+	// Without the mark, Excel reads the file in a legacy encoding.
+	_, _ = w.WriteString("\ufeff")
+	table := csv.NewWriter(w)
+	cells := make([]string, len(csvColumns))
+	for i, column := range csvColumns {
+		cells[i] = column.name
+	}
+	if err := table.Write(cells); err != nil {
+		return err
+	}
+	err := src.each(Need{}, func(r Record) error {
+		for i, column := range csvColumns {
+			cells[i] = asText(column.value(&r.Page))
+		}
+		return table.Write(cells)
+	})
+	if err != nil {
+		return err
+	}
+	table.Flush()
+	return table.Error()
+}
+
+// asText keeps a spreadsheet from running a cell as a formula.
+func asText(cell string) string {
+	cell = printable(cell)
+	if strings.IndexAny(strings.TrimSpace(cell), "=+-@＝＋－＠") == 0 {
+		return "'" + cell
+	}
+	return cell
+}
+
+// printable turns control characters, line ends among them, into spaces.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
