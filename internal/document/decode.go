@@ -60,8 +60,8 @@ func Encoding(body []byte, contentType string, kind Kind) encoding.Encoding {
 		return found
 	}
 	first := firstNonASCII(body)
-	// ASCII reads the same in every encoding that does not use escapes.
-	if first == len(body) && bytes.IndexByte(body, 0x1b) < 0 {
+	// Spare the search for a meta element: ASCII reads the same in every encoding without escapes.
+	if kind == HTML && first == len(body) && bytes.IndexByte(body, 0x1b) < 0 {
 		return unicode.UTF8
 	}
 	if found := declaredEncoding(body, kind); found != nil {

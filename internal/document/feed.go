@@ -13,8 +13,12 @@ import (
 	"github.com/drover/drover/internal/weburl"
 )
 
-// maxSummary is the most characters shown of an item's text.
-const maxSummary = 1000
+const (
+	// maxSummary is the most characters shown of an item's text.
+	maxSummary = 1000
+	// maxListBytes bounds the list, in which short relative links grow long.
+	maxListBytes = 16 << 20
+)
 
 // FeedItem is one entry of a feed. Its URL is zero if it links nowhere.
 type FeedItem struct {
@@ -113,6 +117,9 @@ func FeedMarkdown(text []byte, base weburl.URL) (title string, markdown []byte, 
 		if !complete {
 			return nil
 		}
+		if list.Len() > maxListBytes {
+			return errEnoughLinks
+		}
 		writeItem(&list, item)
 		if item.URL.IsZero() {
 			return nil
@@ -121,6 +128,9 @@ func FeedMarkdown(text []byte, base weburl.URL) (title string, markdown []byte, 
 	})
 	if !scanner.isFeed && scanner.title == "" {
 		return "", nil, nil, fmt.Errorf("read the feed: %w", cmp.Or(err, errors.New("it is neither RSS nor Atom")))
+	}
+	if err != nil {
+		list.WriteString("\nThe rest of the feed is past a limit and was not read.\n")
 	}
 	if scanner.title != "" {
 		markdown = fmt.Appendf(markdown, "# %s\n\n", InlineText(scanner.title))

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/runes"
@@ -20,6 +21,9 @@ const (
 	maxText = 16 << 10
 	// maxDepth is far beyond the nesting of any sitemap or feed.
 	maxDepth = 256
+	// maxToken and maxAttrs bound the memory that one tag or run of text takes.
+	maxToken = 2 << 20
+	maxAttrs = 32
 	// maxFaults is how many syntax errors are stepped over.
 	maxFaults = 10_000
 )
@@ -65,7 +69,7 @@ type walker struct {
 // the input cuts short is not visited.
 func Walk(r io.Reader, visit func(*Element) error) error {
 	// A decoder does not read ahead of a ByteReader, so a new one can take over after a fault.
-	input := bufio.NewReader(transform.NewReader(r, runes.Map(legal)))
+	input := &tokenReader{Reader: bufio.NewReader(transform.NewReader(r, runes.Map(legal)))}
 	w := walker{visit: visit}
 	for range maxFaults {
 		err := w.decode(input)
@@ -79,6 +83,19 @@ func Walk(r io.Reader, visit func(*Element) error) error {
 	return fmt.Errorf("the XML has more than %d syntax errors", maxFaults)
 }
 
+// tokenReader makes an overlong token a fault, to be stepped over like any other.
+type tokenReader struct {
+	*bufio.Reader
+	left int
+}
+
+func (r *tokenReader) ReadByte() (byte, error) {
+	if r.left--; r.left < 0 {
+		return 0, &xml.SyntaxError{Msg: "token too long"}
+	}
+	return r.Reader.ReadByte()
+}
+
 // legal replaces the characters that XML forbids.
 func legal(r rune) rune {
 	if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
@@ -87,13 +104,14 @@ func legal(r rune) rune {
 	return r
 }
 
-func (w *walker) decode(input io.Reader) error {
+func (w *walker) decode(input *tokenReader) error {
 	decoder := xml.NewDecoder(input)
 	decoder.Strict = false
 	decoder.Entity = xml.HTMLEntity
 	// The text is decoded already, whatever its declaration says.
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	for {
+		input.left = maxToken
 		token, err := decoder.RawToken()
 		if err != nil && strings.HasPrefix(err.Error(), "xml: unsupported version") {
 			return &xml.SyntaxError{Msg: err.Error()}
@@ -130,6 +148,9 @@ func (w *walker) start(name Name, attrs []xml.Attr) error {
 		w.open = append(w.open, Element{})
 	}
 	element := &w.open[w.depth]
+	if len(attrs) > maxAttrs {
+		attrs = slices.Clone(attrs[:maxAttrs])
+	}
 	*element = Element{Name: name, attrs: attrs, text: element.text[:0]}
 	if w.depth > 0 {
 		element.Parent, element.Base = w.open[w.depth-1].Name, w.open[w.depth-1].Base
