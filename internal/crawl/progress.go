@@ -1,0 +1,121 @@
+package crawl
+
+import "time"
+
+// State is where a crawl stands.
+type State string
+
+// The states.
+const (
+	Running   State = "running"
+	Stopped   State = "stopped"
+	Completed State = "completed"
+	// Unread is the state "failed": no seed could be read.
+	Unread State = "failed"
+)
+
+// Stop is what ended a run while URLs remained.
+type Stop string
+
+// The causes of a stop.
+const (
+	MaxPages   Stop = "maxPages"
+	MaxDepth   Stop = "maxDepth"
+	MaxBytes   Stop = "maxBytes"
+	MaxSeconds Stop = "maxSeconds"
+	HostDown   Stop = "hostDown"
+	Request    Stop = "request"
+)
+
+// HostDownLimit is how long a crawl waits when only hosts that are down remain.
+const HostDownLimit = 10 * time.Minute
+
+// Progress is the durable tally of a crawl. Its clock readings are seconds of
+// the live clock, which runs only while a worker does.
+type Progress struct {
+	Stored    int64            `json:"stored"`
+	Failed    int64            `json:"failed"`
+	Remaining int64            `json:"remaining"`
+	SkippedBy map[Reason]int64 `json:"skippedBy,omitempty"`
+	Changes   map[Change]int64 `json:"changes,omitempty"`
+	Warnings  int64            `json:"warnings,omitempty"`
+	// Warning is the first page's warning, to stand for the rest.
+	Warning string `json:"warning,omitempty"`
+	Bytes   int64  `json:"bytes"`
+
+	// Listings counts the sitemaps and llms.txt files still to read.
+	Listings int64 `json:"listings,omitempty"`
+	// Leading counts the seeds and listings that must be read to settle the scope.
+	Leading      int64 `json:"leading,omitempty"`
+	ScopeSettled bool  `json:"scopeSettled,omitempty"`
+	// RescopeAfter is set while skipped URLs are checked against a wider scope.
+	RescopeAfter *int64 `json:"rescopeAfter,omitempty"`
+	// Level is the depth being fetched, when there is a maxDepth.
+	Level int `json:"level,omitempty"`
+	// URLs is how many the frontier has ever held, and so the last one's number.
+	URLs int64 `json:"urls"`
+
+	// Elapsed is the time of earlier runs; RunStart, the clock when this one began.
+	Elapsed   float64  `json:"elapsed"`
+	RunStart  float64  `json:"runStart"`
+	LastPage  float64  `json:"lastPage,omitempty"`
+	DownSince *float64 `json:"downSince,omitempty"`
+	Waiting   *Wait    `json:"waiting,omitempty"`
+	// Workers ran the latest lanes, and are asked first for the next.
+	Workers []string `json:"workers,omitempty"`
+	// Full is set while the tenant has no storage left.
+	Full bool `json:"full,omitempty"`
+
+	// StoppedBy, on a crawl still running, asks its lanes to finish.
+	StoppedBy Stop `json:"stoppedBy,omitempty"`
+	// Error is the first failure of a seed.
+	Error *Error `json:"error,omitempty"`
+}
+
+// Wait names the host that a crawl can go on with soonest.
+type Wait struct {
+	Host  string    `json:"host"`
+	Until time.Time `json:"until"`
+	// Down is set when every host that remains is down.
+	Down bool `json:"down,omitempty"`
+}
+
+func (w *Wait) String() string {
+	why := "which asked for a pause"
+	if w.Down {
+		why = "which is down"
+	}
+	return "host " + w.Host + ", " + why + ", until " + w.Until.UTC().Format(time.RFC3339)
+}
+
+// Skipped is how many URLs were skipped, for any reason.
+func (p Progress) Skipped() (n int64) {
+	for _, count := range p.SkippedBy {
+		n += count
+	}
+	return n
+}
+
+// Rows is how many of the maxPages slots are used.
+func (p Progress) Rows() int64 { return p.Stored + p.Failed }
+
+// Pending reports whether anything is left to fetch or to decide.
+func (p Progress) Pending() bool {
+	return p.Remaining > 0 || p.Listings > 0 || !p.ScopeSettled || p.RescopeAfter != nil
+}
+
+// Reached returns a bound that forbids any further request, or "".
+func (b Bounds) Reached(p Progress, elapsed float64) Stop {
+	switch {
+	// With no page waiting, sitemaps are still read, to learn whether any remain.
+	case p.Rows() >= b.MaxPages && p.Remaining > 0:
+		return MaxPages
+	case p.Bytes >= b.MaxBytes || p.Full:
+		return MaxBytes
+	case elapsed >= float64(b.MaxSeconds):
+		return MaxSeconds
+	case b.MaxDepth != nil && p.Level > *b.MaxDepth:
+		return MaxDepth
+	}
+	return ""
+}

@@ -1,0 +1,247 @@
+package crawl
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+
+	"github.com/drover/drover/internal/robots"
+	"github.com/drover/drover/internal/weburl"
+)
+
+// Mode is how far a scope reaches from its seeds.
+type Mode string
+
+// The modes, narrowest first.
+const (
+	PathScope   Mode = "path"
+	HostScope   Mode = "host"
+	DomainScope Mode = "domain"
+)
+
+// What a crawl does with sitemaps and llms.txt.
+const (
+	SitemapInclude = "include"
+	SitemapSkip    = "skip"
+	SitemapOnly    = "only"
+)
+
+// Rules are the scope arguments of a crawl.
+type Rules struct {
+	Mode        Mode     `json:"mode"`
+	IncludeURLs []string `json:"includeUrls,omitempty"`
+	ExcludeURLs []string `json:"excludeUrls,omitempty"`
+	Regexps     *Regexps `json:"regexps,omitempty"`
+	IgnoreQuery bool     `json:"ignoreQuery,omitempty"`
+	Sitemap     string   `json:"sitemap"`
+}
+
+// Regexps narrow a scope as Firecrawl's includePaths and excludePaths do.
+type Regexps struct {
+	Include []*regexp.Regexp `json:"include,omitempty"`
+	Exclude []*regexp.Regexp `json:"exclude,omitempty"`
+	FullURL bool             `json:"fullUrl,omitempty"`
+}
+
+// Reason says why a URL was not fetched.
+type Reason string
+
+// The reasons for a skip.
+const (
+	ByRobots   Reason = "robots"
+	ByScope    Reason = "scope"
+	ByPattern  Reason = "excluded"
+	ByRedirect Reason = "redirect"
+	ByTrap     Reason = "trap"
+	ByLength   Reason = "too_long"
+)
+
+// Skip is a reason with the rule or target behind it. The zero Skip skips nothing.
+type Skip struct {
+	Reason Reason
+	Detail string
+}
+
+// Root is the part of a site that one seed opens.
+type Root struct {
+	// URL is the origin and path, without a query.
+	URL weburl.URL `json:"url"`
+	// Settled is false while the path may still widen to its parent.
+	Settled bool `json:"settled,omitempty"`
+}
+
+// NewRoot returns the root of a seed.
+func NewRoot(seed weburl.URL) Root {
+	return Root{URL: seed.WithoutQuery(), Settled: seed.Path() == "/"}
+}
+
+// Scope decides which URLs belong to a crawl. Check may be called
+// concurrently; the methods that change the roots may not.
+type Scope struct {
+	rules            Rules
+	include, exclude []robots.Pattern
+	roots            []Root
+	byPlace          map[place][]int
+}
+
+// place is a root reduced to what its mode compares. The scheme is left out, as
+// sites link to their own pages under both.
+type place struct{ host, path string }
+
+// NewScope builds a scope that owns roots.
+func NewScope(rules Rules, roots []Root) *Scope {
+	s := &Scope{rules: rules, roots: roots, byPlace: make(map[place][]int, len(roots))}
+	for _, pattern := range rules.IncludeURLs {
+		s.include = append(s.include, robots.NewPattern(pattern))
+	}
+	for _, pattern := range rules.ExcludeURLs {
+		s.exclude = append(s.exclude, robots.NewPattern(pattern))
+	}
+	for i, root := range roots {
+		at := s.placeOf(root.URL)
+		s.byPlace[at] = append(s.byPlace[at], i)
+	}
+	return s
+}
+
+// Roots returns the roots, in the order of the seeds.
+func (s *Scope) Roots() []Root { return s.roots }
+
+func (s *Scope) placeOf(u weburl.URL) place {
+	_, host, _ := strings.Cut(u.Origin(), "://")
+	switch s.rules.Mode {
+	case DomainScope:
+		if i := strings.LastIndex(host, u.Site()); i > 0 {
+			host = host[i:]
+		}
+		return place{host: host}
+	case HostScope:
+		return place{host: host}
+	default:
+		return place{host, strings.TrimSuffix(u.Path(), "/")}
+	}
+}
+
+// parents yields the places above p, by whole segments, nearest first.
+func (p place) parents() iter.Seq[place] {
+	return func(yield func(place) bool) {
+		for p.path != "" {
+			p.path = p.path[:strings.LastIndexByte(p.path, '/')]
+			if !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Scope) reaches(u weburl.URL) bool {
+	at := s.placeOf(u)
+	if s.byPlace[at] != nil {
+		return true
+	}
+	for parent := range at.parents() {
+		if s.byPlace[parent] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// Check returns why u lies outside the scope, or the zero Skip.
+func (s *Scope) Check(u weburl.URL) Skip {
+	if !s.reaches(u) {
+		return Skip{ByScope, "outside the " + string(s.rules.Mode) + " scope"}
+	}
+	for i, pattern := range s.exclude {
+		if pattern.Match(u.Target()) {
+			return Skip{ByPattern, "excludeUrls: " + s.rules.ExcludeURLs[i]}
+		}
+	}
+	included := len(s.include) == 0
+	for _, pattern := range s.include {
+		included = included || pattern.Match(u.Target())
+	}
+	if !included {
+		return Skip{ByPattern, "matches none of includeUrls: " + Shorten(strings.Join(s.rules.IncludeURLs, ", "), 200)}
+	}
+	return s.rules.Regexps.check(u)
+}
+
+func (r *Regexps) check(u weburl.URL) Skip {
+	if r == nil {
+		return Skip{}
+	}
+	subject := u.Path()
+	if r.FullURL {
+		subject = u.String()
+	}
+	for _, pattern := range r.Exclude {
+		if pattern.MatchString(subject) {
+			return Skip{ByPattern, "excludePaths: " + pattern.String()}
+		}
+	}
+	for _, pattern := range r.Include {
+		if pattern.MatchString(subject) {
+			return Skip{}
+		}
+	}
+	if len(r.Include) > 0 {
+		return Skip{ByPattern, "matches none of includePaths"}
+	}
+	return Skip{}
+}
+
+// Move follows a seed's redirect to final: its root takes the final origin, and
+// the final path too if that lies outside the path given.
+func (s *Scope) Move(seed, final weburl.URL) {
+	root := NewRoot(final)
+	if strings.HasPrefix(final.Path(), strings.TrimSuffix(seed.Path(), "/")+"/") && final.Path() != seed.Path()+"/" {
+		if given, err := weburl.Parse(final.Origin() + seed.Path()); err == nil {
+			root = Root{URL: given, Settled: seed.Path() == "/" || final.Path() != seed.Path()}
+		}
+	}
+	from, to := s.placeOf(seed), s.placeOf(root.URL)
+	for n, i := range s.byPlace[from] {
+		if s.roots[i].URL != seed.WithoutQuery() {
+			continue
+		}
+		root.Settled = root.Settled || from == to && s.roots[i].Settled
+		s.roots[i] = root
+		if s.byPlace[from] = append(s.byPlace[from][:n:n], s.byPlace[from][n+1:]...); len(s.byPlace[from]) == 0 {
+			delete(s.byPlace, from)
+		}
+		s.byPlace[to] = append(s.byPlace[to], i)
+		return
+	}
+}
+
+// Observe takes a URL that a seed or a sitemap lists. Each root above it keeps
+// its own path. It reports whether a root changed.
+func (s *Scope) Observe(u weburl.URL) (changed bool) {
+	for parent := range s.placeOf(u).parents() {
+		for _, i := range s.byPlace[parent] {
+			if s.roots[i].Settled {
+				break
+			}
+			s.roots[i].Settled, changed = true, true
+		}
+	}
+	return changed
+}
+
+// Settled returns the scope once seeds and sitemaps are read: a root with
+// nothing listed beneath it has widened to its parent.
+func (s *Scope) Settled() *Scope {
+	roots := make([]Root, len(s.roots))
+	for i, root := range s.roots {
+		roots[i] = Root{URL: root.URL, Settled: true}
+		if root.Settled {
+			continue
+		}
+		own := strings.TrimSuffix(root.URL.Path(), "/")
+		if parent, err := weburl.Parse(root.URL.Origin() + own[:strings.LastIndexByte(own, '/')+1]); err == nil {
+			roots[i].URL = parent
+		}
+	}
+	return NewScope(s.rules, roots)
+}

@@ -1,0 +1,130 @@
+package pace
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	leaseSpan = 4 * time.Second
+	// leaseMargin keeps a lease in the ledger a little longer than its holder uses it.
+	leaseMargin = time.Second
+	renewEvery  = time.Second
+	// windowSpan outlasts renewEvery, so a worker alone on a host never runs out.
+	windowSpan = 1500 * time.Millisecond
+)
+
+// shared is a host's state in the ledger. Its times are the database's.
+type shared struct {
+	Shares []share `json:"shares,omitempty"`
+	// Reserved is the end of the last window of start times, which Owner holds.
+	Reserved    time.Time     `json:"reserved,omitzero"`
+	Owner       string        `json:"owner,omitempty"`
+	PausedUntil time.Time     `json:"pausedUntil,omitzero"`
+	Slowdown    time.Duration `json:"slowdown,omitempty"`
+	SlowdownAt  time.Time     `json:"slowdownAt,omitzero"`
+}
+
+// share is one worker's connections to a host. With none, it is a place in line.
+type share struct {
+	Worker string `json:"worker"`
+	Slots  int    `json:"slots"`
+	// Since is when the worker began to hold, or to wait.
+	Since   time.Time `json:"since"`
+	Expires time.Time `json:"expires"`
+}
+
+// lease is a worker's side of the exchange: what it holds and knows going in,
+// and what it may use coming out.
+type lease struct {
+	busy        bool
+	concurrency int
+	gap         time.Duration
+	slots       int
+
+	lastStart, othersEnd, windowEnd time.Time
+	pausedUntil                     time.Time
+	slowdown                        time.Duration
+	slowdownAt                      time.Time
+}
+
+// shift moves the lease's times from one clock to another.
+func (l *lease) shift(from, to time.Time) {
+	for _, t := range []*time.Time{&l.lastStart, &l.othersEnd, &l.windowEnd, &l.pausedUntil, &l.slowdownAt} {
+		if !t.IsZero() {
+			*t = to.Add(t.Sub(from))
+		}
+	}
+}
+
+// renew merges what a worker knows into the host's state, and gives it its part.
+func (h *shared) renew(worker string, l *lease, now time.Time) {
+	h.PausedUntil = latest(h.PausedUntil, l.pausedUntil)
+	if l.slowdownAt.After(h.SlowdownAt) {
+		h.Slowdown, h.SlowdownAt = l.slowdown, l.slowdownAt
+	}
+	l.gap += h.Slowdown - l.slowdown
+	l.pausedUntil, l.slowdown, l.slowdownAt = h.PausedUntil, h.Slowdown, h.SlowdownAt
+
+	own := share{Worker: worker, Since: now}
+	h.Shares = slices.DeleteFunc(h.Shares, func(s share) bool {
+		if s.Worker == worker {
+			own = s
+		}
+		return s.Worker == worker || s.Expires.Before(now)
+	})
+	if !l.busy {
+		if h.Owner == worker {
+			h.Reserved, h.Owner = l.othersEnd, ""
+		}
+		h.Reserved = latest(h.Reserved, l.lastStart)
+		return
+	}
+	h.deal(own, l, now)
+	h.reserve(worker, l, now)
+}
+
+// deal gives the worker its fair part of the connections that others do not hold.
+func (h *shared) deal(own share, l *lease, now time.Time) {
+	free, yield := l.concurrency, false
+	for _, other := range h.Shares {
+		free -= other.Slots
+		if other.Slots > 0 {
+			continue
+		}
+		// With more workers than connections, they take turns.
+		if own.Slots == 0 && other.Since.Before(own.Since) {
+			free--
+		}
+		yield = yield || own.Slots > 0 && now.Sub(own.Since) > windowSpan && len(h.Shares) >= l.concurrency
+	}
+	workers := len(h.Shares) + 1
+	granted := max(0, min(free, (l.concurrency+workers-1)/workers))
+	if yield {
+		granted = 0
+	}
+	// The worker goes on using what it held until it hears of this, so the
+	// ledger frees that only at the next renewal.
+	held := max(granted, l.slots)
+	if (held == 0) != (own.Slots == 0) {
+		own.Since = now
+	}
+	own.Slots, own.Expires, l.slots = held, now.Add(leaseSpan+leaseMargin), granted
+	h.Shares = append(h.Shares, own)
+}
+
+// reserve extends the worker's window of start times, or gives it the next one
+// once its own is used up.
+func (h *shared) reserve(worker string, l *lease, now time.Time) {
+	nextStart := func() time.Time { return latest(now, l.pausedUntil, latest(l.lastStart, l.othersEnd).Add(l.gap)) }
+	if h.Owner != worker {
+		if l.gap > 0 && !nextStart().After(l.windowEnd) {
+			return
+		}
+		l.othersEnd, l.windowEnd = h.Reserved, time.Time{}
+	}
+	if next := nextStart(); l.gap > 0 && l.slots > 0 && next.Sub(now) <= Patience {
+		l.windowEnd = latest(l.windowEnd, next.Add(windowSpan))
+		h.Reserved, h.Owner = l.windowEnd, worker
+	}
+}

@@ -1,0 +1,116 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/drover/drover/internal/crawl"
+)
+
+const (
+	// LaneSpan is how long a lane claims URLs. Its successor starts laneOverlap
+	// earlier, so that neither the handover nor a slow last page idles the crawl.
+	LaneSpan    = 30 * time.Second
+	laneOverlap = time.Second
+	// laneStartLimit is how long Temporal has to deliver a lane to its worker.
+	laneStartLimit = 15 * time.Second
+	soonestRecheck = time.Second
+)
+
+// Grant is a lease for a lane, on one worker.
+type Grant struct {
+	Lane   int64
+	Worker string
+}
+
+// Plan is the next step of a run.
+type Plan struct {
+	Crawl *Crawl
+	// Ended is set when the run is over.
+	Ended  bool
+	Grants []Grant
+	// Recheck is when to plan again, if no lane ends first.
+	Recheck time.Duration
+}
+
+// PlanLimits are the operator's settings that planning depends on.
+type PlanLimits struct {
+	// LanesPerHost is how many workers one host can keep busy.
+	LanesPerHost int
+	// TenantBytes caps what a tenant stores; 0 is no cap.
+	TenantBytes int64
+}
+
+// Plan ends a run that has nothing left to do, or grants the lanes it lacks.
+func (s *Store) Plan(ctx context.Context, id uuid.UUID, run int, limits PlanLimits) (plan Plan, err error) {
+	plan.Crawl, err = changeCrawl(ctx, s.pool, id, func(c *change) error {
+		if plan.Ended = c.State != crawl.Running || c.Run != run; plan.Ended {
+			return nil
+		}
+		c.Launched = true
+		if limits.TenantBytes > 0 && c.Tenant != Operator {
+			usage, err := usageOf(ctx, c.tx, c.Tenant)
+			if err != nil {
+				return err
+			}
+			c.Progress.Full = usage.StoredBytes >= limits.TenantBytes
+		}
+		if err := c.settle(ctx); err != nil {
+			return err
+		}
+		plan.Ended, plan.Recheck = c.State != crawl.Running, soonestRecheck
+		if c.State != crawl.Running || c.halted() != "" {
+			return nil
+		}
+		if pause := c.WakeAt.Sub(c.Now); pause > 0 {
+			plan.Recheck = max(min(pause, c.TimeLeft()), soonestRecheck/10)
+			return nil
+		}
+		c.WakeAt = c.Now
+		return c.grant(ctx, limits.LanesPerHost, &plan)
+	})
+	return plan, err
+}
+
+func (c *change) grant(ctx context.Context, lanesPerHost int, plan *Plan) error {
+	// A worker that has had this crawl knows its robots.txt and its hosts' health.
+	workers, err := collect(ctx, c.tx, pgx.RowTo[string], `
+		SELECT id FROM live_workers w ORDER BY id = ANY($1) DESC, (SELECT count(*) FROM live_lanes WHERE worker = w.id), random()`,
+		append([]string{}, c.Progress.Workers...))
+	if err != nil || len(workers) == 0 {
+		return err
+	}
+	useful := 1
+	if advancing := c.Clock-max(c.Progress.LastPage, c.Progress.RunStart) < LaneSpan.Seconds(); advancing && len(workers) > 1 && !c.Spec.Scrape {
+		hosts, err := c.hosts(ctx, len(workers))
+		if err != nil {
+			return err
+		}
+		useful = max(1, min(len(workers), len(hosts)*lanesPerHost, int(c.Progress.Remaining)))
+	}
+	c.Progress.Workers = workers[:useful]
+
+	// A young crawl grows fast, so it is looked at again sooner.
+	plan.Recheck = max(soonestRecheck, min(c.Now.Sub(c.RunStartedAt), LaneSpan-laneOverlap))
+	for _, worker := range c.Progress.Workers {
+		i := slices.IndexFunc(c.lanes, func(lane laneRow) bool {
+			return lane.Worker == worker && lane.ClaimsUntil.Sub(c.Now) > 2*laneOverlap
+		})
+		if i >= 0 {
+			plan.Recheck = min(plan.Recheck, c.lanes[i].ClaimsUntil.Sub(c.Now)-laneOverlap)
+			continue
+		}
+		grant := Grant{Worker: worker}
+		err := c.tx.QueryRow(ctx, `INSERT INTO lanes (crawl_id, worker, claims_until, expires_at) VALUES ($1, $2, $3, $4) RETURNING id`,
+			c.ID, worker, c.Now.Add(LaneSpan), c.Now.Add(laneStartLimit)).Scan(&grant.Lane)
+		if err != nil {
+			return err
+		}
+		plan.Grants = append(plan.Grants, grant)
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/drover/drover/internal/crawl"
+)
+
+// ErrRunning means a crawl of the series has not ended.
+var ErrRunning = errors.New("still running")
+
+// refreshFrontier copies a crawl's URLs into its refresh. Stored pages come
+// first, each with its row as a baseline. The other URLs come too, since a page
+// that answers 304 does not show its links again; one that was not reached
+// keeps the baseline it had. Whatever robots.txt or a redirect decided is asked anew.
+const refreshFrontier = `
+	WITH copied AS (
+		INSERT INTO urls (crawl_id, ord, key, depth, rank, kind, outcome, host, url, referrer, reason, detail, baseline)
+		SELECT $1, u.ord, u.key, u.depth,
+			CASE WHEN u.kind = 'link' AND (p.record IS NOT NULL OR u.baseline IS NOT NULL) THEN 0 ELSE u.rank END, u.kind,
+			CASE WHEN kept THEN 'skipped' ELSE 'remaining' END, u.host, u.url, u.referrer,
+			CASE WHEN kept THEN u.reason ELSE '' END, CASE WHEN kept THEN u.detail ELSE '' END,
+			CASE WHEN p.change = 'removed' THEN NULL WHEN p.status = 'stored' THEN p.record ELSE u.baseline END
+		FROM urls u
+		LEFT JOIN LATERAL (SELECT status, change, record FROM pages WHERE key = u.key AND crawl_id = $2 LIMIT 1) p ON true,
+		LATERAL (SELECT u.outcome = 'skipped' AND u.reason NOT IN ('robots', 'redirect') AS kept) k
+		WHERE u.crawl_id = $2 AND (p.change IS DISTINCT FROM 'removed' OR u.kind = 'seed')
+		RETURNING kind, outcome, reason)
+	SELECT kind, outcome, reason, count(*) FROM copied GROUP BY 1, 2, 3`
+
+// Refresh creates a crawl that revisits previous. It has no workflow yet.
+func (s *Store) Refresh(ctx context.Context, previous uuid.UUID, bounds crawl.Bounds, admit Admission) (created *Crawl, err error) {
+	// The lock keeps previous from being resumed or deleted while it is copied.
+	_, err = changeCrawl(ctx, s.pool, previous, func(old *change) error {
+		if old.State == crawl.Running {
+			return ErrRunning
+		}
+		if err := admit.check(ctx, old.tx, old.Tenant); err != nil {
+			return err
+		}
+		spec := old.Spec
+		spec.Bounds = bounds
+		c, err := insertCrawl(ctx, old.tx, `
+			INSERT INTO crawls (public_id, previous_id, series_id, tenant, url, is_scrape, spec, secrets, roots, options_digest, state, progress)
+			SELECT $1, public_id, series_id, tenant, url, is_scrape, $3, secrets, roots, options_digest, 'running', '{}' FROM crawls WHERE id = $2`,
+			uuid.New(), old.ID, spec)
+		if err != nil {
+			return err
+		}
+		p := &c.Progress
+		p.URLs, p.RescopeAfter = old.Progress.URLs, old.Progress.RescopeAfter
+		p.ScopeSettled = spec.Scrape || old.Progress.ScopeSettled && old.Progress.Stored > 0
+		var e entry
+		var n int64
+		rows, _ := c.tx.Query(ctx, refreshFrontier, c.ID, old.ID)
+		if _, err := pgx.ForEachRow(rows, []any{&e.kind, &e.outcome, &e.skip.Reason, &n}, func() error {
+			tally(p, e.kind, e.outcome, e.skip.Reason, n)
+			return nil
+		}); err != nil {
+			return err
+		}
+		created = c.Crawl
+		return c.save(ctx)
+	})
+	return created, err
+}

@@ -1,0 +1,124 @@
+package store
+
+import (
+	"context"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/drover/drover/internal/crawl"
+)
+
+const (
+	notifyChannel = "drover"
+	policyTopic   = "policy"
+)
+
+// watchers fans Postgres notifications out within a process. They only cut
+// latency: one can be lost, so every watcher also polls.
+type watchers struct {
+	mu      sync.Mutex
+	byTopic map[string]map[chan struct{}]bool
+}
+
+func (w *watchers) watch(topic string) (<-chan struct{}, func()) {
+	signal := make(chan struct{}, 1)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.byTopic == nil {
+		w.byTopic = map[string]map[chan struct{}]bool{}
+	}
+	if w.byTopic[topic] == nil {
+		w.byTopic[topic] = map[chan struct{}]bool{}
+	}
+	w.byTopic[topic][signal] = true
+	return signal, func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if delete(w.byTopic[topic], signal); len(w.byTopic[topic]) == 0 {
+			delete(w.byTopic, topic)
+		}
+	}
+}
+
+func (w *watchers) notify(topic string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for signal := range w.byTopic[topic] {
+		select {
+		case signal <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func crawlTopic(id int64) string { return strconv.FormatInt(id, 10) }
+
+// WatchCrawl signals when a crawl ends or is asked to stop, until cancelled.
+func (s *Store) WatchCrawl(id int64) (changed <-chan struct{}, cancel func()) {
+	return s.watchers.watch(crawlTopic(id))
+}
+
+// AwaitEnd returns a tenant's crawl as soon as it is not running, or after limit.
+func (s *Store) AwaitEnd(ctx context.Context, tenant string, id uuid.UUID, limit time.Duration) (*Crawl, error) {
+	deadline := time.Now().Add(limit)
+	c, err := s.Crawl(ctx, tenant, id)
+	if err != nil || c.State != crawl.Running || limit <= 0 {
+		return c, err
+	}
+	changed, cancel := s.WatchCrawl(c.ID)
+	defer cancel()
+	for {
+		if c, err = s.Crawl(ctx, tenant, id); err != nil || c.State != crawl.Running || time.Now().After(deadline) {
+			return c, err
+		}
+		select {
+		case <-changed:
+		case <-time.After(min(time.Second, time.Until(deadline))):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// WatchOpenings signals when the operator opens or closes an address.
+func (s *Store) WatchOpenings() (changed <-chan struct{}, cancel func()) {
+	return s.watchers.watch(policyTopic)
+}
+
+func notify(ctx context.Context, q querier, topic string) error {
+	_, err := q.Exec(ctx, `SELECT pg_notify($1, $2)`, notifyChannel, topic)
+	return err
+}
+
+// Listen feeds the watchers until ctx ends.
+func (s *Store) Listen(ctx context.Context) {
+	for ctx.Err() == nil {
+		s.log.Debug("listening for changes ended", "error", s.listen(ctx))
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+func (s *Store) listen(ctx context.Context) error {
+	conn, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(context.WithoutCancel(ctx))
+	if _, err := conn.Exec(ctx, "LISTEN "+notifyChannel); err != nil {
+		return err
+	}
+	for {
+		notification, err := conn.WaitForNotification(ctx)
+		if err != nil {
+			return err
+		}
+		s.watchers.notify(notification.Payload)
+	}
+}
