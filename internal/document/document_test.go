@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -101,6 +102,18 @@ func TestMarkdownLinks(t *testing.T) {
 		if got := paths(MarkdownLinks([]byte(text), base)); got != want {
 			t.Errorf("%.60q gives %q; want %q", text, got, want)
 		}
+	}
+}
+
+func TestSlowMarkdownEnds(t *testing.T) {
+	var found []weburl.URL
+	text := "[a](/first)\n\n" + strings.Repeat("[a](", 1<<20)
+	err := scanMarkdown(strings.NewReader(text), base, 0, func(link Link) error {
+		found = append(found, link.URL)
+		return nil
+	})
+	if !errors.Is(err, errTooSlow) || paths(found) != "/first" {
+		t.Errorf("got %v, %v", found, err)
 	}
 }
 

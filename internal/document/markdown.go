@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/yuin/goldmark/ast"
@@ -28,6 +29,9 @@ const MaxLinks = 50_000
 // line after pieceBytes, or at any line after twice that.
 const pieceBytes = 8 << 10
 
+// maxParseTime ends a file made of such inputs. Ordinary text parses at some 10 MB a second.
+const maxParseTime = 10 * time.Second
+
 var (
 	// bareURL, unlike goldmark's own pattern, accepts any host.
 	bareURL = regexp.MustCompile("^https?://[^\\s<>\"`\\]|]+")
@@ -41,6 +45,7 @@ var (
 
 	frontMatter      = regexp.MustCompile(`(?s)^---\r?\n(.*?\n)---\r?\n`)
 	frontMatterTitle = regexp.MustCompile(`(?m)^title:[ \t]*["']?([^>|\s].*?)["']?\s*$`)
+	errTooSlow       = errors.New("the Markdown took too long to parse; the rest was not read")
 	errEnoughLinks   = errors.New("enough links")
 )
 
@@ -73,15 +78,19 @@ func (s *linkSet) add(u weburl.URL) error {
 // MarkdownLinks lists the distinct web links of a Markdown page, up to MaxLinks.
 func MarkdownLinks(text []byte, base weburl.URL) []weburl.URL {
 	var links linkSet
-	// Reading memory cannot fail, and a full set is no fault.
+	// The only errors are limits, and the links before a limit stand.
 	_ = ScanMarkdown(bytes.NewReader(text), base, func(link Link) error { return links.add(link.URL) })
 	return links.urls
 }
 
 // ScanMarkdown streams the inline, reference, bare and HTML links of UTF-8
 // Markdown, repeats included. Images and code hold none. It stops at the first
-// error from r or visit.
+// error from r or visit, or after ten seconds of parsing.
 func ScanMarkdown(r io.Reader, base weburl.URL, visit func(Link) error) error {
+	return scanMarkdown(r, base, maxParseTime, visit)
+}
+
+func scanMarkdown(r io.Reader, base weburl.URL, timeLeft time.Duration, visit func(Link) error) error {
 	lines := bufio.NewReaderSize(r, 2*pieceBytes)
 	var piece, fence []byte
 	for {
@@ -96,7 +105,13 @@ func ScanMarkdown(r io.Reader, base weburl.URL, visit func(Link) error) error {
 		if readErr == nil && len(piece) < 2*pieceBytes && (len(piece) < pieceBytes || !util.IsBlank(line)) {
 			continue
 		}
-		for _, link := range linksOf(piece) {
+		if timeLeft < 0 {
+			return errTooSlow
+		}
+		started := time.Now()
+		links := linksOf(piece)
+		timeLeft -= time.Since(started)
+		for _, link := range links {
 			if u, err := base.Resolve(link.href); err == nil {
 				if err := visit(Link{URL: u, Title: link.title}); err != nil {
 					return err
