@@ -1,0 +1,56 @@
+package webhook
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/weburl"
+)
+
+const (
+	// maxMetadataBytes is small because every event repeats the metadata.
+	maxMetadataBytes = 16 << 10
+	// lookupLimit keeps a slow resolver from holding up a submission. Each
+	// delivery passes the guard anyway.
+	lookupLimit = 3 * time.Second
+)
+
+// Check refuses a webhook that could never be delivered to. Its errors quote
+// neither the URL's path nor a header's value, which are often secrets.
+func Check(ctx context.Context, guard *fetch.Guard, hook crawl.Webhook) error {
+	target, err := weburl.ParseArgument(hook.URL)
+	if err != nil {
+		return crawl.Errorf(crawl.InvalidArgument, "webhook.url: %v", err)
+	}
+	if err := checkHeaders(hook.Headers); err != nil {
+		return err
+	}
+	if metadata, err := json.Marshal(hook.Metadata); err != nil || len(metadata) > maxMetadataBytes {
+		return crawl.Errorf(crawl.InvalidArgument, "webhook.metadata must be at most %d bytes of JSON; send an id instead", maxMetadataBytes)
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookupLimit)
+	defer cancel()
+	if err := guard.Check(ctx, target); crawl.CodeOf(err) == crawl.BlockedAddress {
+		return crawl.Errorf(crawl.Forbidden, "webhook.url: %s", messageOf(err))
+	}
+	return nil
+}
+
+func checkHeaders(headers map[string]string) error {
+	if err := fetch.CheckCredentials(headers, nil); err != nil {
+		rename := strings.NewReplacer("options.headers and options.cookies", "webhook.headers", "options.headers", "webhook.headers")
+		return crawl.Errorf(crawl.InvalidArgument, "%s", rename.Replace(messageOf(err)))
+	}
+	for name := range headers {
+		switch name := http.CanonicalHeaderKey(name); name {
+		case signatureHeader, eventHeader, "Content-Encoding":
+			return crawl.Errorf(crawl.InvalidArgument, "webhook.headers may not set %s, which describes each event; remove it", name)
+		}
+	}
+	return nil
+}
