@@ -1,0 +1,133 @@
+//go:build !noembed
+
+package temporal
+
+import (
+	"context"
+	"time"
+
+	"github.com/iancoleman/strcase"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/jmoiron/sqlx"
+	"go.temporal.io/server/common/cluster"
+	"go.temporal.io/server/common/config"
+	dc "go.temporal.io/server/common/dynamicconfig"
+	"go.temporal.io/server/common/membership/static"
+	"go.temporal.io/server/common/persistence/sql/sqlplugin/postgresql"
+	"go.temporal.io/server/common/primitives"
+)
+
+// clusterName and shards are recorded in the database at the first start, and can never change.
+const (
+	clusterName = "active"
+	shards      = 1
+)
+
+func (p ports) services() map[primitives.ServiceName]port {
+	return map[primitives.ServiceName]port{
+		primitives.FrontendService: p.Frontend,
+		primitives.HistoryService:  p.History,
+		primitives.MatchingService: p.Matching,
+		primitives.WorkerService:   p.Worker, // runs Schedules
+	}
+}
+
+// staticHosts replaces gossip, so there are no membership ports, and no dead members to wait out after a crash.
+func staticHosts(at ports) map[primitives.ServiceName]static.Hosts {
+	hosts := map[primitives.ServiceName]static.Hosts{}
+	for name, port := range at.services() {
+		hosts[name] = static.SingleLocalHost(port.address())
+	}
+	return hosts
+}
+
+func staticConfig(database *pgx.ConnConfig, at ports) *config.Config {
+	services := map[string]config.Service{}
+	for name, port := range at.services() {
+		services[string(name)] = config.Service{RPC: config.RPC{GRPCPort: int(port), BindOnIP: loopback}}
+	}
+	return &config.Config{
+		Global:       config.Global{Membership: config.Membership{BroadcastAddress: loopback}},
+		Services:     services,
+		PublicClient: config.PublicClient{HostPort: at.Frontend.address()},
+		Persistence: config.Persistence{
+			DefaultStore:     mainStore.schema,
+			VisibilityStore:  visibilityStore.schema,
+			NumHistoryShards: shards,
+			DataStores: map[string]config.DataStore{
+				mainStore.schema:       mainStore.dataStore(database),
+				visibilityStore.schema: visibilityStore.dataStore(database),
+			},
+		},
+		ClusterMetadata: &cluster.Config{
+			FailoverVersionIncrement: 10,
+			MasterClusterName:        clusterName,
+			CurrentClusterName:       clusterName,
+			ClusterInformation: map[string]cluster.ClusterInformation{
+				clusterName: {Enabled: true, InitialFailoverVersion: 1, RPCAddress: at.Frontend.address()},
+			},
+		},
+		DCRedirectionPolicy: config.DCRedirectionPolicy{Policy: "noop"},
+	}
+}
+
+// dataStore opens the pools itself, because Temporal's settings cannot express every connection string.
+func (s store) dataStore(database *pgx.ConnConfig) config.DataStore {
+	return config.DataStore{SQL: &config.SQL{
+		PluginName:   postgresql.PluginNamePGX,
+		DatabaseName: s.schema, // only a label, given Connect
+		Connect: func(*config.SQL) (*sqlx.DB, error) {
+			// Temporal's own driver sets up these two: durations as integers, and snake_case columns.
+			pool := stdlib.OpenDB(*database, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+				conn.TypeMap().RegisterDefaultPgType(time.Duration(0), "int8")
+				conn.TypeMap().RegisterDefaultPgType(new(time.Duration), "int8")
+				_, err := conn.Exec(ctx, "SET search_path = "+s.schema)
+				return err
+			}))
+			pool.SetMaxOpenConns(s.connections)
+			pool.SetMaxIdleConns(s.connections)
+			pool.SetConnMaxIdleTime(time.Minute)
+			db := sqlx.NewDb(pool, "pgx")
+			db.MapperFunc(strcase.ToSnake)
+			return db, nil
+		},
+	}}
+}
+
+// dynamicConfig fits a server built for clusters to one small machine with one trusted client.
+func dynamicConfig() dc.Client {
+	const unthrottled = 100_000
+	return dc.StaticClient{
+		// Latency: a task meets its poller at once, and short timers are not rounded up to a second.
+		dc.MatchingNumTaskqueueReadPartitions.Key():  1,
+		dc.MatchingNumTaskqueueWritePartitions.Key(): 1,
+		dc.TimerProcessorMaxTimeShift.Key():          100 * time.Millisecond,
+		dc.TransferProcessorMaxPollRPS.Key():         200,
+		dc.TimerProcessorMaxPollRPS.Key():            100,
+		dc.WorkflowIdReuseMinimalInterval.Key():      time.Duration(0),
+		dc.ShardIOConcurrency.Key():                  mainStore.connections - 2, // commits share a flush
+
+		dc.FrontendRPS.Key():                                         unthrottled,
+		dc.FrontendMaxNamespaceRPSPerInstance.Key():                  unthrottled,
+		dc.FrontendMaxNamespaceVisibilityRPSPerInstance.Key():        unthrottled,
+		dc.FrontendMaxConcurrentLongRunningRequestsPerInstance.Key(): unthrottled,
+		dc.HistoryRPS.Key():                                          unthrottled,
+		dc.MatchingRPS.Key():                                         unthrottled,
+
+		// Memory: the defaults are 128,000 cached workflows and 512 goroutines a queue.
+		dc.HistoryCacheHostLevelMaxSize.Key():             2048,
+		dc.TransferProcessorSchedulerWorkerCount.Key():    32,
+		dc.TimerProcessorSchedulerWorkerCount.Key():       32,
+		dc.VisibilityProcessorSchedulerWorkerCount.Key():  8,
+		dc.MemoryTimerProcessorSchedulerWorkerCount.Key(): 4,
+		dc.ArchivalProcessorSchedulerWorkerCount.Key():    1,
+		dc.WorkerStickyCacheSize.Key():                    0, // any other value would resize this process's own workers' cache
+
+		// Idleness, and no call home.
+		dc.EnableServerVersionCheck.Key():      false,
+		dc.TaskQueueScannerEnabled.Key():       false,
+		dc.HistoryScannerEnabled.Key():         false,
+		dc.EnableParentClosePolicyWorker.Key(): false,
+	}
+}
