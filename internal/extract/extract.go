@@ -1,54 +1,111 @@
 // Package extract turns a web page into Markdown, metadata and links.
+//
+// A page passes through the packages below this one: dom parses it, view works
+// out what a reader sees, content drops the chrome, and markdown writes the rest.
 package extract
 
 import (
 	"bytes"
 	"fmt"
-	"strings"
+	"sync"
 
-	"github.com/andybalholm/cascadia"
-	"golang.org/x/net/html"
-
+	"github.com/drover/drover/internal/extract/content"
+	"github.com/drover/drover/internal/extract/dom"
+	"github.com/drover/drover/internal/extract/markdown"
+	"github.com/drover/drover/internal/extract/view"
 	"github.com/drover/drover/internal/weburl"
 )
 
+const (
+	// maxPageBytes keeps offsets within 32 bits. The rest of a longer page is not read.
+	maxPageBytes = 256 << 20
+	// maxPooledBytes is the largest page whose working memory is kept for the next.
+	maxPooledBytes = 4 << 20
+)
+
+// trainedModel is decoded once, since a crawl makes many Extractors.
+var trainedModel = sync.OnceValues(content.Trained)
+
 // Extractor converts pages. It is safe for concurrent use.
-type Extractor struct{}
+type Extractor struct {
+	options    Options
+	selectors  selectors
+	model      *content.Model
+	workspaces sync.Pool
+}
+
+// workspace is the memory that converting one page needs.
+type workspace struct {
+	page     view.Page
+	links    linkReader
+	content  content.Selector
+	markdown markdown.Renderer
+}
 
 // New checks the options and returns an Extractor for them.
 func New(o Options) (*Extractor, error) {
-	for _, s := range append(append([]string{o.Target}, o.Include...), o.Exclude...) {
-		if _, err := cascadia.ParseGroup(s); s != "" && err != nil {
-			return nil, fmt.Errorf("%q is not a CSS selector: %w", s, err)
-		}
+	model, err := trainedModel()
+	if err != nil {
+		return nil, err
 	}
-	return &Extractor{}, nil
+	return NewWithModel(o, model)
 }
 
-// Extract reads src, the decoded HTML of page.
-func (*Extractor) Extract(src []byte, page weburl.URL) Document {
-	var d Document
-	root, err := html.Parse(bytes.NewReader(src))
+// NewWithModel is New with another model than the built-in one, as cross-validation needs.
+func NewWithModel(o Options, model *content.Model) (*Extractor, error) {
+	selectors, err := compileSelectors(o)
 	if err != nil {
-		return d
+		return nil, err
 	}
-	seen := map[weburl.URL]bool{}
-	for n := range root.Descendants() {
-		for _, a := range n.Attr {
-			if u, err := page.Resolve(a.Val); n.Data == "a" && a.Key == "href" && err == nil && !seen[u] {
-				seen[u] = true
-				d.Links = append(d.Links, u)
-			}
-		}
-		if text := strings.TrimSpace(n.Data); n.Type == html.TextNode && text != "" {
-			switch n.Parent.Data {
-			case "title":
-				d.Title = text
-			case "script", "style":
-			default:
-				d.Markdown = append(append(d.Markdown, text...), '\n')
-			}
-		}
-	}
-	return d
+	e := &Extractor{options: o, selectors: selectors, model: model}
+	e.workspaces.New = func() any { return new(workspace) }
+	return e, nil
 }
+
+// Extract reads the HTML of a page, which is valid UTF-8. It neither changes nor keeps html.
+func (e *Extractor) Extract(html []byte, page weburl.URL) (doc Document) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			doc.Warning = fmt.Sprintf("The page could not be converted (%v); please report its URL.", cause)
+		}
+	}()
+	w := e.workspaces.Get().(*workspace)
+	e.extract(w, html[:min(len(html), maxPageBytes)], page, &doc)
+	if len(html) <= maxPooledBytes {
+		w.links.release()
+		w.page.Release()
+		e.workspaces.Put(w)
+	}
+	return doc
+}
+
+func (e *Extractor) extract(w *workspace, html []byte, address weburl.URL, doc *Document) {
+	page := &w.page
+	page.Load(html)
+	head := readHead(page)
+	w.links.read(page, address, head.base, doc)
+	head.describe(doc, &w.links)
+
+	roots, unmatched := e.selectors.apply(page)
+	findMain := len(roots) == 0 && !e.options.WholePage
+	if findMain {
+		roots = append(roots, w.content.Select(page, head.clues, e.model))
+	} else if len(roots) == 0 {
+		roots = []dom.ID{0}
+	}
+	text := w.markdown.Render(page, roots, &w.links)
+	if len(text) == 0 && findMain { // all that the page shows was taken for chrome
+		page.Load(html)
+		e.selectors.apply(page)
+		roots[0] = 0
+		text = w.markdown.Render(page, roots, &w.links)
+	}
+	doc.Markdown = bytes.Clone(text)
+	if e.options.CleanHTML {
+		doc.HTML = cleanHTML(page, roots, &w.links)
+	}
+	doc.Warning = warning(page, &head, doc, unmatched, w.links.full)
+}
+
+// CluesOf returns what a page's metadata tells the model, as training needs.
+func CluesOf(page *view.Page) content.Clues { return readHead(page).clues }

@@ -1,0 +1,408 @@
+package dom
+
+import "strings"
+
+// opened is an element on the builder's stack. It names the places below it
+// that the parsing rules search for, so that no tag costs a walk down the stack.
+type opened struct {
+	node    ID
+	tag     Tag
+	foreign bool  // an SVG or MathML element
+	same    int16 // the next element with this tag
+	scope   int16 // the nearest scope limit
+	special int16 // the nearest special element
+	item    int16 // the nearest element that a new list item does not close
+	html    int16 // the nearest element that is not foreign
+}
+
+// builder applies HTML's tree construction rules to a stream of tags.
+type builder struct {
+	tree  *Tree
+	src   string
+	stack []opened
+	last  [tagCount]int16 // the innermost open element with each tag, or 0
+
+	nextAmpersand int
+	overflow      int  // start tags past MaxDepth whose end tags are still to come
+	afterBlock    bool // white space here cannot be seen
+	xhtml         bool
+	inForm        bool
+	hasBody       bool
+	disordered    bool // nodes are no longer in document order
+	suspended     bool // the page has React Suspense boundaries
+}
+
+// build parses the page's bytes from lo to hi as the content of root.
+func (b *builder) build(t *Tree, root ID, lo, hi int) {
+	*b = builder{tree: t, src: t.src[:hi], stack: append(b.stack[:0], opened{node: root, tag: Root})}
+	b.xhtml, b.hasBody, b.nextAmpersand = strings.HasPrefix(t.src, "<?xml"), root != 0, -1
+	b.scan(lo)
+	b.popTo(1)
+	t.Nodes[root].End = ID(len(t.Nodes))
+}
+
+func (b *builder) top() *opened { return &b.stack[len(b.stack)-1] }
+
+func (b *builder) push(n ID, tag Tag, foreign bool) {
+	at := int16(len(b.stack))
+	b.stack = append(b.stack, *b.top())
+	e := b.top()
+	e.node, e.tag, e.foreign = n, tag, foreign
+	if foreign {
+		if tag.is(holdsHTML) {
+			e.scope, e.special, e.item = at, at, at
+		}
+		return
+	}
+	e.html, e.same, b.last[tag] = at, b.last[tag], at
+	if tag.is(special) {
+		e.special = at
+		if tag != Div && tag != P && tag != Address {
+			e.item = at
+		}
+		if tag.is(scopeLimit) {
+			e.scope = at
+		}
+	}
+}
+
+// popTo closes the element at this place in the stack, and all inside it.
+func (b *builder) popTo(at int16) {
+	nodes := b.tree.Nodes
+	for i := len(b.stack) - 1; i >= int(at); i-- {
+		e := &b.stack[i]
+		nodes[e.node].End = ID(len(nodes))
+		if !e.foreign {
+			b.last[e.tag] = e.same
+		}
+		b.stack, b.overflow = b.stack[:i], 0
+	}
+}
+
+func (b *builder) pop() { b.popTo(int16(len(b.stack) - 1)) }
+
+// closeFrom closes the innermost element with this tag, unless it lies below limit.
+func (b *builder) closeFrom(tag Tag, limit int16) bool {
+	at := b.last[tag]
+	if at == 0 || at < limit {
+		return false
+	}
+	b.popTo(at)
+	return true
+}
+
+func (b *builder) closeParagraph() bool { return b.closeFrom(P, max(b.top().scope, b.last[Button])) }
+
+// add appends a node to the open element. What a table cannot hold goes in front of the table.
+func (b *builder) add(node Node) ID {
+	t, top := b.tree, b.top()
+	n := ID(len(t.Nodes))
+	node.Parent, node.End = top.node, n+1
+	t.Nodes = append(t.Nodes, node)
+	if top.tag.is(tableFrame) && !top.foreign && !fitsInTable(node) && b.inTable() {
+		t.move(n, b.stack[b.last[Table]].node)
+	}
+	return n
+}
+
+func fitsInTable(n Node) bool {
+	switch n.Tag {
+	case Script, Style, Template, Form, Input, Boundary:
+		return true
+	}
+	return n.Blank || n.Tag.is(tablePart)
+}
+
+func (b *builder) inTable() bool { return b.last[Table] > b.last[Template] }
+
+func (b *builder) text(lo, hi int) {
+	blank := skipSpace(b.src[:hi], lo) == hi
+	if blank && b.afterBlock && b.last[Pre]|b.last[Code] == 0 {
+		return
+	}
+	if !blank && b.top().tag == Colgroup && !b.top().foreign {
+		b.pop()
+	}
+	if b.nextAmpersand < lo {
+		b.nextAmpersand = indexFrom(b.src, lo, '&')
+	}
+	b.afterBlock = false
+	node := b.textNode(lo, hi, b.nextAmpersand < hi)
+	node.Blank = blank
+	previous := b.tree.Nodes[len(b.tree.Nodes)-1]
+	if blank && previous.Blank && previous.Parent == b.top().node {
+		// No run of blank nodes, which comments could make, is left for others to walk.
+		if b.last[Pre] == 0 || b.top().tag.is(tableFrame) {
+			return
+		}
+		node.Blank = false
+	}
+	b.add(node)
+}
+
+func (b *builder) textNode(lo, hi int, hasReferences bool) Node {
+	if t := b.tree; hasReferences {
+		start := len(t.src) + len(t.decoded)
+		t.decoded = appendDecoded(t.decoded, b.src[lo:hi], false)
+		lo, hi = start, len(t.src)+len(t.decoded)
+	}
+	return Node{Tag: Text, lo: int32(lo), hi: int32(hi)}
+}
+
+// addText appends text to an element that need not be open.
+func (b *builder) addText(parent ID, lo, hi int, hasReferences bool) {
+	if lo < hi {
+		node := b.textNode(lo, hi, hasReferences)
+		node.Parent, node.End = parent, ID(len(b.tree.Nodes)+1)
+		b.tree.Nodes = append(b.tree.Nodes, node)
+	}
+}
+
+func (b *builder) boundary() {
+	b.add(Node{Tag: Boundary})
+	b.suspended = true
+}
+
+func (b *builder) addElement(tok *token) ID {
+	count := len(b.tree.attrs) - tok.firstAttr
+	return b.add(Node{Tag: tok.tag, lo: int32(tok.lo), hi: int32(tok.firstAttr), attrCount: uint16(count)})
+}
+
+// open makes n the open element, if the page is not too deep for that.
+func (b *builder) open(n ID, foreign bool) {
+	if len(b.stack) > MaxDepth {
+		b.tree.TooDeep = true
+		b.overflow++
+		return
+	}
+	b.push(n, b.tree.Tag(n), foreign)
+}
+
+func (b *builder) inForeignContent() bool { return b.top().foreign && !b.top().tag.is(holdsHTML) }
+
+func (b *builder) leaveForeignContent() {
+	for b.inForeignContent() {
+		b.pop()
+	}
+}
+
+// startTag adds an element. If that holds raw text, it is returned and not opened.
+func (b *builder) startTag(tok *token) (raw ID) {
+	if b.inForeignContent() && tok.tag.is(endsForeign) {
+		b.leaveForeignContent()
+	}
+	foreign := b.inForeignContent()
+	if !foreign && !b.makeRoomFor(tok) {
+		return 0
+	}
+	n, tag := b.addElement(tok), tok.tag
+	b.afterBlock = tag.is(block)
+	switch {
+	case foreign || tag == SVG || tag == Math:
+		if !tok.selfClosing {
+			b.open(n, true)
+		}
+	case tag.is(rawText):
+		if !tok.selfClosing || !b.xhtml {
+			return n
+		}
+	case tag == Form && b.top().tag.is(tableFrame):
+	case !tag.is(void):
+		b.open(n, false)
+	}
+	return 0
+}
+
+// makeRoomFor closes what a start tag ends by implication. It reports false if the tag is to be ignored.
+func (b *builder) makeRoomFor(tok *token) bool {
+	tag := tok.tag
+	if b.top().tag == Colgroup && tag != Col && tag != Template {
+		b.pop()
+	}
+	switch tag {
+	case HTML:
+		return len(b.stack) == 1 && !b.hasBody
+	case Body:
+		if b.hasBody || len(b.stack) > int(b.last[HTML])+1 {
+			return false
+		}
+		b.hasBody = true
+	case Head, Frameset:
+		return false
+	case Image:
+		tok.tag = Img
+	case Form:
+		if b.inForm {
+			return false
+		}
+		b.inForm = true
+	case Li:
+		b.closeFrom(Li, b.top().item)
+	case Dd, Dt:
+		_ = b.closeFrom(Dd, b.top().item) || b.closeFrom(Dt, b.top().item)
+	case A, Nobr:
+		b.closeFormatting(tag)
+	case Button:
+		b.closeFrom(Button, b.top().scope)
+	case Select:
+		return !b.closeFrom(Select, b.top().scope)
+	case Input:
+		b.closeFrom(Select, b.top().scope)
+	case Option, Optgroup:
+		b.closeFrom(Option, int16(len(b.stack)-1))
+	case Rp, Rt:
+		if top := b.top().tag; top == Rp || top == Rt {
+			b.pop()
+		}
+	case Table:
+		if b.inTable() && b.last[Table] > max(b.last[Td], b.last[Th], b.last[Caption]) {
+			b.popTo(b.last[Table])
+		}
+	}
+	if tag.is(tablePart) {
+		return b.makeRoomInTable(tag)
+	}
+	if tag.is(closesP) {
+		b.closeParagraph()
+		if tag.is(heading) && b.top().tag.is(heading) {
+			b.pop()
+		}
+	}
+	return true
+}
+
+func (b *builder) makeRoomInTable(tag Tag) bool {
+	if !b.inTable() {
+		return false
+	}
+	holder := b.last[Table]
+	group := max(holder, b.last[Tbody], b.last[Thead], b.last[Tfoot])
+	switch tag {
+	case Tr:
+		holder = group
+	case Td, Th:
+		holder = max(group, b.last[Tr])
+	}
+	b.popTo(holder + 1)
+	if (tag == Td || tag == Th) && b.top().tag != Tr {
+		b.open(b.add(Node{Tag: Tr}), false)
+	}
+	return true
+}
+
+func (b *builder) endTag(tok *token) {
+	tag := tok.tag
+	if b.overflow > 0 {
+		b.overflow--
+		return
+	}
+	if top := b.top(); top.tag == tag && tag > Boundary && tag != Form && tag != Body && tag != HTML {
+		b.afterBlock = tag.is(block)
+		b.pop()
+		return
+	}
+	if tag == P || tag == Br {
+		b.leaveForeignContent()
+	}
+	if b.top().foreign && b.closeNamed(tok, b.top().html+1) {
+		return
+	}
+	switch scope := b.top().scope; {
+	case tag == Body || tag == HTML:
+	case tag == Br:
+		b.add(Node{Tag: Br})
+	case tag == P:
+		if !b.closeParagraph() {
+			b.add(Node{Tag: P})
+		}
+	case tag == Li:
+		b.closeFrom(Li, max(scope, b.last[Ul], b.last[Ol]))
+	case tag == Form:
+		b.closeForm()
+	case tag == Template:
+		b.closeFrom(Template, 0)
+	case tag == Table || tag.is(tablePart):
+		b.closeTablePart(tag)
+	case tag.is(heading):
+		if at := max(b.last[H1], b.last[H2], b.last[H3], b.last[H4], b.last[H5], b.last[H6]); at > scope {
+			b.popTo(at)
+		}
+	case tag.is(formatting):
+		b.closeFormatting(tag)
+	case tag.is(special | closesP):
+		b.closeFrom(tag, scope)
+	case tag == Custom:
+		b.closeNamed(tok, b.top().special+1)
+	default:
+		b.closeFrom(tag, b.top().special)
+	}
+}
+
+func (b *builder) closeTablePart(tag Tag) {
+	if !b.inTable() {
+		return
+	}
+	table := b.last[Table]
+	if !b.closeFrom(tag, table) && tag == Tbody && b.last[Tr] == table+1 {
+		b.popTo(table + 1) // the tbody that a browser would have added
+	}
+}
+
+// closeNamed closes the innermost element with the token's name, unless it lies below limit.
+func (b *builder) closeNamed(tok *token, limit int16) bool {
+	const reach = 32 // keeps a run of stray end tags cheap
+	name := b.src[tok.lo:tok.hi]
+	for at := int16(len(b.stack) - 1); at >= max(limit, int16(len(b.stack)-reach)); at-- {
+		e := &b.stack[at]
+		if e.tag == tok.tag && (e.tag != Custom || isTagAt(b.src, int(b.tree.Nodes[e.node].lo), "", name)) {
+			b.popTo(at)
+			return true
+		}
+	}
+	return false
+}
+
+// closeForm ends a form, and leaves open the elements that it did not close.
+func (b *builder) closeForm() {
+	b.inForm = false
+	at := b.last[Form]
+	if at == 0 || at < b.top().scope {
+		return
+	}
+	for top := b.top().tag; top == P || top == Li || top == Dd || top == Dt; top = b.top().tag {
+		b.pop()
+	}
+	if int(at) == len(b.stack)-1 {
+		b.pop()
+	}
+}
+
+// closeFormatting ends a formatting element. Blocks that are still open inside
+// it move out of it, and their content so far is wrapped in a copy of it:
+// <b>1<p>2</b>3 becomes <b>1</b><p><b>2</b>3.
+func (b *builder) closeFormatting(tag Tag) {
+	const maxBlocks = 8 // the standard's limit
+	at := b.last[tag]
+	if at == 0 || at < b.top().scope {
+		return
+	}
+	blocks := make([]ID, 0, maxBlocks)
+	for i := b.top().special; i > at; i = b.stack[i-1].special {
+		if len(blocks) == maxBlocks {
+			return
+		}
+		blocks = append(blocks, b.stack[i].node)
+	}
+	t := b.tree
+	format := t.Nodes[b.stack[at].node]
+	b.popTo(at)
+	for i := len(blocks) - 1; i >= 0; i-- {
+		// The block's node becomes the copy, which spares a visit to each of its children.
+		old := blocks[i]
+		moved := b.add(t.Nodes[old])
+		format.Parent = moved
+		t.Nodes[old] = format
+		b.push(moved, t.Tag(moved), false)
+		b.disordered = true
+	}
+}

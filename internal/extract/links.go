@@ -1,0 +1,158 @@
+package extract
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/internal/extract/dom"
+	"github.com/drover/drover/internal/extract/view"
+	"github.com/drover/drover/internal/weburl"
+)
+
+const (
+	longLinkBytes = 200
+	// maxReferences bounds the distinct hrefs that are resolved, images and duplicates included.
+	maxReferences = 4 * MaxLinks
+)
+
+// linkReader resolves a page's references, each distinct one once.
+type linkReader struct {
+	base     weburl.URL
+	places   map[string]int32 // of each href, less its fragment, in resolved
+	resolved []reference
+	listed   map[string]struct{}
+	links    []weburl.URL
+	full     bool // the page has more links than are read
+}
+
+type reference struct {
+	url     weburl.URL
+	tooLong bool
+	seen    bool // as a link
+}
+
+// read lists the page's links in doc.
+func (l *linkReader) read(page *view.Page, address weburl.URL, baseHref string, doc *Document) {
+	if l.places == nil {
+		l.places, l.listed = map[string]int32{}, map[string]struct{}{}
+	}
+	l.base, l.full = address, false
+	if base, err := address.Resolve(strings.Clone(baseHref)); err == nil {
+		l.base = base
+	}
+	for n := range page.Nodes {
+		if key := linkAttribute[page.Nodes[n].Tag]; key != 0 {
+			if href, ok := page.Lookup(dom.ID(n), key); ok && isFollowed(page, dom.ID(n), href) {
+				l.add(href, doc)
+			}
+		}
+	}
+	if len(l.links) > 0 {
+		doc.Links = slices.Clone(l.links)
+	}
+}
+
+var linkAttribute = [256]dom.Key{
+	dom.A: dom.AttrHref, dom.Area: dom.AttrHref, dom.Link: dom.AttrHref, dom.Frame: dom.AttrSrc, dom.Iframe: dom.AttrSrc,
+}
+
+func isFollowed(page *view.Page, n dom.ID, href string) bool {
+	switch page.Tag(n) {
+	case dom.Link:
+		rel := page.Attr(n, dom.AttrRel)
+		return hasToken(rel, "next") || hasToken(rel, "prev") || hasToken(rel, "previous")
+	case dom.Frame, dom.Iframe:
+		return href != ""
+	}
+	return true
+}
+
+// hasToken reports whether a list parted by spaces or commas holds this word, in any case.
+func hasToken(list, word string) bool {
+	for token := range strings.FieldsFuncSeq(list, func(r rune) bool { return r <= ' ' || r == ',' || r == ';' }) {
+		if strings.EqualFold(token, word) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *linkReader) add(href string, doc *Document) {
+	ref := l.resolve(href)
+	if ref.seen {
+		return
+	}
+	ref.seen = true
+	if _, listed := l.listed[ref.url.String()]; listed || ref.url.IsZero() && !ref.tooLong {
+		return
+	}
+	switch {
+	case len(l.links)+len(doc.LongLinks) == MaxLinks:
+		l.full = true
+	case ref.tooLong:
+		doc.LongLinks = append(doc.LongLinks, l.startOf(href))
+	default:
+		l.listed[ref.url.String()] = struct{}{}
+		l.links = append(l.links, ref.url)
+	}
+}
+
+// startOf gives the first bytes of a link that is too long, made absolute if they can be.
+func (l *linkReader) startOf(href string) string {
+	start := strings.TrimSpace(href)
+	start = start[:min(len(start), longLinkBytes)]
+	if url, err := l.base.Resolve(strings.ToValidUTF8(start, "")); err == nil {
+		start = url.String()
+	}
+	return strings.Clone(strings.ToValidUTF8(start[:min(len(start), longLinkBytes)], ""))
+}
+
+// resolve returns a reference that is valid until the next call.
+func (l *linkReader) resolve(href string) *reference {
+	if hash := strings.IndexByte(href, '#'); hash >= 0 {
+		href = href[:hash]
+	}
+	at, known := l.places[href]
+	if !known {
+		if len(l.resolved) == maxReferences {
+			l.full = true
+			return &reference{}
+		}
+		at = int32(len(l.resolved))
+		l.places[href] = at
+		if strings.Contains(href, "//") {
+			href = strings.Clone(href) // an absolute URL may share its memory, and must not share the page's
+		}
+		url, err := l.base.Resolve(href)
+		l.resolved = append(l.resolved, reference{url: url, tooLong: errors.Is(err, weburl.ErrTooLong)})
+	}
+	return &l.resolved[at]
+}
+
+// Absolute implements markdown.Resolver. Beside web URLs, it passes mail addresses and telephone numbers.
+func (l *linkReader) Absolute(href string) (url, fragment string) {
+	href = strings.TrimSpace(href)
+	if url = l.resolve(href).url.String(); url == "" {
+		if strings.HasPrefix(href, "mailto:") || strings.HasPrefix(href, "tel:") {
+			return href, ""
+		}
+		return "", ""
+	}
+	if hash := strings.IndexByte(href, '#'); hash >= 0 && hash < len(href)-1 && len(href)-hash < weburl.MaxLength {
+		fragment = href[hash:]
+	}
+	return url, fragment
+}
+
+// release forgets the page.
+func (l *linkReader) release() {
+	clear(l.places)
+	clear(l.listed)
+	clear(l.resolved)
+	clear(l.links)
+	l.resolved, l.links = l.resolved[:0], l.links[:0]
+	if cap(l.resolved) > 2048 { // clearing a map costs its capacity, which later pages should not pay
+		*l = linkReader{}
+	}
+}

@@ -1,0 +1,77 @@
+package markdown
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/drover/drover/internal/extract/dom"
+	"github.com/drover/drover/internal/extract/view"
+)
+
+// numberFootnotes pairs references with the notes that they lead to, where both are to be written.
+// Any other reference stays a link.
+func (r *Renderer) numberFootnotes(roots []dom.ID) {
+	p := r.page
+	if r.notes = nil; len(p.NoteRefs) == 0 {
+		return
+	}
+	r.notes = map[dom.ID]int{}
+	refs, count := map[string][]dom.ID{}, 0
+	for _, root := range roots {
+		for n := root; n < p.End(root); n++ {
+			switch fact := &p.Facts[n]; {
+			case fact.Skip || fact.Role == view.CodeBlock:
+				n = p.End(n) - 1
+			case fact.Role == view.NoteRef && r.notes[p.Parent(n)] == 0:
+				id := strings.TrimPrefix(p.Attr(n, dom.AttrHref), "#")
+				refs[id] = append(refs[id], n)
+			case fact.Tag == dom.Li || fact.Tag == dom.Aside || fact.Tag == dom.Div || fact.Tag == dom.P:
+				if id := p.Attr(n, dom.AttrID); id != "" && refs[id] != nil {
+					count++
+					for _, m := range append(refs[id], n) {
+						r.notes[m] = count
+					}
+					delete(refs, id)
+				}
+			}
+		}
+	}
+}
+
+// footnote writes a note, or a reference to one.
+func (r *Renderer) footnote(n dom.ID) {
+	p, label := r.page, "[^"+strconv.Itoa(r.notes[n])+"]"
+	if p.Tag(n) == dom.A {
+		r.beforeMarkup()
+		r.escapeBang()
+		r.out = append(r.out, label...)
+		return
+	}
+	r.dropOwnLabel(n)
+	r.separate(blankLine)
+	depth := r.indent("    ", "    ")
+	if r.lead = label + ": "; len(r.prefix) > depth {
+		r.opening = r.opening[:depth]
+	}
+	r.children(n)
+	r.lead = ""
+	r.outdent(depth)
+	r.separate(blankLine)
+}
+
+// dropOwnLabel skips the number, linked back to the reference, that a note may start with.
+func (r *Renderer) dropOwnLabel(note dom.ID) {
+	const reach = 8
+	p := r.page
+	for n := note + 1; n < min(p.End(note), note+reach); n++ {
+		switch {
+		case p.Facts[n].Skip:
+			n = p.End(n) - 1
+		case p.Tag(n) == dom.Text && !p.Nodes[n].Blank:
+			return
+		case p.Tag(n) == dom.A && strings.HasPrefix(p.Attr(n, dom.AttrHref), "#"):
+			p.Facts[n].Skip = strings.Trim(p.InnerText(n), "0123456789[]^↑. ") == ""
+			return
+		}
+	}
+}

@@ -1,0 +1,151 @@
+package extract
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/internal/extract/dom"
+	"github.com/drover/drover/internal/extract/view"
+)
+
+// The most text, in bytes, that a challenge page and an empty shell show. A page
+// that only writes about such things has more.
+const (
+	longestChallenge = 1000
+	longestShell     = 200
+)
+
+var (
+	// challengeTitles are whole titles, less their closing punctuation.
+	challengeTitles = []string{
+		"just a moment", "attention required! | cloudflare", "one more step", "checking your browser", "ddos-guard",
+		"pardon our interruption", "access to this page has been denied", "robot check", "robot or human",
+		"are you a robot", "are you human", "human verification", "bot verification", "client challenge",
+		"vercel security checkpoint", "making sure you're not a bot", "verifying you are human",
+	}
+	// challengePhrases are what such a page says to its reader.
+	challengePhrases = []string{
+		"checking your browser before", "checking if the site connection is secure", "verify you are human",
+		"verifying you are human", "verify that you are human", "verify you are a human", "confirm you are a human",
+		"enable javascript and cookies to continue", "complete the security check", "unusual traffic from your",
+		"make sure you're not a robot", "verify that you're not a robot", "incapsula incident id",
+		"please enable js and disable any ad blocker", "we are verifying your browser",
+	}
+	// challengeMarks are in the ids and script addresses of challenge pages, and not of the pages they protect.
+	challengeMarks = []string{
+		"challenge-form", "challenge-running", "challenge-error-text", "cf-challenge", "cf-browser-verification",
+		"/orchestrate/", "px-captcha", "captcha-delivery.com", "anubis_challenge", "sec-if-cpt-container",
+	}
+	// mountPoints are the ids and tags of the elements that frameworks render into.
+	mountPoints = []string{"root", "app", "__next", "__nuxt", "___gatsby", "app-root", "svelte", "react-root", "q-app", "application"}
+)
+
+// warning says, in a sentence, the most important reason why doc may mislead.
+func warning(page *view.Page, h *head, doc *Document, unmatched string, tooManyLinks bool) string {
+	text, short := shortText(page)
+	switch {
+	case short && isChallenge(page, h, text):
+		return "This is a bot challenge page, not the site's content."
+	case short && doc.Refresh.IsZero() && isShell(page, h, text):
+		return "The page is an empty shell that JavaScript fills in; fetch it with options.jsRender."
+	case unmatched != "":
+		return unmatched + " matched nothing on this page, and was ignored."
+	case tooManyLinks:
+		return fmt.Sprintf("The page has more than %d links; the rest were not read.", MaxLinks)
+	case page.TooDeep:
+		return fmt.Sprintf("The page nests elements more than %d deep; the text is kept, but not the deeper structure.", dom.MaxDepth)
+	}
+	return ""
+}
+
+// pageText is all the text of a short page, chrome included, in lower case.
+type pageText struct{ shown, noscript string }
+
+// shortText reports false for a page with more text than a challenge has.
+func shortText(page *view.Page) (pageText, bool) {
+	var shown, noscript strings.Builder
+	length, noscriptEnd := 0, dom.ID(0)
+	var parts []dom.ID
+	for n := dom.ID(1); n < page.End(0); n++ {
+		switch page.Tag(n) {
+		case dom.Script, dom.Style, dom.Title, dom.SVG, dom.Template, dom.Iframe:
+			n = page.End(n) - 1
+		case dom.Noscript:
+			parts = append(parts, n)
+		case dom.Text:
+			if page.Nodes[n].Blank {
+				continue
+			}
+			if length += len(strings.TrimSpace(page.Text(n))); length > longestChallenge {
+				return pageText{}, false
+			}
+			parts = append(parts, n)
+		}
+	}
+	for _, n := range parts {
+		switch {
+		case page.Tag(n) == dom.Noscript:
+			noscriptEnd = page.End(n)
+		case n < noscriptEnd:
+			noscript.WriteString(page.Text(n) + " ")
+		default:
+			shown.WriteString(page.Text(n) + " ")
+		}
+	}
+	return pageText{plain(shown.String()), plain(noscript.String())}, true
+}
+
+func plain(text string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.Join(strings.Fields(text), " "), "’", "'"))
+}
+
+func containsAny(text string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// isChallenge needs two signs, or one and next to nothing else on the page.
+func isChallenge(page *view.Page, h *head, text pageText) bool {
+	marked := false
+	for n := range page.End(0) {
+		marked = marked || containsAny(page.Attr(n, dom.AttrID), challengeMarks) || containsAny(page.Attr(n, dom.AttrSrc), challengeMarks)
+	}
+	titled := slices.Contains(challengeTitles, strings.TrimRight(plain(h.title), ".…!?"))
+	said := containsAny(text.shown, challengePhrases) || containsAny(text.noscript, challengePhrases)
+	if marked && titled || marked && said || titled && said {
+		return true
+	}
+	active := h.scripts > 0 || h.refresh != "" || page.Find(0, dom.Iframe) != 0
+	return (marked || titled && active || said && h.article == 0 && page.Find(0, dom.Main) == 0 && (active || page.Find(0, dom.A) == 0)) &&
+		len(text.shown) <= longestShell
+}
+
+// isShell recognises a page that has scripts and next to no text, and that waits for them.
+func isShell(page *view.Page, h *head, text pageText) bool {
+	if h.scripts == 0 || len(text.shown) > longestShell {
+		return false
+	}
+	for n := range page.End(0) {
+		if page.Tag(n) != dom.Text && isEmptyMountPoint(page, n) {
+			return true
+		}
+	}
+	shown := strings.TrimRight(text.shown, ".… ")
+	if shown == "" || shown == "loading" || shown == "please wait" {
+		return page.Find(0, dom.Frame) == 0 && page.Find(0, dom.Iframe) == 0 && (shown != "" || page.Find(0, dom.Img) == 0)
+	}
+	const longestName = 40 // of the site, which even a shell may show
+	asks := func(s string) bool {
+		return strings.Contains(s, "javascript") && containsAny(s, []string{"enable", "turn on", "requires", "required"})
+	}
+	return asks(text.noscript) && len(shown) <= longestName || asks(shown) && h.heading == 0
+}
+
+func isEmptyMountPoint(page *view.Page, n dom.ID) bool {
+	const mostNodes = 12 // room for a spinner
+	if page.End(n)-n > mostNodes || !slices.Contains(mountPoints, page.Attr(n, dom.AttrID)) && page.Name(n) != "app-root" {
+		return false
+	}
+	text := plain(page.InnerText(n))
+	return text == "" || strings.HasPrefix(text, "loading")
+}
