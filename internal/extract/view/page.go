@@ -71,6 +71,7 @@ func (p *Page) Load(src []byte) {
 	p.Facts = slices.Grow(p.Facts[:0], len(p.Nodes))[:len(p.Nodes)]
 	clear(p.Facts)
 	clear(p.TabOf)
+	clear(p.controlled)
 	p.NoteRefs, p.tabs, p.Permalinks, p.codeEnd = p.NoteRefs[:0], p.tabs[:0], 0, 0
 	p.Facts[0].Tag, p.notDigits, p.landmark = dom.Root, 0, -1
 	p.read(1, p.End(0))
