@@ -1,0 +1,166 @@
+// Package passage finds its way in stored Markdown: headings, sections, and the
+// passages that answer a query. Offsets count code points, and time is linear.
+package passage
+
+import (
+	"bytes"
+	"iter"
+	"unicode/utf8"
+)
+
+type lineKind uint8
+
+const (
+	prose lineKind = iota
+	code
+	// markup has no words: a blank line, fence, rule or link definition.
+	markup
+	title
+)
+
+// line is a line of Markdown; a heading includes its underline.
+type line struct {
+	kind lineKind
+	// text lacks the line ending, and a heading's marks.
+	text  []byte
+	level int
+	// offset and end are in code points.
+	offset, end int
+}
+
+// fence is the opening of a code block. Its length is 0 outside one.
+type fence struct {
+	mark           byte
+	length, indent int
+}
+
+// lines classifies each line, starting inside open.
+func lines(markdown []byte, open fence) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		matter := frontMatterSize(markdown)
+		startsBlock := true
+		for rest, offset := markdown, 0; len(rest) > 0; {
+			text, after := cutLine(rest)
+			l := line{text: text, offset: offset}
+			switch f, info := fenceOf(text); {
+			case open.length > 0:
+				l.kind = code
+				if open.closedBy(f, info) {
+					l.kind, open = markup, fence{}
+				}
+			case isMarkup(text):
+				l.kind = markup
+			case len(markdown)-len(rest) < matter:
+			case f.length > 0:
+				l.kind, open = markup, f
+			default:
+				if l.level, l.text = hashHeading(text); l.level == 0 && startsBlock {
+					next, afterNext := cutLine(after)
+					if l.level = underlineLevel(text, next); l.level > 0 {
+						after = afterNext
+					}
+				}
+				if l.level > 0 {
+					l.kind = title
+				}
+			}
+			offset += utf8.RuneCount(rest[:len(rest)-len(after)])
+			l.end, rest, startsBlock = offset, after, l.kind != prose
+			if !yield(l) {
+				return
+			}
+		}
+	}
+}
+
+func cutLine(text []byte) (first, rest []byte) {
+	if i := bytes.IndexByte(text, '\n'); i >= 0 {
+		text, rest = text[:i], text[i+1:]
+	}
+	return bytes.TrimSuffix(text, []byte("\r")), rest
+}
+
+// frontMatterSize measures a leading YAML block, whose comments and closing
+// line would pass for headings.
+func frontMatterSize(markdown []byte) int {
+	first, rest := cutLine(markdown)
+	if second, _ := cutLine(rest); string(first) != "---" || len(second) == 0 {
+		return 0
+	}
+	if end := bytes.Index(rest, []byte("\n---")); end >= 0 && bytes.Contains(rest[:end], []byte(":")) {
+		return len(markdown) - len(rest) + end
+	}
+	return 0
+}
+
+// fenceOf reads a fence, which may stand in a list item or a quotation.
+func fenceOf(text []byte) (f fence, info []byte) {
+	marks := bytes.TrimLeft(text, " \t>-+*.)0123456789")
+	if len(marks) < 3 || marks[0] != '`' && marks[0] != '~' {
+		return fence{}, nil
+	}
+	f = fence{mark: marks[0], length: runLength(marks), indent: len(text) - len(marks)}
+	info = marks[f.length:]
+	if f.length < 3 || f.indent > 0 && text[f.indent-1] > ' ' && text[f.indent-1] != '>' || f.mark == '`' && bytes.IndexByte(info, '`') >= 0 {
+		return fence{}, nil
+	}
+	return f, info
+}
+
+func (open fence) closedBy(f fence, info []byte) bool {
+	return f.mark == open.mark && f.length >= open.length && f.indent < open.indent+4 && len(bytes.TrimSpace(info)) == 0
+}
+
+// runLength counts how often the first byte repeats.
+func runLength(text []byte) (n int) {
+	for n < len(text) && text[n] == text[0] {
+		n++
+	}
+	return n
+}
+
+func isMarkup(text []byte) bool {
+	if len(bytes.TrimLeft(text, " \t-=*_|:>")) == 0 {
+		return true
+	}
+	if text[0] != '[' || bytes.HasPrefix(text, []byte("[^")) {
+		return false
+	}
+	label, target, ok := bytes.Cut(text, []byte("]: "))
+	_, caption, _ := bytes.Cut(bytes.TrimSpace(target), []byte(" "))
+	return ok && bytes.IndexByte(label, ']') < 0 && (len(caption) == 0 || caption[0] == '"')
+}
+
+// unindent removes the three spaces that a heading may have before it.
+func unindent(text []byte) []byte {
+	for range 3 {
+		text = bytes.TrimPrefix(text, []byte(" "))
+	}
+	return text
+}
+
+// hashHeading reads "## Text ##". Any other line has level 0, and is returned whole.
+func hashHeading(text []byte) (level int, heading []byte) {
+	marks := unindent(text)
+	if len(marks) == 0 || marks[0] != '#' {
+		return 0, text
+	}
+	level = runLength(marks)
+	if level > 6 || level < len(marks) && marks[level] != ' ' && marks[level] != '\t' {
+		return 0, text
+	}
+	heading = bytes.TrimRight(marks[level:], " \t")
+	if open := bytes.TrimRight(heading, "#"); bytes.HasSuffix(open, []byte(" ")) {
+		heading = open
+	}
+	return level, heading
+}
+
+func underlineLevel(text, next []byte) int {
+	text, next = unindent(text), bytes.TrimRight(unindent(next), " \t")
+	if len(next) < 2 || runLength(next) < len(next) || bytes.IndexByte([]byte(" \t>|"), text[0]) >= 0 ||
+		bytes.HasPrefix(text, []byte("- ")) || bytes.HasPrefix(text, []byte("* ")) {
+		return 0
+	}
+	return bytes.IndexByte([]byte("=-"), next[0]) + 1
+}

@@ -1,0 +1,85 @@
+package passage
+
+import (
+	"iter"
+	"unicode/utf8"
+)
+
+const (
+	// A passage ends at a blank line once it has enoughText bytes of text, and at
+	// any line after mostText. With mostMarkdown code points it ends however much
+	// of it is link targets, so that a short read from its offset shows all of it.
+	enoughText   = 600
+	mostText     = 1000
+	mostMarkdown = 1100
+)
+
+// Passage is a few paragraphs under one heading.
+type Passage struct {
+	Offset, End int
+	// InCode is set if it begins inside a code block.
+	InCode bool
+	// Heading is the nearest one at or before Offset.
+	Heading string
+	// Text has no Markdown syntax and no link targets. The next passage overwrites it.
+	Text []byte
+}
+
+// Split cuts Markdown into passages, in order.
+func Split(markdown []byte) iter.Seq[Passage] {
+	return func(yield func(Passage) bool) {
+		var p Passage
+		flush := func() bool {
+			ok := len(p.Text) == 0 || yield(p)
+			p.Text = p.Text[:0]
+			return ok
+		}
+		for l := range lines(markdown, fence{}) {
+			if (l.kind == title || l.kind == markup && len(p.Text) >= enoughText) && !flush() {
+				return
+			}
+			if l.kind == markup {
+				continue
+			}
+			if l.kind == title {
+				p.Heading = headingText(l.text)
+			}
+			for text, offset := l.text, l.offset; len(text) > 0; {
+				if (len(p.Text) >= mostText || offset-p.Offset >= mostMarkdown) && !flush() {
+					return
+				}
+				if len(p.Text) == 0 {
+					p.Offset, p.InCode = offset, l.kind == code
+				}
+				var n int
+				p.Text, n = appendPiece(p.Text, text, l.kind)
+				offset += utf8.RuneCount(text[:n])
+				if text, p.End = text[n:], offset; len(text) == 0 {
+					p.Text, p.End = append(p.Text, '\n'), l.end
+				}
+			}
+		}
+		flush()
+	}
+}
+
+// Text returns the plain text of a passage, given its own stretch of Markdown.
+func Text(markdown []byte, inCode bool) (plain []byte) {
+	var open fence
+	if inCode {
+		// The real fence is out of sight; this is the usual one, at any depth.
+		open = fence{mark: '`', length: 3, indent: len(markdown)}
+	}
+	for l := range lines(markdown, open) {
+		if l.kind == markup {
+			continue
+		}
+		for text := l.text; len(text) > 0; {
+			var n int
+			plain, n = appendPiece(plain, text, l.kind)
+			text = text[n:]
+		}
+		plain = append(plain, '\n')
+	}
+	return plain
+}
