@@ -4,8 +4,11 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+
+	"github.com/drover/drover/internal/crawl"
 )
 
 // Caller runs operations for one tenant. Its errors are *crawl.Error.
@@ -25,7 +28,8 @@ func (op Op[A, R]) Call(ctx context.Context, caller Caller, args A) (result R, e
 	if encoded, err = caller.Call(ctx, string(op), encoded); err != nil {
 		return result, err
 	}
-	return result, json.Unmarshal(encoded, &result)
+	err = json.Unmarshal(encoded, &result)
+	return result, err
 }
 
 // The operations that are MCP tools.
@@ -60,6 +64,20 @@ const (
 	RevokeTokens    Op[TokenArgs, Revoked]  = "token_revoke"
 	Diagnose        Op[None, Diagnosis]     = "diagnose"
 )
+
+// Encode is json.Marshal without its escaping of HTML, which makes text longer and harder to read.
+func Encode[T any](value T) (json.RawMessage, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
+}
+
+// Failure is the JSON of an error.
+type Failure struct {
+	Error *crawl.Error `json:"error"`
+}
 
 // None is the arguments of an operation that takes none.
 type None struct{}

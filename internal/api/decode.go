@@ -38,7 +38,8 @@ func (Op[A, R]) Decode(raw json.RawMessage) (args A, err error) {
 	if raw, err = json.Marshal(value); err != nil {
 		return args, err
 	}
-	return args, json.Unmarshal(raw, &args)
+	err = json.Unmarshal(raw, &args)
+	return args, err
 }
 
 // check returns what is wrong with the JSON value at path, or "".

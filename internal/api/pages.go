@@ -69,7 +69,7 @@ type ReadArgs struct {
 
 // Chunk is the result of Read: text, bytes or an outline.
 type Chunk struct {
-	URL         string    `json:"url"`
+	URL         string    `json:"url,omitempty" unlisted:"true"`
 	Text        *string   `json:"text,omitempty"`
 	Base64      []byte    `json:"base64,omitzero"`
 	ContentType string    `json:"contentType,omitempty"`

@@ -3,6 +3,7 @@ package crawl
 import (
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/drover/drover/internal/robots"
@@ -34,6 +35,13 @@ type Rules struct {
 	Regexps     *Regexps `json:"regexps,omitempty"`
 	IgnoreQuery bool     `json:"ignoreQuery,omitempty"`
 	Sitemap     string   `json:"sitemap"`
+}
+
+// Excludes reports whether the rules already leave out all that a pattern would.
+func (r Rules) Excludes(pattern string) bool {
+	return slices.ContainsFunc(r.ExcludeURLs, func(own string) bool {
+		return own == pattern || !strings.HasSuffix(own, "$") && robots.NewPattern(own).Match(pattern)
+	})
 }
 
 // Regexps narrow a scope as Firecrawl's includePaths and excludePaths do.

@@ -55,7 +55,8 @@ func (b *Box) Open(tenant string, sealed []byte) (secrets crawl.Secrets, err err
 	if err != nil {
 		return secrets, ErrWrongKey
 	}
-	return secrets, json.Unmarshal(plain, &secrets)
+	err = json.Unmarshal(plain, &secrets)
+	return secrets, err
 }
 
 // Digest identifies data for one purpose. Without the key, nobody can test a

@@ -128,15 +128,19 @@ type Context struct {
 	HasWorker bool
 }
 
-// Context returns the context of each crawl.
+// Context returns the context of each crawl, in order.
 func (s *Store) Context(ctx context.Context, crawls ...*Crawl) ([]Context, error) {
-	return collect(ctx, s.pool, pgx.RowToStructByPos[Context], `
+	contexts, err := collect(ctx, s.pool, pgx.RowToStructByPos[Context], `
 		SELECT jsonb_path_query_array(c.roots, '$[0 to 2]'),
 			coalesce((SELECT public_id FROM crawls WHERE series_id = c.series_id AND NOT deleted ORDER BY id DESC LIMIT 1), c.public_id),
 			coalesce((SELECT every FROM crawls WHERE series_id = c.series_id AND every <> '' AND NOT deleted LIMIT 1), ''),
 			EXISTS (SELECT FROM live_workers)
 		FROM unnest($1::bigint[]) WITH ORDINALITY AS asked (id, n) JOIN crawls c USING (id) ORDER BY n`,
 		column(crawls, func(c *Crawl) int64 { return c.ID }))
+	if err == nil && len(contexts) < len(crawls) {
+		err = ErrNotFound // deleted and swept since it was read
+	}
+	return contexts, err
 }
 
 // Secrets returns a crawl's sealed secrets, or nil if it has none.

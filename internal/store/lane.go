@@ -266,13 +266,13 @@ func scanClaim(row pgx.CollectableRow) (c Claim, err error) {
 }
 
 // Stored reports whether the crawl already has a stored row for u.
-func (s *Store) Stored(ctx context.Context, c *Crawl, u weburl.URL) (stored bool, err error) {
-	return stored, s.lanes.QueryRow(ctx, `SELECT EXISTS (SELECT FROM urls WHERE crawl_id = $1 AND key = $2 AND outcome = 'stored')`,
-		c.ID, KeyOf(c.Spec.Rules, u)).Scan(&stored)
+func (s *Store) Stored(ctx context.Context, c *Crawl, u weburl.URL) (bool, error) {
+	return first(collect(ctx, s.lanes, pgx.RowTo[bool], `SELECT EXISTS (SELECT FROM urls WHERE crawl_id = $1 AND key = $2 AND outcome = 'stored')`,
+		c.ID, KeyOf(c.Spec.Rules, u)))
 }
 
 // HasAnswered reports whether the crawl has stored any page of an origin.
-func (s *Store) HasAnswered(ctx context.Context, c *Crawl, origin string) (answered bool, err error) {
-	return answered, s.lanes.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pages WHERE crawl_id = $1
-		AND left(url, 256) >= $2 || '/' AND left(url, 256) < $2 || '0' AND status = 'stored')`, c.ID, origin).Scan(&answered)
+func (s *Store) HasAnswered(ctx context.Context, c *Crawl, origin string) (bool, error) {
+	return first(collect(ctx, s.lanes, pgx.RowTo[bool], `SELECT EXISTS (SELECT FROM pages WHERE crawl_id = $1
+		AND left(url, 256) >= $2 || '/' AND left(url, 256) < $2 || '0' AND status = 'stored')`, c.ID, origin))
 }

@@ -42,8 +42,9 @@ type PageFilter struct {
 	Status    crawl.Outcome
 	Change    crawl.Change
 	URLPrefix string
-	// From is exclusive. Rows come nearest first: after it, or before it if Backward.
-	From     int64
+	// Gap lies just after the row with that number. Rows come nearest first: those
+	// after it, or those before it if Backward.
+	Gap      int64
 	Backward bool
 	Limit    int
 }
@@ -58,11 +59,11 @@ const (
 
 // Pages returns rows of a crawl, as far as c.LastSeq.
 func (s *Store) Pages(ctx context.Context, c *Crawl, f PageFilter) ([]Row, error) {
-	low, high := f.From+1, c.LastSeq
+	low, high := f.Gap+1, c.LastSeq
 	if f.Backward {
-		low, high = 1, min(f.From-1, high)
+		low, high = 1, min(f.Gap, high)
 	}
-	if f.Status == crawl.Stored && c.Progress.Stored == 0 {
+	if low > high || f.Status == crawl.Stored && c.Progress.Stored == 0 {
 		return nil, nil
 	}
 	if f.URLPrefix == "" || high-low < nearRows {
@@ -132,15 +133,29 @@ func (s *Store) PageAt(ctx context.Context, c *Crawl, u weburl.URL) (Row, error)
 		`SELECT seq, record FROM pages WHERE key = $2 AND crawl_id = $1`, c.ID, KeyOf(c.Spec.Rules, u)))
 }
 
-// Copy returns a tenant's newest stored copy of u, made with the same options
-// at most maxAge ago.
-func (s *Store) Copy(ctx context.Context, tenant string, optionsDigest []byte, u weburl.URL, maxAge time.Duration) (Record, error) {
-	return first(collect(ctx, s.pool, pgx.RowTo[Record], `
-		SELECT p.record FROM pages p, LATERAL (SELECT (p.record->'page'->>'fetchedAt')::timestamptz AS fetched_at) f
-		WHERE (p.key = $3 OR p.requested_key = $3) AND p.status = 'stored' AND $4 IN (p.url, p.record->'page'->>'requestedUrl')
-			AND fetched_at >= now() - $5::interval
-			AND (SELECT tenant = $1 AND options_digest = $2 AND NOT deleted FROM crawls WHERE id = p.crawl_id)
-		ORDER BY fetched_at DESC LIMIT 1`, tenant, optionsDigest, textKey(u.String()), u.String(), maxAge))
+// Copies returns a tenant's newest stored copy of each URL that has one, made
+// with the same options at most maxAge ago.
+func (s *Store) Copies(ctx context.Context, tenant string, optionsDigest []byte, urls []weburl.URL, maxAge time.Duration) (map[weburl.URL]Record, error) {
+	copies := map[weburl.URL]Record{}
+	rows, _ := s.pool.Query(ctx, `
+		SELECT asked.n, copy.record FROM unnest($3::uuid[], $4::text[]) WITH ORDINALITY AS asked (key, url, n), LATERAL (
+			SELECT p.record FROM pages p, LATERAL (SELECT (p.record->'page'->>'fetchedAt')::timestamptz AS fetched_at) f
+			WHERE (p.key = asked.key OR p.requested_key = asked.key) AND p.status = 'stored'
+				AND asked.url IN (p.url, p.record->'page'->>'requestedUrl') AND fetched_at >= now() - $5::interval
+				AND (SELECT tenant = $1 AND options_digest = $2 AND NOT deleted FROM crawls WHERE id = p.crawl_id)
+			ORDER BY fetched_at DESC LIMIT 1) copy`,
+		tenant, optionsDigest, column(urls, func(u weburl.URL) Key { return textKey(u.String()) }), column(urls, weburl.URL.String), maxAge)
+	defer rows.Close()
+	for rows.Next() {
+		var n int
+		var record Record
+		if err := rows.Scan(&n, &record); err != nil {
+			return nil, err
+		}
+		record.Page.RequestedURL = urls[n-1].String()
+		copies[urls[n-1]] = record
+	}
+	return copies, rows.Err()
 }
 
 // Position is a place in one outcome's list of URLs.

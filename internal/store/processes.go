@@ -87,8 +87,8 @@ func (s *Store) PublishPolicy(ctx context.Context, digests map[string]string) er
 }
 
 // Policy returns what the server published, which is nothing before its first start.
-func (s *Store) Policy(ctx context.Context) (digests map[string]string, err error) {
-	return digests, s.pool.QueryRow(ctx, `SELECT coalesce(jsonb_object_agg(setting, digest), '{}') FROM policy`).Scan(&digests)
+func (s *Store) Policy(ctx context.Context) (map[string]string, error) {
+	return first(collect(ctx, s.pool, pgx.RowTo[map[string]string], `SELECT coalesce(jsonb_object_agg(setting, digest), '{}') FROM policy`))
 }
 
 // Health is a view of the whole installation.

@@ -18,8 +18,8 @@ const rescopeBatch = 5000
 // the lock, so that no link is judged by an outdated scope.
 func (l *Lane) followScope(ctx context.Context, c *change, results []Result) error {
 	if l.scope == nil || l.scopeVersion != c.ScopeVersion {
-		var roots []crawl.Root
-		if err := c.tx.QueryRow(ctx, `SELECT roots FROM crawls WHERE id = $1`, c.ID).Scan(&roots); err != nil {
+		roots, err := c.roots(ctx)
+		if err != nil {
 			return err
 		}
 		l.scope, l.scopeVersion = crawl.NewScope(c.Spec.Rules, roots), c.ScopeVersion
@@ -45,6 +45,10 @@ func (l *Lane) followScope(ctx context.Context, c *change, results []Result) err
 		return nil
 	}
 	return l.saveScope(ctx, c, scope)
+}
+
+func (c *change) roots(ctx context.Context) ([]crawl.Root, error) {
+	return first(collect(ctx, c.tx, pgx.RowTo[[]crawl.Root], `SELECT roots FROM crawls WHERE id = $1`, c.ID))
 }
 
 func (l *Lane) saveScope(ctx context.Context, c *change, scope *crawl.Scope) error {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"strings"
@@ -159,9 +160,12 @@ func inClass(err error, classes ...string) bool {
 // it again cannot help.
 func IsRejected(err error) bool { return inClass(err, "22", "23", "54") }
 
+// IsFull reports whether the database's disk is full.
+func IsFull(err error) bool { return sqlState(err) == "53100" }
+
 // IsUnavailable reports whether the database is down, restarting or full.
 func IsUnavailable(err error) bool {
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	_, broken := errors.AsType[net.Error](err)
-	return connecting || broken || pgconn.SafeToRetry(err) || inClass(err, "08", "53", "57")
+	return connecting || broken || errors.Is(err, io.ErrUnexpectedEOF) || pgconn.SafeToRetry(err) || inClass(err, "08", "53", "57")
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"reflect"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -146,8 +147,8 @@ func inOrder(ctx context.Context, steps ...func(context.Context) error) error {
 
 // Resumption continues a crawl that is not running.
 type Resumption struct {
-	// Respecify edits the crawl's spec, and reports whether its scope changed.
-	Respecify   func(*Crawl) (rescope bool, err error)
+	// Respecify returns the spec of the new run.
+	Respecify   func(*Crawl) (crawl.Spec, error)
 	RetryFailed bool
 	// Check may refuse the crawl as it would start, which undoes everything.
 	Check func(*Crawl) error
@@ -158,13 +159,19 @@ type Resumption struct {
 func (s *Store) Resume(ctx context.Context, id uuid.UUID, r Resumption) (*Crawl, error) {
 	return changeCrawl(ctx, s.pool, id, func(c *change) error {
 		p := &c.Progress
-		rescope, err := r.Respecify(c.Crawl)
-		if err != nil {
+		old := c.Spec
+		var err error
+		if c.Spec, err = r.Respecify(c.Crawl); err != nil {
 			return err
 		}
-		if rescope {
+		if !reflect.DeepEqual(old.Rules, c.Spec.Rules) {
 			c.ScopeVersion++
 			p.RescopeAfter = new(int64)
+		}
+		if !old.ReadsListings() && c.Spec.ReadsListings() {
+			if err := c.seekListings(ctx); err != nil {
+				return err
+			}
 		}
 		if r.RetryFailed {
 			if err := c.forgetFailures(ctx); err != nil {
@@ -186,6 +193,23 @@ func (s *Store) Resume(ctx context.Context, id uuid.UUID, r Resumption) (*Crawl,
 		_, err = c.tx.Exec(ctx, `UPDATE crawls SET spec = $2 WHERE id = $1`, c.ID, c.Spec)
 		return err
 	})
+}
+
+// seekListings adds each root's robots.txt as a listing, which names the others.
+func (c *change) seekListings(ctx context.Context) error {
+	roots, err := c.roots(ctx)
+	if err != nil {
+		return err
+	}
+	f := newFrontier(c)
+	for _, root := range roots {
+		// A key of its own, as the file may also be a page.
+		url := root.URL.Origin() + "/robots.txt"
+		if key := textKey("listings of " + url); f.entries[key] == nil {
+			f.add(&entry{key: key, kind: Listing, rank: listingRank, host: root.URL.HostPort(), url: url, outcome: crawl.Remaining})
+		}
+	}
+	return f.flush(ctx)
 }
 
 // forgetFailures removes the failed rows, and returns their URLs to the frontier.

@@ -1,0 +1,120 @@
+// Package activities holds what the workflows call. Inputs and results are ids
+// and counts: no URL, page or secret enters Temporal's history.
+package activities
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/google/uuid"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/drover/drover/internal/metrics"
+	"github.com/drover/drover/internal/secret"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/visit"
+)
+
+// jobCacheSize is how many runs a worker remembers between their lanes.
+const jobCacheSize = 2048
+
+// Run names one start or resume of a crawl.
+type Run struct {
+	CrawlID uuid.UUID `json:"crawlId"`
+	Number  int       `json:"run"`
+}
+
+// Config is what the activities work with.
+type Config struct {
+	Store   *store.Store
+	Visitor *visit.Visitor
+	Secrets *secret.Box
+	Metrics *metrics.Metrics
+	Log     *slog.Logger
+	Limits  store.PlanLimits
+	// Admit decides whether a tenant may start a scheduled refresh.
+	Admit func(tenant string) store.Admission
+	// RefreshGuard reloads what the operator has opened.
+	RefreshGuard func(context.Context) error
+}
+
+// Activities are those of one worker.
+type Activities struct {
+	config Config
+	jobs   *lru.Cache[Run, *visit.Job]
+	pages  atomic.Int64
+
+	mu    sync.Mutex
+	lanes map[int64]bool
+}
+
+// New returns a worker's activities.
+func New(config Config) *Activities {
+	jobs, _ := lru.New[Run, *visit.Job](jobCacheSize) // fails only for a size below 1
+	return &Activities{config: config, jobs: jobs, lanes: map[int64]bool{}}
+}
+
+// Lanes lists the lanes now running, whose leases the worker must renew.
+func (a *Activities) Lanes() []int64 {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.Collect(maps.Keys(a.lanes))
+}
+
+// Pages counts the pages that this worker has committed.
+func (a *Activities) Pages() int64 { return a.pages.Load() }
+
+func (a *Activities) hold(lane int64) (release func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.lanes[lane] = true
+	a.config.Metrics.Lanes.Inc()
+	return func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		delete(a.lanes, lane)
+		a.config.Metrics.Lanes.Dec()
+	}
+}
+
+// Stop ends a run, and leaves its crawl ready to resume.
+func (a *Activities) Stop(ctx context.Context, run Run) error {
+	return a.private(a.config.Store.StopAndWait(ctx, run.CrawlID, run.Number))
+}
+
+// Refresh creates the next crawl of a scheduled series, unless the last one is
+// still running. The patrol then starts its workflow.
+func (a *Activities) Refresh(ctx context.Context, crawlID uuid.UUID) error {
+	scheduled, err := a.config.Store.Crawl(ctx, store.AnyTenant, crawlID)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return a.private(err)
+	}
+	latest, err := a.config.Store.Latest(ctx, scheduled.SeriesID)
+	if err == nil {
+		_, err = a.config.Store.Refresh(ctx, latest.PublicID, latest.Spec.Bounds, a.config.Admit(latest.Tenant))
+	}
+	if errors.Is(err, store.ErrRunning) {
+		return nil
+	}
+	return a.private(err)
+}
+
+// private logs an error, and returns one that is fit for Temporal's history: a
+// database error can quote a URL.
+func (a *Activities) private(err error) error {
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	a.config.Log.Warn("an activity failed", "error", err)
+	if store.IsUnavailable(err) {
+		return errors.New("the database is unavailable")
+	}
+	return errors.New("failed; the worker's log has the cause")
+}

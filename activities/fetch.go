@@ -1,0 +1,87 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+
+	"github.com/drover/drover/internal/secret"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/visit"
+)
+
+// Tally is what a lane has committed.
+type Tally struct {
+	Pages int64 `json:"pages"`
+	Bytes int64 `json:"bytes"`
+}
+
+// Fetch runs one lane: it claims, fetches, converts and commits pages until its
+// time is up, the crawl ends, or no host is due.
+func (a *Activities) Fetch(ctx context.Context, grant Lane) (Tally, error) {
+	defer a.hold(grant.ID)()
+	c, err := a.config.Store.Crawl(ctx, store.AnyTenant, grant.CrawlID)
+	if errors.Is(err, store.ErrNotFound) {
+		return Tally{}, nil
+	} else if err != nil {
+		return Tally{}, a.private(err)
+	}
+	job, err := a.job(ctx, c, grant.Run)
+	if errors.Is(err, secret.ErrWrongKey) {
+		// No lane could do better, and crawl_resume will say why.
+		return Tally{}, a.private(errors.Join(err, a.config.Store.Stop(ctx, grant.CrawlID, grant.Number, true)))
+	} else if err != nil {
+		return Tally{}, a.private(err)
+	}
+	if err := a.config.RefreshGuard(ctx); err != nil {
+		return Tally{}, a.private(err)
+	}
+
+	l := newLane(ctx, a, c, job, a.config.Store.Lane(grant.CrawlID, grant.ID, job.Screen))
+	go l.attend(ctx)
+	err = l.run(ctx)
+	if errors.Is(err, store.ErrFenced) {
+		err = nil // the crawl has ended, or gone on without this lane
+	}
+	return l.tally(), a.private(err)
+}
+
+func (a *Activities) job(ctx context.Context, c *store.Crawl, run Run) (*visit.Job, error) {
+	if job, ok := a.jobs.Get(run); ok {
+		return job, nil
+	}
+	sealed, err := a.config.Store.Secrets(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	secrets, err := a.config.Secrets.Open(c.Tenant, sealed)
+	if err != nil {
+		return nil, err
+	}
+	job, err := a.config.Visitor.NewJob(c, secrets)
+	if err == nil {
+		a.jobs.Add(run, job)
+	}
+	return job, err
+}
+
+// attend heartbeats until the activity ends, and hands the work back at once
+// if the worker is told to stop.
+func (l *lane) attend(ctx context.Context) {
+	// The first heartbeat is sent at once, and a short lane needs none.
+	beat := time.NewTicker(2 * time.Second)
+	defer beat.Stop()
+	for stopping := activity.GetWorkerStopChannel(ctx); ; {
+		select {
+		case <-beat.C:
+			activity.RecordHeartbeat(ctx, l.tally())
+		case <-stopping:
+			stopping = nil
+			l.abandon()
+		case <-l.ended:
+			return
+		}
+	}
+}

@@ -1,0 +1,222 @@
+package activities
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/pace"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/visit"
+	"github.com/drover/drover/internal/weburl"
+)
+
+const (
+	// commitEvery is the longest that a finished page waits for its commit.
+	commitEvery = 100 * time.Millisecond
+	// A batch is committed early at batchPages, and cut at batchLinks, which
+	// bounds how long one transaction holds the crawl's lock.
+	batchPages = 256
+	batchLinks = 60_000
+	// idleEvery is how often a lane with nothing to commit looks at its crawl.
+	idleEvery = time.Second
+	// stopGrace lets requests in flight finish after a stop, so that a resume
+	// does not make them again.
+	stopGrace = 1500 * time.Millisecond
+	// closeLimit is the time for the last commits of a lane that was cancelled.
+	closeLimit = 3 * time.Second
+)
+
+// lane is one run of the Fetch activity. One goroutine commits and claims, while
+// one for each claim waits for its host, fetches and converts.
+type lane struct {
+	activities *Activities
+	crawl      *store.Crawl
+	job        *visit.Job
+	lease      *store.Lane
+	hosts      *hostBook
+
+	// Ending flying abandons requests in flight; ending waiting, only the claims
+	// that have not made one.
+	flying, waiting context.Context
+	abandon, drain  context.CancelFunc
+	ended           chan struct{}
+
+	outcomes chan visit.Outcome
+	batch    []store.Result
+
+	scope atomic.Pointer[crawl.Scope]
+	// spent is the bytes fetched, and budget what that may come to.
+	spent, budget    atomic.Int64
+	pages, committed atomic.Int64
+	fetchedMu        sync.Mutex
+	fetched          map[store.Key]bool
+}
+
+func newLane(ctx context.Context, a *Activities, c *store.Crawl, job *visit.Job, lease *store.Lane) *lane {
+	config := a.config.Visitor.Config
+	l := &lane{activities: a, crawl: c, job: job, lease: lease, ended: make(chan struct{}),
+		hosts:    newHostBook(config.HostConcurrency, config.HostInterval > 0 || c.Spec.DelayMs > 0),
+		outcomes: make(chan visit.Outcome, maxClaims), fetched: map[store.Key]bool{}}
+	l.flying, l.abandon = context.WithCancel(ctx)
+	l.waiting, l.drain = context.WithCancel(l.flying)
+	return l
+}
+
+func (l *lane) Waiting() context.Context { return l.waiting }
+func (l *lane) Scope() *crawl.Scope      { return l.scope.Load() }
+func (l *lane) Spend(bytes int64)        { l.spent.Add(bytes) }
+func (l *lane) Spent() bool              { return l.spent.Load() >= l.budget.Load() }
+
+func (l *lane) Fetched(u weburl.URL) bool {
+	key := store.KeyOf(l.crawl.Spec.Rules, u)
+	l.fetchedMu.Lock()
+	defer l.fetchedMu.Unlock()
+	return l.fetched[key]
+}
+
+func (l *lane) tally() Tally { return Tally{Pages: l.pages.Load(), Bytes: l.committed.Load()} }
+
+func (l *lane) run(ctx context.Context) error {
+	defer close(l.ended)
+	defer l.abandon()
+	changed, unwatch := l.activities.config.Store.WatchCrawl(l.crawl.ID)
+	defer unwatch()
+	// What was fetched is still committed after a cancellation.
+	writing, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	defer context.AfterFunc(l.flying, func() { time.AfterFunc(closeLimit, giveUp) })()
+
+	for {
+		turn := l.nextTurn()
+		reply, err := l.sync(writing, turn)
+		if err != nil || turn.Close || reply.Crawl.State != crawl.Running {
+			return err
+		}
+		l.obey(reply)
+		l.hosts.update(turn, reply)
+		for _, claim := range reply.Claims {
+			go l.visit(claim)
+		}
+		if !reply.Again && len(l.batch) == 0 {
+			l.collect(changed, min(idleEvery, reply.Crawl.TimeLeft()))
+		}
+	}
+}
+
+// nextTurn takes the batch, and says what to claim or why to close.
+func (l *lane) nextTurn() store.Turn {
+	size, links := 0, 0
+	for ; size < len(l.batch) && links < batchLinks; size++ {
+		links += len(l.batch[size].Links)
+	}
+	turn := store.Turn{Results: l.batch[:size:size], Waiting: l.hosts.waiting()}
+	l.batch = slices.Clone(l.batch[size:])
+	idle := l.hosts.claimed == 0 && len(l.batch) == 0
+	if l.waiting.Err() != nil {
+		turn.Close = idle
+		return turn
+	}
+	// A long wait is the workflow's: its timer holds no worker. New links may name other hosts.
+	if turn.Close = idle && size == 0 && turn.Waiting != nil && time.Until(turn.Waiting.Until) > pace.Patience/2; !turn.Close {
+		turn.Wants, turn.Survey = l.hosts.wants(), l.hosts.surveyDue()
+	}
+	return turn
+}
+
+// sync commits a turn. If Postgres rejects it, the pages go in one by one, so
+// that only the one at fault fails.
+func (l *lane) sync(ctx context.Context, turn store.Turn) (store.Reply, error) {
+	config, began := l.activities.config, time.Now()
+	reply, err := l.lease.Sync(ctx, turn)
+	if store.IsRejected(err) && len(turn.Results) > 0 {
+		for _, result := range turn.Results {
+			if _, err = l.lease.Sync(ctx, store.Turn{Results: []store.Result{result}}); store.IsRejected(err) {
+				config.Log.Error("the database rejected a page", "crawl", l.crawl.PublicID, "error", err)
+				failed := visit.Unreadable(result.Claim, "the database rejected this page; the worker's log has the cause")
+				_, err = l.lease.Sync(ctx, store.Turn{Results: []store.Result{failed}})
+			}
+			if err != nil {
+				return reply, err
+			}
+		}
+		reply, err = l.lease.Sync(ctx, store.Turn{Survey: true, Close: turn.Close})
+	}
+	if err != nil {
+		return reply, err
+	}
+	config.Metrics.CommitSeconds.Observe(time.Since(began).Seconds())
+	for _, result := range turn.Results {
+		l.committed.Add(result.Bytes)
+		config.Metrics.Bytes.Add(float64(result.Bytes))
+		if result.Record != nil {
+			l.pages.Add(1)
+			l.activities.pages.Add(1)
+			config.Metrics.Pages.WithLabelValues(string(result.Record.Page.Status)).Inc()
+		}
+	}
+	return reply, nil
+}
+
+// obey applies the crawl's bounds and state, as the last commit saw them.
+func (l *lane) obey(reply store.Reply) {
+	l.scope.Store(reply.Scope)
+	l.budget.Store(reply.Crawl.Spec.Bounds.MaxBytes - reply.Crawl.Progress.Bytes + l.committed.Load())
+	switch {
+	case reply.Crawl.TimeLeft() <= 0:
+		l.abandon()
+	case reply.Halted == crawl.Request:
+		l.drain()
+		time.AfterFunc(stopGrace, l.abandon)
+	case reply.Halted != "" || reply.ClaimsFor <= 0:
+		l.drain()
+	}
+}
+
+func (l *lane) visit(claim store.Claim) {
+	outcome := l.job.Visit(l.flying, l, claim)
+	l.outcomes <- outcome
+	// Only after the send: whoever relies on this page must not be committed before it.
+	// A refresh's 304 is left out, as it may have to be fetched again in full.
+	if outcome.Record != nil && outcome.Record.Page.Status == crawl.Stored && !outcome.Final.IsZero() {
+		key := store.KeyOf(l.crawl.Spec.Rules, outcome.Final)
+		l.fetchedMu.Lock()
+		defer l.fetchedMu.Unlock()
+		l.fetched[key] = true
+	}
+}
+
+// collect gathers outcomes until there is reason for the next turn.
+func (l *lane) collect(changed <-chan struct{}, limit time.Duration) {
+	draining := l.waiting.Done()
+	if l.waiting.Err() != nil {
+		if draining = nil; l.hosts.claimed == 0 {
+			return
+		}
+	} else if limit = min(limit, l.hosts.untilDue()); limit <= 0 {
+		return
+	}
+	timer := time.NewTimer(max(limit, 10*time.Millisecond))
+	defer timer.Stop()
+	for deadline := time.Now().Add(limit); ; {
+		select {
+		case outcome := <-l.outcomes:
+			if len(l.batch) == 0 && time.Until(deadline) > commitEvery {
+				timer.Reset(commitEvery)
+			}
+			l.batch = append(l.batch, outcome.Result)
+			if hungry := l.hosts.finish(outcome); len(l.outcomes) == 0 && (hungry || len(l.batch) >= batchPages) {
+				return
+			}
+		case <-timer.C:
+			return
+		case <-changed:
+			return
+		case <-draining:
+			return
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/store"
+)
+
+// Plan is the next step of a run.
+type Plan struct {
+	Ended   bool          `json:"ended,omitempty"`
+	Lanes   []Lane        `json:"lanes,omitempty"`
+	Recheck time.Duration `json:"recheck,omitempty"`
+	// Details is Markdown for the Temporal UI.
+	Details string `json:"details"`
+}
+
+// Lane is a lease on a run, for one worker.
+type Lane struct {
+	Run
+	ID     int64  `json:"lane"`
+	Worker string `json:"worker"`
+}
+
+// Plan ends a run that has nothing left to do, or grants the lanes it lacks.
+func (a *Activities) Plan(ctx context.Context, run Run) (Plan, error) {
+	next, err := a.config.Store.Plan(ctx, run.CrawlID, run.Number, a.config.Limits)
+	if errors.Is(err, store.ErrNotFound) {
+		return Plan{Ended: true, Details: "**deleted**"}, nil
+	} else if err != nil {
+		return Plan{}, a.private(err)
+	}
+	plan := Plan{Ended: next.Ended, Recheck: next.Recheck, Details: details(next.Crawl)}
+	for _, grant := range next.Grants {
+		plan.Lanes = append(plan.Lanes, Lane{Run: run, ID: grant.Lane, Worker: grant.Worker})
+	}
+	return plan, nil
+}
+
+func details(c *store.Crawl) string {
+	p, bounds := c.Progress, c.Spec.Bounds
+	var text strings.Builder
+	fmt.Fprintf(&text, "**%s**", c.State)
+	if p.StoppedBy != "" {
+		fmt.Fprintf(&text, " by %s", p.StoppedBy)
+	}
+	if p.Waiting != nil && c.State == crawl.Running {
+		// A host's name is the site's text, so it goes in a code span that it cannot end.
+		fmt.Fprintf(&text, ", waiting on `%s`", strings.ReplaceAll(p.Waiting.String(), "`", ""))
+	}
+	fmt.Fprintf(&text, " at %.1f pages/s (as of %s)\n\n", float64(p.Rows())/max(c.Elapsed(), 0.001), c.Now.UTC().Format("15:04:05 MST"))
+	fmt.Fprintf(&text, "- Pages: %d stored, %d failed, %d skipped, %d remaining; at most %d\n", p.Stored, p.Failed, p.Skipped(), p.Remaining, bounds.MaxPages)
+	fmt.Fprintf(&text, "- Bytes: %d of %d\n- Seconds: %.0f of %d\n", p.Bytes, bounds.MaxBytes, c.Elapsed(), bounds.MaxSeconds)
+	if bounds.MaxDepth != nil {
+		fmt.Fprintf(&text, "- Depth: %d of %d\n", min(p.Level, *bounds.MaxDepth), *bounds.MaxDepth)
+	}
+	return text.String()
+}

@@ -1,0 +1,201 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/internal/client"
+	"github.com/drover/drover/internal/local/daemon"
+	"github.com/drover/drover/internal/local/postgres"
+	"github.com/drover/drover/internal/store"
+)
+
+// serverInfo is the result of `drover info`.
+type serverInfo struct {
+	Running bool   `json:"running"`
+	PID     int    `json:"pid,omitempty"`
+	APIURL  string `json:"apiUrl,omitempty"`
+	MCPURL  string `json:"mcpUrl,omitempty"`
+	UIURL   string `json:"uiUrl,omitempty"`
+	Version string `json:"version,omitempty"`
+	Home    string `json:"home,omitempty"`
+}
+
+func (a *app) findServer(ctx context.Context) (info serverInfo, _ error) {
+	server, err := remote()
+	if err != nil {
+		return info, err
+	}
+	if info.APIURL = os.Getenv("DROVER_SERVER"); server == nil {
+		home, err := a.findHome()
+		if err != nil {
+			return info, err
+		}
+		local, err := home.Server()
+		if info.Home = string(home); local == nil {
+			return info, err
+		}
+		info.PID, info.APIURL, info.UIURL, info.Version = local.PID, local.APIURL, local.UIURL, local.Version
+		server = client.New(local.APIURL, local.Token())
+	}
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	info.Running, info.MCPURL = server.Ready(ctx) == nil, info.APIURL+"/mcp"
+	return info, nil
+}
+
+func (a *app) info() *cobra.Command {
+	return &cobra.Command{Use: "info", Short: "Show whether the server runs, and where; starts nothing", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			info, err := a.findServer(command.Context())
+			if err != nil {
+				return err
+			}
+			return show(a, info, func(info serverInfo) {
+				t := newTable(a.stdout)
+				defer t.Flush()
+				t.row("Running", info.Running)
+				for _, line := range [][2]string{{"Home", info.Home}, {"API", info.APIURL}, {"MCP", info.MCPURL}, {"Temporal UI", info.UIURL}, {"Version", info.Version}} {
+					if line[1] != "" {
+						t.row(line[0], line[1])
+					}
+				}
+			})
+		}}
+}
+
+func (a *app) down() *cobra.Command {
+	return &cobra.Command{Use: "down", Short: "End the local server; its crawls go on at the next start", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			home, err := a.findHome()
+			if err != nil {
+				return err
+			}
+			was, err := home.Down(command.Context())
+			if err != nil {
+				return err
+			}
+			if err := stopOrphanedPostgres(command.Context(), home); err != nil {
+				return err
+			}
+			fmt.Fprintln(a.stderr, map[bool]string{true: "The server has ended.", false: "No server was running."}[was])
+			return nil
+		}}
+}
+
+// stopOrphanedPostgres ends the Postgres that a killed server left running.
+func stopOrphanedPostgres(ctx context.Context, home daemon.Home) error {
+	if !postgres.Running(home.Path("postgres")) {
+		return nil
+	}
+	lock, err := home.Lock(ctx)
+	if errors.Is(err, daemon.ErrRunning) {
+		return nil // a new server has adopted it
+	} else if err != nil {
+		return err
+	}
+	defer lock.Release()
+	server, err := postgres.Start(ctx, home.Path("postgres"), slog.New(slog.DiscardHandler))
+	if err != nil {
+		return err
+	}
+	return server.Stop()
+}
+
+func (a *app) ui() *cobra.Command {
+	return &cobra.Command{Use: "ui", Short: "Open the Temporal UI, signed in", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if os.Getenv("DROVER_SERVER") != "" {
+				return errors.New("the UI of a remote server is its operator's to open; unset DROVER_SERVER for the local one")
+			}
+			if _, err := a.connect().open(command.Context()); err != nil {
+				return err
+			}
+			home, err := a.findHome()
+			if err != nil {
+				return err
+			}
+			info, err := home.Server()
+			if err != nil || info == nil || info.SignInURL == "" {
+				return errors.Join(err, errors.New("this server uses an external Temporal; open its own UI, or set DROVER_TEMPORAL_UI_URL"))
+			}
+			fmt.Fprintln(a.stdout, info.SignInURL)
+			if terminal(a.stdout) == nil {
+				return nil
+			}
+			page, err := home.SignInPage(info.SignInURL)
+			opener := map[string]string{"darwin": "open", "windows": "explorer"}[runtime.GOOS]
+			if opener == "" {
+				opener = "xdg-open"
+			}
+			if err != nil || exec.Command(opener, page).Start() != nil {
+				fmt.Fprintln(a.stderr, "Open that address in a browser. It signs you in, so keep it to yourself.")
+			}
+			return nil
+		}}
+}
+
+func (a *app) doctor() *cobra.Command {
+	return &cobra.Command{Use: "doctor", Short: "Check each part, and say what to do about any that fails", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			diagnosis, err := api.Diagnose.Call(command.Context(), a.connect(), api.None{})
+			server := api.Check{Name: "server", OK: true, Detail: "answers"}
+			if err != nil {
+				server.OK, server.Detail = false, err.Error()
+			}
+			diagnosis.Checks = append([]api.Check{server}, diagnosis.Checks...)
+			if err := show(a, diagnosis, func(d api.Diagnosis) {
+				t := newTable(a.stdout)
+				defer t.Flush()
+				for _, check := range d.Checks {
+					t.row(map[bool]string{true: "ok", false: "FAIL"}[check.OK], check.Name, check.Detail)
+				}
+			}); err != nil {
+				return err
+			}
+			for _, check := range diagnosis.Checks {
+				if !check.OK {
+					return errReported
+				}
+			}
+			return nil
+		}}
+}
+
+func (a *app) migrate() *cobra.Command {
+	command := &cobra.Command{Use: "migrate", Short: "Bring the database to this version's schema, as each start also does", Args: cobra.NoArgs}
+	given := settingFlags(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		ctx := command.Context()
+		url := given()["DROVER_DATABASE_URL"]
+		if url == "" {
+			home, err := a.findHome()
+			if err != nil {
+				return err
+			}
+			info, err := home.Ensure(ctx, func() {})
+			if err != nil {
+				return err
+			}
+			url = info.DatabaseURL
+		}
+		number, err := store.Migrate(ctx, url)
+		if err != nil {
+			return err
+		}
+		type migrated struct {
+			Schema int64 `json:"schema"`
+		}
+		return show(a, migrated{number}, func(m migrated) { fmt.Fprintln(a.stdout, "The schema is at version", m.Schema) })
+	}
+	return command
+}

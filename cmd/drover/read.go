@@ -1,0 +1,117 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/internal/crawl"
+)
+
+// wholeLength is more than any content has. Pages are capped far below it.
+const wholeLength = 1 << 40
+
+func (a *app) read() *cobra.Command {
+	return toolWith("read [REF]", "Print stored content", api.Read, func(ctx context.Context, args api.ReadArgs) error {
+		if args.Length == 0 {
+			args.Length = wholeLength
+		}
+		chunk, err := api.Read.Call(ctx, a.connect(), args)
+		switch {
+		case err != nil:
+			return err
+		case a.json:
+			return printJSON(a.stdout, chunk)
+		case chunk.Text != nil:
+			return a.printContent(*chunk.Text)
+		case args.Outline:
+			for _, h := range chunk.Outline {
+				fmt.Fprintf(a.stdout, "%8d  %s %s\n", h.Offset, strings.Repeat("#", h.Level), printable(h.Heading))
+			}
+			return nil
+		case terminal(a.stdout) != nil:
+			return usagef("this is %s, which a terminal cannot show; send it to a file with >", chunk.ContentType)
+		}
+		_, err = a.stdout.Write(chunk.Base64)
+		return err
+	}, "ref")
+}
+
+func (a *app) search() *cobra.Command {
+	return tool(a, a.connect(), "search QUERY", "Find the passages of stored pages that answer a question", api.Search, func(hits api.Hits) {
+		for _, hit := range hits.Results {
+			a.printHit(hit.Title, hit.URL, append(hit.Highlights, fmt.Sprintf("drover read %s --offset %d", hit.Ref, hit.Offset)))
+		}
+		if hits.IndexedPages < hits.StoredPages {
+			fmt.Fprintf(a.stderr, "%d of %d pages are indexed so far.\n", hits.IndexedPages, hits.StoredPages)
+		} else if len(hits.Results) == 0 {
+			fmt.Fprintf(a.stderr, "None of %d pages matches.\n", hits.StoredPages)
+		}
+	}, "query")
+}
+
+func (a *app) printHit(title, url string, lines []string) {
+	fmt.Fprintln(a.stdout, printable(strings.TrimSpace(title+"\n"+url)))
+	for _, line := range lines {
+		fmt.Fprintln(a.stdout, " ", strings.Join(strings.Fields(printable(line)), " "))
+	}
+	fmt.Fprintln(a.stdout)
+}
+
+func (a *app) scrape() *cobra.Command {
+	command := &cobra.Command{Use: "scrape URL...", Short: "Print pages as Markdown", Args: cobra.MinimumNArgs(1)}
+	flags := flagsFor(command, api.Scrape, "url", "urls")
+	command.RunE = func(command *cobra.Command, urls []string) error {
+		setURLs(flags.top, urls)
+		args, err := flags.decode()
+		if err != nil {
+			return err
+		}
+		if args.MaxCharacters == 0 && args.Query == "" {
+			args.MaxCharacters = wholeLength
+		}
+		scraped, err := api.Scrape.Call(command.Context(), a.connectToFetch(), args)
+		if err != nil {
+			return err
+		}
+		if err := show(a, scraped, a.printScraped); err != nil {
+			return err
+		}
+		// Running out of time is a failure, unless the caller chose not to wait.
+		if scraped.State == crawl.Unread || scraped.State == crawl.Running && args.WaitSeconds == nil {
+			return errReported
+		}
+		return nil
+	}
+	return command
+}
+
+func (a *app) printScraped(scraped api.Scraped) {
+	for _, page := range scraped.Pages {
+		text := strings.Join(page.Highlights, "\n\n")
+		if page.Text != nil {
+			text = *page.Text
+		}
+		if page.Error != nil || page.Warning != "" || page.Text == nil && page.Highlights == nil {
+			fmt.Fprintln(a.stderr, printable(page.URL+": "+remark(page.Page)))
+		}
+		for _, ref := range [][2]string{{"rawData", page.RawDataRef}, {"screenshot", page.ScreenshotRef}, {"pdf", page.PDFRef}} {
+			if ref[1] != "" {
+				fmt.Fprintf(a.stderr, "For the %s: drover read %s\n", ref[0], ref[1])
+			}
+		}
+		if text != "" && len(scraped.Pages) > 1 {
+			text = "<!-- " + page.URL + " -->\n\n" + text + "\n"
+		}
+		if text != "" && !strings.HasSuffix(text, "\n") {
+			text += "\n"
+		}
+		_ = a.printContent(text) // as with every line here, a closed pipe ends the process
+	}
+	if scraped.State == crawl.Running {
+		fmt.Fprintf(a.stderr, "The scrape goes on: drover status %s\n", scraped.CrawlID)
+	}
+}

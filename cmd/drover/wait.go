@@ -1,0 +1,134 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/export"
+)
+
+const (
+	// outageLimit is how long a command waits for a server that has gone away.
+	outageLimit = 30 * time.Second
+	// logEvery is how often progress is written where there is no terminal.
+	logEvery = 10 * time.Second
+)
+
+// waiter follows a crawl to its end.
+type waiter struct {
+	*app
+	server *connection
+	detach bool
+	out    string
+}
+
+func (a *app) waiter(command *cobra.Command) *waiter {
+	w := &waiter{app: a, server: a.connectToFetch()}
+	command.Flags().StringVar(&w.out, "out", "", "Write a Markdown file for each page into this folder.")
+	command.Flags().BoolVar(&w.detach, "detach", false, "Print the status at once, and leave the crawl running.")
+	return w
+}
+
+// run starts a crawl, shows its progress, and prints its last status.
+func (w *waiter) run(ctx context.Context, start func(context.Context) (api.Status, error)) (err error) {
+	var folder *export.Folder
+	if w.out != "" {
+		if w.detach {
+			return usagef("--out needs the crawl's end; leave --detach out, or use `drover export --format markdown --out DIR/` later")
+		}
+		// Now, so that a folder that cannot be written costs no crawl.
+		if folder, err = export.OpenFolder(w.out); err != nil {
+			return err
+		}
+		defer folder.Close()
+	}
+	if _, err := w.server.open(ctx); err != nil {
+		return err
+	}
+	// From here Ctrl-C must not lose the crawl's id.
+	calm := context.WithoutCancel(ctx)
+	status, err := start(calm)
+	if err == nil && !w.detach {
+		status, err = w.follow(ctx, status)
+	}
+	if err != nil {
+		return err
+	}
+	if err := show(w.app, status, w.printStatus); err != nil {
+		return err
+	}
+	if ctx.Err() != nil && status.State == crawl.Stopped {
+		fmt.Fprintf(w.stderr, "Stopped. To go on: drover resume %s\n", status.CrawlID)
+	}
+	if folder != nil {
+		if err := w.writeFolder(calm, w.server, status.CrawlID, folder, w.out); err != nil {
+			return err
+		}
+	}
+	if status.State == crawl.Unread {
+		if w.json {
+			return fmt.Errorf("the crawl failed: %v", status.Error.Error()) // not the coded error, as stdout has its result
+		}
+		return errReported
+	}
+	if ctx.Err() != nil {
+		return errReported
+	}
+	return nil
+}
+
+// follow returns the crawl's status once it has ended, or been stopped by Ctrl-C.
+func (w *waiter) follow(ctx context.Context, status api.Status) (api.Status, error) {
+	// `drover down` must not be undone by a command that is only watching.
+	w.server.stayDown = true
+	screen := terminal(w.stderr)
+	if screen != nil {
+		defer fmt.Fprint(screen, "\r\x1b[K")
+	}
+	for answered, logged := time.Now(), time.Now(); status.State == crawl.Running; {
+		if screen != nil {
+			width, _, _ := term.GetSize(int(screen.Fd()))
+			fmt.Fprint(screen, "\r\x1b[K", crawl.Shorten(progress(status), max(width-1, 20)))
+		} else if time.Since(logged) > logEvery {
+			fmt.Fprintln(w.stderr, progress(status))
+			logged = time.Now()
+		}
+		next, err := api.GetStatus.Call(ctx, w.server, api.StatusArgs{CrawlID: status.CrawlID, WaitSeconds: 1})
+		switch code := crawl.CodeOf(err); {
+		case ctx.Err() != nil:
+			return api.Stop.Call(context.WithoutCancel(ctx), w.server, api.CrawlArgs{CrawlID: status.CrawlID})
+		case err == nil:
+			status, answered = next, time.Now()
+		case (code == crawl.Unavailable || code == crawl.RateLimited) && time.Since(answered) < outageLimit:
+			time.Sleep(time.Second / 2)
+		case code == crawl.Unavailable:
+			return status, fmt.Errorf("%w. Nothing is lost: the crawl goes on once the server is back, as `drover status %s` will show", err, status.CrawlID)
+		default:
+			return status, err
+		}
+	}
+	return status, nil
+}
+
+func progress(s api.Status) string {
+	line := fmt.Sprintf("%d stored, %d failed, %d remaining · %s · %.1f pages/s", s.Counts.Stored, s.Counts.Failed, s.Counts.Remaining,
+		humanize.IBytes(uint64(s.Bytes)), float64(s.Counts.Stored+s.Counts.Failed)/max(s.ElapsedSeconds, 1))
+	if s.WaitingOn != "" {
+		return line + " · waiting on " + printable(s.WaitingOn)
+	}
+	if s.ETASeconds > 0 {
+		line += " · about " + seconds(s.ETASeconds).String() + " left"
+	}
+	return line
+}
+
+func seconds(n float64) time.Duration {
+	return time.Duration(n * float64(time.Second)).Round(10 * time.Millisecond)
+}

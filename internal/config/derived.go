@@ -1,0 +1,48 @@
+package config
+
+import (
+	"fmt"
+	"log/slog"
+	"os"
+	"strconv"
+
+	"github.com/drover/drover/internal/local/access"
+)
+
+// Level is the least level that is logged.
+func (s Settings) Level() (level slog.Level, _ error) {
+	if level.UnmarshalText([]byte(s.LogLevel)) != nil {
+		return level, fmt.Errorf("DROVER_LOG_LEVEL is %q: write debug, info, warn or error", s.LogLevel)
+	}
+	return level, nil
+}
+
+// UserAgent is what a Drover of this version calls itself.
+func (s Settings) UserAgent(version string) string {
+	if s.Contact == "" {
+		return "Drover/" + version
+	}
+	return "Drover/" + version + " (+" + s.Contact + ")"
+}
+
+// ExternalTemporal is how to reach the Temporal at DROVER_TEMPORAL_ADDRESS.
+func (s Settings) ExternalTemporal() (a access.Access, err error) {
+	a = access.Access{Address: s.TemporalAddress, Namespace: s.TemporalNamespace, APIKey: s.TemporalAPIKey,
+		ServerName: s.TemporalServerName, TLS: s.TemporalAPIKey != ""}
+	if s.TemporalTLS != "" {
+		if a.TLS, err = strconv.ParseBool(s.TemporalTLS); err != nil {
+			return a, fmt.Errorf("DROVER_TEMPORAL_TLS is %q: write true or false", s.TemporalTLS)
+		}
+	}
+	for pem, path := range map[*string]string{&a.CAPEM: s.TemporalCAFile, &a.CertPEM: s.TemporalCertFile, &a.KeyPEM: s.TemporalKeyFile} {
+		if path == "" {
+			continue
+		}
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return a, fmt.Errorf("a DROVER_TEMPORAL_ file cannot be read: %w", err)
+		}
+		*pem = string(text)
+	}
+	return a, nil
+}

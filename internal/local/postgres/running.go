@@ -1,0 +1,9 @@
+package postgres
+
+import "github.com/drover/drover/internal/child"
+
+// Running reports whether a Postgres seems to be running in dir.
+func Running(dir string) bool {
+	pid, err := (&Server{dir: dir}).recordedPID()
+	return err == nil && child.Alive(pid)
+}

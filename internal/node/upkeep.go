@@ -1,0 +1,119 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/drover/drover/internal/metrics"
+	"github.com/drover/drover/internal/store"
+)
+
+const (
+	guardEvery = 2 * time.Second
+	sweepEvery = time.Minute
+	// stepLimit keeps a frozen database from holding a loop for good.
+	stepLimit = 10 * time.Second
+)
+
+// startUpkeep starts the loops that keep leases, policy and storage in order.
+func (n *Node) startUpkeep() {
+	ctx, cancel := context.WithCancel(context.Background())
+	var loops sync.WaitGroup
+	openings, unwatch := n.store.WatchOpenings()
+	n.onStop(func() {
+		cancel()
+		loops.Wait()
+		unwatch()
+		n.briefly(func(ctx context.Context) error { return n.store.Leave(ctx, n.id) })
+	})
+	every := func(name string, interval time.Duration, prompt <-chan struct{}, step func(context.Context) error) {
+		loops.Go(func() { n.repeat(ctx, name, interval, prompt, step) })
+	}
+	every("renewing leases", store.BeatInterval, nil, limited(n.beat))
+	every("reading the address policy", guardEvery, openings, limited(n.refreshGuard))
+	every("checking on crawls", store.PatrolInterval, nil, limited(n.control.Patrol))
+	every("checking on webhooks", store.PatrolInterval, nil, limited(n.webhooks.Patrol))
+	loops.Go(func() { n.store.Listen(ctx) })
+	loops.Go(func() { n.Service.Visitor.Pacer.Run(ctx) })
+	if n.Serve {
+		interval := sweepEvery
+		if n.Settings.Retention > 0 {
+			interval = min(interval, max(n.Settings.Retention/4, time.Second))
+		}
+		every("freeing space", interval, n.sweepNow, n.sweep)
+	}
+	if n.Work {
+		loops.Go(func() { n.Service.Index.Run(ctx, n.activities.Pages) })
+	}
+}
+
+func limited(step func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, stepLimit)
+		defer cancel()
+		return step(ctx)
+	}
+}
+
+// repeat runs step at each interval or prompt. It logs when that starts to fail
+// and when it works again, not each time.
+func (n *Node) repeat(ctx context.Context, name string, interval time.Duration, prompt <-chan struct{}, step func(context.Context) error) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for failing := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		case <-prompt:
+		}
+		err := step(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			n.Log.Warn(name+" fails", "error", err)
+		} else if err == nil && failing {
+			n.Log.Info(name + " works again")
+		}
+		failing = err != nil
+	}
+}
+
+func (n *Node) beat(ctx context.Context) error {
+	ports, addresses := n.endpoints()
+	return n.store.Beat(ctx, store.Process{ID: n.id, Worker: n.accepting.Load(), Ports: ports, Addresses: addresses}, n.activities.Lanes())
+}
+
+func (n *Node) promptSweep() {
+	select {
+	case n.sweepNow <- struct{}{}:
+	default:
+	}
+}
+
+func (n *Node) sweep(ctx context.Context) error {
+	if n.Settings.Retention > 0 {
+		if err := n.store.Expire(ctx, n.Settings.Retention); err != nil {
+			return err
+		}
+	}
+	return errors.Join(n.store.Sweep(ctx), n.store.ForgetHosts(ctx))
+}
+
+// addGauges reports on the whole installation, or -1 while the database is away.
+func (n *Node) addGauges(m *metrics.Metrics) {
+	gauge := func(name, help string, value func(store.Health) int64) {
+		m.Gauge(name, help, func() float64 {
+			ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+			defer cancel()
+			health, err := n.store.Health(ctx)
+			if err != nil {
+				return -1
+			}
+			return float64(value(health))
+		})
+	}
+	gauge("drover_workers", "Live workers in the installation.", func(h store.Health) int64 { return h.Workers })
+	gauge("drover_running_crawls", "Running crawls in the installation.", func(h store.Health) int64 { return h.Running })
+	gauge("drover_database_bytes", "Size of the database.", func(h store.Health) int64 { return h.DatabaseBytes })
+}

@@ -1,0 +1,134 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/visit"
+	"github.com/drover/drover/internal/weburl"
+)
+
+// pages reads the crawl before its rows, and no row beyond what it then had. So
+// a state other than running, with no more rows, means that all were read.
+func (t Tenant) pages(ctx context.Context, args api.PagesArgs) (list api.PageList, err error) {
+	c, err := t.find(ctx, args.CrawlID)
+	if err != nil {
+		return list, err
+	}
+	if cursorOf(args.Paging) != "" && args.BeforeCursor != "" {
+		return list, invalid("give afterCursor or beforeCursor, not both")
+	}
+	// A cursor is the gap after the row with its number.
+	name, gap := c.PublicID.String(), int64(0)
+	if err := decodeCursor(cmp.Or(args.BeforeCursor, cursorOf(args.Paging)), name, &gap); err != nil {
+		return list, err
+	}
+	filter := store.PageFilter{Status: args.Status, Change: args.Change}
+	if filter.URLPrefix, err = t.prefixIn(ctx, c, args.URLPrefix); err != nil {
+		return list, err
+	}
+	beside := func(gap int64, backward bool, limit int) ([]store.Row, error) {
+		filter.Gap, filter.Backward, filter.Limit = gap, backward, limit
+		return t.Store.Pages(ctx, c, filter)
+	}
+	backward := args.BeforeCursor != ""
+	rows, err := beside(gap, backward, limitOf(args.Paging)+1)
+	if err != nil {
+		return list, err
+	}
+	behind, err := beside(gap, !backward, 1)
+	if err != nil {
+		return list, err
+	}
+	rows, list.HasMore = cut(rows, args.Paging)
+	hasEarlier := len(behind) > 0
+	if backward {
+		slices.Reverse(rows)
+		list.HasMore, hasEarlier = hasEarlier, list.HasMore
+	}
+	first, last := gap, gap
+	if len(rows) > 0 {
+		first, last = rows[0].Seq-1, rows[len(rows)-1].Seq
+	}
+	if list.State, list.NextCursor = c.State, encodeCursor(name, last); hasEarlier {
+		list.PrevCursor = encodeCursor(name, first)
+	}
+	list.Pages = make([]crawl.Page, len(rows))
+	for i, row := range rows {
+		list.Pages[i] = pageOf(c.PublicID, row)
+	}
+	return list, nil
+}
+
+// prefixIn completes a prefix that is only a path, with the origin of c's first root.
+func (t Tenant) prefixIn(ctx context.Context, c *store.Crawl, prefix string) (string, error) {
+	if !strings.HasPrefix(prefix, "/") {
+		return prefix, nil
+	}
+	around, err := t.Store.Context(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	return around[0].Roots[0].URL.Origin() + prefix, nil
+}
+
+func (t Tenant) urls(ctx context.Context, args api.URLsArgs) (list api.URLList, err error) {
+	c, err := t.find(ctx, args.CrawlID)
+	if err != nil {
+		return list, err
+	}
+	if args.URL != "" {
+		if args.Outcome != "" {
+			return list, invalid("give url or outcome, not both")
+		}
+		fate, err := t.explainURL(ctx, c, args.URL)
+		return api.URLList{URLs: []api.Fate{fate}}, err
+	}
+	outcome := cmp.Or(args.Outcome, crawl.Remaining)
+	name := c.PublicID.String() + string(outcome)
+	var after store.Position
+	if err := decodeCursor(cursorOf(args.Paging), name, &after); err != nil {
+		return list, err
+	}
+	fates, err := t.Store.Fates(ctx, c, outcome, after, limitOf(args.Paging)+1)
+	if fates, list.HasMore = cut(fates, args.Paging); len(fates) > 0 {
+		list.NextCursor = encodeCursor(name, fates[len(fates)-1].Position)
+	}
+	list.URLs = make([]api.Fate, len(fates))
+	for i, fate := range fates {
+		list.URLs[i] = fateOf(fate)
+	}
+	return list, err
+}
+
+func fateOf(f store.Fate) api.Fate {
+	if f.Kind.Lists() {
+		f.Outcome, f.Reason, f.Detail = crawl.Skipped, crawl.ByPattern, "a sitemap or llms.txt lists pages, and is not one"
+	}
+	return api.Fate{URL: f.URL, Outcome: f.Outcome, Reason: f.Reason, Detail: f.Detail, Referrer: f.Referrer, Depth: &f.Depth}
+}
+
+func (t Tenant) explainURL(ctx context.Context, c *store.Crawl, typed string) (api.Fate, error) {
+	u, err := weburl.ParseArgument(typed)
+	var fate store.Fate
+	switch {
+	case errors.Is(err, weburl.ErrTooLong):
+		typed = visit.LongLink(typed)
+		fate, err = t.Store.FateOfText(ctx, c, typed)
+	case err != nil:
+		return api.Fate{}, invalid("url: %v", err)
+	default:
+		typed = u.String()
+		fate, err = t.Store.Fate(ctx, c, u)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return api.Fate{URL: typed, Outcome: crawl.Unseen, Detail: "no page or sitemap that the crawl has read links to it"}, nil
+	}
+	return fateOf(fate), err
+}

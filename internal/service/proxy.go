@@ -1,0 +1,61 @@
+package service
+
+import (
+	"context"
+	"net/http"
+	"net/netip"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/weburl"
+)
+
+var errNoProxy = crawl.Errorf(crawl.Unavailable, "this server has no proxy; the operator can set DROVER_PROXY_URL")
+
+func (t Tenant) proxyFetch(ctx context.Context, args api.ProxyFetchArgs) (api.RawAnswer, error) {
+	if t.Settings.ProxyURL == "" {
+		return api.RawAnswer{}, errNoProxy
+	}
+	u, err := parseURL(args.URL)
+	if err != nil {
+		return api.RawAnswer{}, err
+	}
+	if err := fetch.CheckCredentials(args.Headers, nil); err != nil {
+		return api.RawAnswer{}, err
+	}
+	return t.Visitor.Raw(ctx, u, args)
+}
+
+func (t Tenant) proxyCheck(ctx context.Context, _ api.None) (api.ProxyReport, error) {
+	if t.Settings.ProxyURL == "" {
+		return api.ProxyReport{}, errNoProxy
+	}
+	u, err := weburl.ParseArgument(t.Settings.ProxyCheckURL)
+	if err != nil {
+		return api.ProxyReport{}, crawl.Errorf(crawl.Unavailable, "the operator must fix DROVER_PROXY_CHECK_URL: %v", err)
+	}
+	began := time.Now()
+	resp, err := t.Visitor.Client.Do(ctx, fetch.Request{URL: u, MaxBytes: 1 << 16})
+	if err != nil {
+		return api.ProxyReport{}, err
+	}
+	report := api.ProxyReport{StatusCode: resp.Status, ElapsedMs: time.Since(began).Milliseconds()}
+	if resp.Status == http.StatusOK {
+		report.ObservedIP = firstAddress(string(resp.Body))
+	}
+	return report, nil
+}
+
+// firstAddress finds the IP address in a plain or JSON answer.
+func firstAddress(text string) string {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '.' && r != ':' && !unicode.Is(unicode.ASCII_Hex_Digit, r) }) {
+		if address, err := netip.ParseAddr(word); err == nil {
+			return address.String()
+		}
+	}
+	return ""
+}

@@ -1,0 +1,137 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/passage"
+	"github.com/drover/drover/internal/search"
+	"github.com/drover/drover/internal/store"
+)
+
+const defaultHits = 10
+
+var errNoRef = crawl.Errorf(crawl.NotFound, "no such ref; crawl_pages lists a crawl's refs")
+
+func (t Tenant) read(ctx context.Context, args api.ReadArgs) (api.Chunk, error) {
+	page, content, err := t.locate(ctx, args)
+	if err != nil {
+		return api.Chunk{}, err
+	}
+	if args.Offset > content.Length {
+		return api.Chunk{}, invalid("offset is past the end; the total is %d", content.Length)
+	}
+	chunk := api.Chunk{URL: page.URL, Unit: "codePoints", Offset: args.Offset, Total: content.Length}
+	end := content.Length
+	if args.Outline || args.Section != "" {
+		if end, err = t.navigate(ctx, content, args, &chunk); err != nil || args.Outline {
+			return chunk, err
+		}
+	}
+	length := min(cmp.Or(args.Length, api.DefaultLength), end-chunk.Offset)
+	data, err := t.Store.Read(ctx, content, chunk.Offset, length)
+	if content.Binary {
+		types := map[crawl.Format]string{crawl.Screenshot: "image/png", crawl.PDF: "application/pdf"}
+		chunk.Unit, chunk.Base64, chunk.ContentType = "bytes", data, cmp.Or(types[content.Format], page.ContentType)
+	} else {
+		chunk.Text = new(string(data))
+	}
+	if next := chunk.Offset + length; next < end {
+		chunk.NextOffset = &next
+	}
+	return chunk, err
+}
+
+// locate finds the content that a ref names, or the Markdown of a crawl's URL.
+func (t Tenant) locate(ctx context.Context, args api.ReadArgs) (page crawl.Page, content store.Content, err error) {
+	if byURL := args.CrawlID != "" && args.URL != ""; byURL == (args.Ref != "") {
+		return page, content, invalid("give either ref, or crawlId and url")
+	} else if byURL {
+		return t.locateURL(ctx, args.CrawlID, args.URL)
+	}
+	r, ok := parseRef(args.Ref)
+	if !ok {
+		return page, content, errNoRef
+	}
+	var row store.Row
+	c, err := t.Store.Crawl(ctx, t.name, r.crawlID)
+	if err == nil {
+		row, err = t.Store.Page(ctx, c, r.seq)
+	}
+	if errors.Is(err, store.ErrNotFound) || err == nil && r.content >= len(row.Record.Contents) {
+		return page, content, errNoRef
+	} else if err != nil {
+		return page, content, err
+	}
+	return row.Record.Page, row.Record.Contents[r.content], nil
+}
+
+func (t Tenant) locateURL(ctx context.Context, crawlID, url string) (page crawl.Page, content store.Content, err error) {
+	c, err := t.find(ctx, crawlID)
+	if err != nil {
+		return page, content, err
+	}
+	u, err := parseURL(url)
+	if err != nil {
+		return page, content, err
+	}
+	row, err := t.Store.PageAt(ctx, c, u)
+	if errors.Is(err, store.ErrNotFound) || err == nil && len(row.Record.Contents) == 0 {
+		return page, content, crawl.Errorf(crawl.NotFound, "the crawl has no content for this URL; crawl_urls says what became of it")
+	} else if err != nil {
+		return page, content, err
+	}
+	return row.Record.Page, row.Record.Contents[0], nil // the Markdown, if there is any
+}
+
+// navigate gives chunk the outline, or moves it into a section and returns the section's end.
+func (t Tenant) navigate(ctx context.Context, content store.Content, args api.ReadArgs, chunk *api.Chunk) (end int, _ error) {
+	if args.Outline && args.Section != "" {
+		return 0, invalid("give outline or section, not both")
+	}
+	if content.Format != crawl.Markdown {
+		return 0, invalid("outline and section need a markdownRef")
+	}
+	markdown, err := t.Store.Read(ctx, content, 0, content.Length)
+	if err != nil {
+		return 0, err
+	}
+	if args.Outline {
+		chunk.Outline = []api.Heading{}
+		for _, heading := range passage.Outline(markdown) {
+			if heading.Offset >= args.Offset {
+				chunk.Outline = append(chunk.Outline, api.Heading(heading))
+			}
+		}
+		return 0, nil
+	}
+	start, end, ok := passage.Section(markdown, args.Section)
+	if !ok {
+		return 0, crawl.Errorf(crawl.NotFound, "the page has no such heading; outline: true lists them")
+	}
+	chunk.Offset = min(max(start, args.Offset), end)
+	return end, nil
+}
+
+func (t Tenant) search(ctx context.Context, args api.SearchArgs) (hits api.Hits, err error) {
+	query := search.Query{Tenant: t.name, Text: args.Query, URLPrefix: args.URLPrefix, Limit: cmp.Or(args.Limit, defaultHits)}
+	if args.CrawlID != "" {
+		if query.Crawl, err = t.find(ctx, args.CrawlID); err != nil {
+			return hits, err
+		}
+		if query.URLPrefix, err = t.prefixIn(ctx, query.Crawl, args.URLPrefix); err != nil {
+			return hits, err
+		}
+	}
+	answer, err := t.Index.Search(ctx, query)
+	hits = api.Hits{Results: []api.Hit{}, IndexedPages: answer.IndexedPages, StoredPages: answer.StoredPages}
+	for _, hit := range answer.Hits {
+		page := pageOf(hit.CrawlID, hit.Row)
+		hits.Results = append(hits.Results, api.Hit{URL: page.URL, Title: page.Title, CrawlID: hit.CrawlID.String(),
+			FetchedAt: page.FetchedAt, Ref: page.MarkdownRef, Offset: hit.Offset, Highlights: hit.Highlights})
+	}
+	return hits, err
+}

@@ -1,0 +1,77 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/passage"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/weburl"
+)
+
+const (
+	defaultScrapeWait = 30
+	defaultHighlights = 2000
+)
+
+// scrape is a crawl that follows no link, awaited and read in one call.
+func (t Tenant) scrape(ctx context.Context, args api.ScrapeArgs) (scraped api.Scraped, err error) {
+	if args.Query != "" && len(args.Formats) > 0 && !slices.Contains(args.Formats, crawl.Markdown) {
+		return scraped, invalid("query needs the markdown format; add it to formats")
+	}
+	c, err := t.submit(ctx, api.StartArgs{URL: args.URL, URLs: args.URLs, Rendition: args.Rendition,
+		IgnoreRobots: args.IgnoreRobots, Batch: &api.Batch{MaxAgeSeconds: args.MaxAgeSeconds}})
+	if err != nil {
+		return scraped, err
+	}
+	if c, err = t.await(ctx, t.name, c.PublicID.String(), *cmp.Or(args.WaitSeconds, new(defaultScrapeWait))); err != nil {
+		return scraped, err
+	}
+	rows, err := t.Store.Pages(ctx, c, store.PageFilter{Limit: c.Spec.Seeds})
+	if err != nil {
+		return scraped, err
+	}
+	place := func(row store.Row) int {
+		return slices.IndexFunc(args.URLs, func(typed string) bool {
+			u, _ := weburl.ParseArgument(typed) // submit has checked it
+			return u.String() == row.Record.Page.RequestedURL
+		})
+	}
+	slices.SortStableFunc(rows, func(a, b store.Row) int { return place(a) - place(b) })
+
+	scraped = api.Scraped{CrawlID: c.PublicID.String(), State: c.State, Pages: make([]api.ScrapedPage, len(rows))}
+	if c.State == crawl.Running {
+		scraped.Hint = "It goes on; wait with crawl_status, then list the rows with crawl_pages."
+	}
+	for i, row := range rows {
+		scraped.Pages[i].Page = pageOf(c.PublicID, row)
+		if err := t.excerpt(ctx, row, args, &scraped.Pages[i]); err != nil {
+			return scraped, err
+		}
+	}
+	return scraped, nil
+}
+
+// excerpt gives a scraped page its first text, or its highlights.
+func (t Tenant) excerpt(ctx context.Context, row store.Row, args api.ScrapeArgs, page *api.ScrapedPage) error {
+	// The Markdown comes first, if there is any.
+	i := slices.IndexFunc(row.Record.Contents, func(c store.Content) bool { return !c.Binary })
+	if i < 0 {
+		return nil
+	}
+	content := row.Record.Contents[i]
+	if args.Query != "" {
+		markdown, err := t.Store.Read(ctx, content, 0, content.Length)
+		page.Highlights = passage.Highlights(markdown, args.Query, cmp.Or(args.MaxCharacters, defaultHighlights))
+		return err
+	}
+	length := cmp.Or(args.MaxCharacters, api.DefaultLength)
+	text, err := t.Store.Read(ctx, content, 0, length)
+	if page.Text = new(string(text)); length < content.Length {
+		page.NextOffset = &length
+	}
+	return err
+}

@@ -1,0 +1,126 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/store"
+)
+
+func (t Tenant) status(ctx context.Context, args api.StatusArgs) (api.Status, error) {
+	c, err := t.await(ctx, t.name, args.CrawlID, args.WaitSeconds)
+	if err != nil {
+		return api.Status{}, err
+	}
+	return t.describe(ctx, c)
+}
+
+// describe returns one crawl's status, with its hint.
+func (t Tenant) describe(ctx context.Context, c *store.Crawl) (api.Status, error) {
+	statuses, err := t.statuses(ctx, c)
+	if err != nil {
+		return api.Status{}, err
+	}
+	status := statuses[0]
+	status.Hint, err = t.hint(ctx, c, status)
+	return status, err
+}
+
+func (t Tenant) statuses(ctx context.Context, crawls ...*store.Crawl) ([]api.Status, error) {
+	contexts, err := t.Store.Context(ctx, crawls...)
+	if err != nil {
+		return nil, err
+	}
+	statuses := make([]api.Status, len(crawls))
+	for i, c := range crawls {
+		statuses[i] = t.statusOf(c, contexts[i])
+	}
+	return statuses, nil
+}
+
+func (t Tenant) statusOf(c *store.Crawl, around store.Context) api.Status {
+	p := c.Progress
+	status := api.Status{
+		CrawlID: c.PublicID.String(), URL: c.URL, State: c.State, Bounds: c.Spec.Bounds,
+		Counts:    api.Counts{Stored: p.Stored, Failed: p.Failed, Skipped: p.Skipped(), Remaining: p.Remaining},
+		SkippedBy: p.SkippedBy, Changes: p.Changes, Bytes: p.Bytes, ElapsedSeconds: math.Round(c.Elapsed()*100) / 100,
+		CreatedAt: c.CreatedAt.UTC().Truncate(time.Second), Formats: c.Spec.Formats, Scrape: c.Spec.Scrape, Every: around.Every,
+	}
+	switch c.State {
+	case crawl.Running:
+		status.WaitingOn, status.ETASeconds = waitingOn(c, around), eta(c)
+	case crawl.Stopped:
+		status.StoppedBy = p.StoppedBy
+	case crawl.Unread:
+		status.Error = cmp.Or(p.Error, crawl.Errorf(crawl.Unreadable, "no seed gave a page; crawl_urls says why for each"))
+	}
+	if !c.Spec.Scrape {
+		status.Scope.Rules = c.Spec.Rules
+		for _, root := range around.Roots {
+			if c.Spec.Rules.Mode == crawl.PathScope {
+				status.Scope.Roots = append(status.Scope.Roots, root.URL.String())
+			} else {
+				status.Scope.Roots = append(status.Scope.Roots, root.URL.Origin())
+			}
+		}
+	}
+	if p.Warnings > 0 {
+		status.Warning = fmt.Sprintf("%d of %d pages have a warning. The first: %s", p.Warnings, p.Rows(), p.Warning)
+	}
+	if c.PreviousID.Valid {
+		status.PreviousCrawlID = c.PreviousID.UUID.String()
+	}
+	if around.LatestID != c.PublicID {
+		status.LatestCrawlID = around.LatestID.String()
+	}
+	if c.EndedAt != nil && t.Settings.Retention > 0 && around.Every == "" {
+		status.ExpiresAt = c.EndedAt.Add(t.Settings.Retention).UTC().Truncate(time.Second)
+	}
+	if c.Tenant != t.name {
+		status.Tenant = c.Tenant
+	}
+	return status
+}
+
+func waitingOn(c *store.Crawl, around store.Context) string {
+	switch {
+	case !around.HasWorker:
+		return "a worker: none is running; start one with `drover worker`"
+	case !c.Launched:
+		return "Temporal, which has not yet started the crawl's workflow"
+	case c.Progress.Waiting != nil:
+		return c.Progress.Waiting.String()
+	}
+	return ""
+}
+
+// eta is for the URLs known so far, at the rate so far.
+func eta(c *store.Crawl) float64 {
+	rows := c.Progress.Rows()
+	if rows == 0 {
+		return 0
+	}
+	left := min(c.Progress.Remaining, c.Spec.Bounds.MaxPages-rows)
+	return math.Ceil(max(0, min(float64(left)*c.Elapsed()/float64(rows), c.TimeLeft().Seconds())))
+}
+
+func (t Tenant) list(ctx context.Context, args api.ListArgs) (list api.CrawlList, err error) {
+	filter := store.CrawlFilter{Tenant: t.reach(), URLPrefix: args.URLPrefix, State: args.State, Scrapes: args.IncludeScrapes, Limit: limitOf(args.Paging) + 1}
+	if err := decodeCursor(cursorOf(args.Paging), "crawls", &filter.Before); err != nil {
+		return list, err
+	}
+	crawls, err := t.Store.List(ctx, filter)
+	if err != nil {
+		return list, err
+	}
+	if crawls, list.HasMore = cut(crawls, args.Paging); len(crawls) > 0 {
+		list.NextCursor = encodeCursor("crawls", crawls[len(crawls)-1].ID)
+	}
+	list.Crawls, err = t.statuses(ctx, crawls...)
+	return list, err
+}

@@ -1,0 +1,108 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/sitemap"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/websearch"
+)
+
+const (
+	// These bound the requests that one discover makes.
+	maxDiscoverLength   = 2048
+	maxDiscoverSegments = 20
+
+	defaultMapLinks = 5000
+	// maxMapped is how many URLs a map with a search looks through.
+	maxMapped = 500_000
+	// surveyLimit leaves time to answer with what was found.
+	surveyLimit = 40 * time.Second
+	tooSlow     = "The site's pace did not allow every request in time, so this may be incomplete."
+)
+
+func (t Tenant) discover(ctx context.Context, args api.DiscoverArgs) (api.Discovery, error) {
+	u, err := parseURL(args.URL)
+	if err != nil {
+		return api.Discovery{}, err
+	}
+	if len(u.String()) > maxDiscoverLength || strings.Count(strings.TrimSuffix(u.Path(), "/"), "/") > maxDiscoverSegments {
+		return api.Discovery{}, invalid("url may have at most %d characters and %d path segments; give a shorter one", maxDiscoverLength, maxDiscoverSegments)
+	}
+	ctx, cancel := context.WithTimeout(ctx, surveyLimit)
+	defer cancel()
+	found, incomplete, err := t.Visitor.Discover(ctx, u)
+	if incomplete {
+		found.Warning = tooSlow
+	}
+	return found, err
+}
+
+func (t Tenant) siteMap(ctx context.Context, args api.MapArgs) (api.SiteMap, error) {
+	seed, err := parseURL(args.URL)
+	if err != nil {
+		return api.SiteMap{}, err
+	}
+	rules := crawl.Rules{Mode: crawl.HostScope, IgnoreQuery: args.IgnoreQuery}
+	if args.IncludeSubdomains {
+		rules.Mode = crawl.DomainScope
+	}
+	limit, words := cmp.Or(args.Limit, defaultMapLinks), strings.Fields(strings.ToLower(args.Search))
+	relevance := func(link api.MapLink) (n int) {
+		for _, word := range words {
+			if strings.Contains(strings.ToLower(link.URL+" "+link.Title), word) {
+				n++
+			}
+		}
+		return n
+	}
+	var scope *crawl.Scope
+	found, seen := api.SiteMap{Links: []api.MapLink{}}, map[store.Key]int{}
+	ctx, cancel := context.WithTimeout(ctx, surveyLimit)
+	defer cancel()
+	err = t.Visitor.Map(ctx, seed, args.Sitemap, func(entry sitemap.Entry) bool {
+		if scope == nil { // the first entry is where the seed led
+			scope = crawl.NewScope(rules, []crawl.Root{crawl.NewRoot(seed), crawl.NewRoot(entry.URL)})
+		}
+		key := store.KeyOf(rules, entry.URL)
+		if i, repeated := seen[key]; repeated {
+			found.Links[i].Title = cmp.Or(found.Links[i].Title, entry.Title)
+		} else if scope.Check(entry.URL).Reason == "" {
+			seen[key], found.Links = len(found.Links), append(found.Links, api.MapLink{URL: entry.URL.String(), Title: entry.Title})
+		}
+		return len(found.Links) < limit || len(words) > 0 && len(found.Links) < maxMapped
+	})
+	if ctx.Err() != nil {
+		found.Warning = tooSlow
+	}
+	if len(words) > 0 {
+		found.Links = slices.DeleteFunc(found.Links, func(link api.MapLink) bool { return relevance(link) == 0 })
+		slices.SortStableFunc(found.Links, func(a, b api.MapLink) int { return relevance(b) - relevance(a) })
+	}
+	found.Links = found.Links[:min(limit, len(found.Links))]
+	return found, err
+}
+
+func (t Tenant) webSearch(ctx context.Context, args api.WebSearchArgs) (hits api.WebHits, err error) {
+	if t.WebSearch == nil {
+		return hits, crawl.Errorf(crawl.Unavailable, "this server has no search provider; the operator can set DROVER_SEARCH_PROVIDER")
+	}
+	query := websearch.Query{Text: args.Query, Limit: cmp.Or(args.Limit, defaultHits), IncludeDomains: args.IncludeDomains, ExcludeDomains: args.ExcludeDomains}
+	for date, text := range map[*time.Time]string{&query.After: args.After, &query.Before: args.Before} {
+		if *date, err = time.Parse(time.DateOnly, text); err != nil && text != "" {
+			return hits, invalid("%q is not a date; write it as YYYY-MM-DD", crawl.Shorten(text, 40))
+		}
+	}
+	results, err := t.WebSearch.Search(ctx, query)
+	hits.Results = make([]api.WebHit, len(results))
+	for i, result := range results {
+		hits.Results[i] = api.WebHit(result)
+	}
+	return hits, err
+}

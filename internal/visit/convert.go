@@ -1,0 +1,179 @@
+package visit
+
+import (
+	"context"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/drover/drover/internal/browser"
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/document"
+	"github.com/drover/drover/internal/extract"
+	"github.com/drover/drover/internal/robots"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/weburl"
+)
+
+// Limits on what a row repeats from a site, in code points.
+const (
+	titleLength       = 300
+	descriptionLength = 500
+	fieldLength       = 200
+)
+
+// page is an answer with its text, whatever kind of document it was.
+type page struct {
+	answer
+	extract.Document
+	kind      document.Kind
+	mediaType string
+	// raw is the body as sent, and rendered what a browser made of it.
+	raw      []byte
+	rendered *browser.Result
+}
+
+func (p *page) isChallenge() bool { return strings.Contains(p.Warning, "challenge") }
+
+func (a answer) classify() (document.Kind, string) {
+	kind, mediaType := document.Classify(a.Header.Get("Content-Type"), a.url, a.Body[:min(len(a.Body), document.HeadBytes)])
+	if a.Declined {
+		kind = document.Binary
+	}
+	return kind, mediaType
+}
+
+// onCore runs CPU-bound work when a core is free.
+func (v *Visitor) onCore(work func()) {
+	v.cores <- struct{}{}
+	defer func() { <-v.cores }()
+	work()
+}
+
+func (t *trip) convert(ctx context.Context, a answer) (p *page, err error) {
+	p = &page{answer: a, raw: a.Body}
+	switch p.kind, p.mediaType = a.classify(); p.kind {
+	case document.Binary:
+	case document.PDF:
+		err = t.convertPDF(ctx, p)
+	default:
+		t.onCore(func() { t.convertText(p) })
+	}
+	return p, err
+}
+
+func (t *trip) convertText(p *page) {
+	text := t.credentials.Redact(document.Decode(p.Body, p.Header.Get("Content-Type"), p.kind))
+	switch p.kind {
+	case document.HTML:
+		p.Document = t.extractor.Extract(text, p.url)
+	case document.Markdown:
+		p.Markdown, p.Title, p.Links = text, document.MarkdownTitle(text), document.MarkdownLinks(text, p.url)
+	case document.Feed:
+		var err error
+		if p.Title, p.Markdown, p.Links, err = document.FeedMarkdown(text, p.url); err != nil {
+			p.Markdown = text // a broken feed is still text
+		}
+	default:
+		p.Markdown = text
+	}
+}
+
+func (t *trip) convertPDF(ctx context.Context, p *page) error {
+	text, err := t.PDFs.Text(ctx, p.Body)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if err != nil {
+		cause := crawl.Errorf(crawl.Unreadable, "the PDF cannot be read: %v", err)
+		if p.Truncated {
+			cause = crawl.Errorf(crawl.Unreadable, "the PDF is larger than DROVER_MAX_RESPONSE_BYTES (%d), and its beginning cannot be read alone", t.MaxResponseBytes)
+		}
+		return &failure{cause: cause, url: p.url, status: p.Status}
+	}
+	p.Title, p.Author, p.Markdown = text.Title, text.Author, t.credentials.Redact(text.Text)
+	p.Truncated = p.Truncated || text.Truncated
+	if len(strings.TrimSpace(string(text.Text))) == 0 {
+		p.Warning = "The PDF has no text; it may be scanned pictures."
+	}
+	return nil
+}
+
+// result is the row, content and links of a page.
+func (t *trip) result(p *page) store.Result {
+	noindex, nofollow := robots.Tag(p.Header["X-Robots-Tag"], robotsToken)
+	record := newRecord(t.claim, p.url, p.Status)
+	row := &record.Page
+	row.ContentType, row.Truncated, row.Warning = crawl.Shorten(p.mediaType, fieldLength), p.Truncated, crawl.Shorten(p.Warning, descriptionLength)
+	row.Title, row.Description = crawl.Shorten(p.Title, titleLength), crawl.Shorten(p.Description, descriptionLength)
+	row.Author, row.PublishedDate = crawl.Shorten(p.Author, fieldLength), crawl.Shorten(p.PublishedDate, fieldLength)
+	row.Language, row.CanonicalURL = crawl.Shorten(p.Language, fieldLength), p.CanonicalURL
+	row.NoIndex = noindex || p.NoIndex
+	if row.ContentSignal = crawl.Shorten(p.Header.Get("Content-Signal"), fieldLength); row.ContentSignal == "" {
+		if rules := t.knownRules(p.url); rules != nil {
+			row.ContentSignal = crawl.Shorten(rules.ContentSignal, fieldLength)
+		}
+	}
+	record.ETag, record.LastModified = validator(p.Header.Get("ETag")), validator(p.Header.Get("Last-Modified"))
+	t.onCore(func() { record.Contents = t.contents(p) })
+
+	result := store.Result{Final: p.url, Record: record}
+	if !nofollow && !p.NoFollow {
+		result.Links, result.LongLinks = p.Links, p.LongLinks
+		for i, link := range result.LongLinks {
+			result.LongLinks[i] = LongLink(link)
+		}
+	}
+	if t.claim.Kind == store.Seed && !t.spec.Scrape {
+		t.addListings(p, &result)
+	}
+	return result
+}
+
+// LongLink is the part of an over-long URL that the frontier keeps.
+func LongLink(link string) string { return crawl.Shorten(link, 150) }
+
+// validator drops an ETag or date that could not be sent back unchanged.
+func validator(value string) string {
+	if value != crawl.Shorten(value, fieldLength) {
+		return ""
+	}
+	return value
+}
+
+func (t *trip) contents(p *page) (contents []store.Content) {
+	add := func(format crawl.Format, data []byte, binary bool) {
+		if t.spec.Wants(format) {
+			contents = append(contents, store.NewContent(format, data, binary))
+		}
+	}
+	if p.kind != document.Binary {
+		add(crawl.Markdown, p.Markdown, false)
+		if t.spec.Wants(crawl.Links) {
+			add(crawl.Links, linkList(p.Links), false)
+		}
+	}
+	if p.HTML != nil {
+		add(crawl.HTML, p.HTML, false)
+	}
+	if t.spec.Wants(crawl.RawData) {
+		raw := t.credentials.Redact(p.raw)
+		add(crawl.RawData, raw, p.kind == document.Binary || p.kind == document.PDF || !utf8.Valid(raw))
+	}
+	if p.rendered != nil {
+		add(crawl.Screenshot, p.rendered.Screenshot, true)
+		add(crawl.PDF, p.rendered.PDF, true)
+		for _, picture := range p.rendered.ActionScreenshots {
+			content := store.NewContent(crawl.Screenshot, picture, true)
+			content.Action = true
+			contents = append(contents, content)
+		}
+	}
+	return contents
+}
+
+func linkList(links []weburl.URL) (list []byte) {
+	for _, link := range links {
+		list = append(append(list, link.String()...), '\n')
+	}
+	return list
+}

@@ -1,0 +1,150 @@
+package visit
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/robots"
+	"github.com/drover/drover/internal/weburl"
+)
+
+const (
+	robotsToken     = "drover"
+	robotsPath      = "/robots.txt"
+	robotsTimeout   = 10 * time.Second
+	robotsCacheSize = 20_000
+
+	// A run begins with a recent copy, so that an edit to the file shows in the
+	// next crawl. No copy is used past RFC 9309's limit.
+	crawlRobotsAge  = time.Minute
+	scrapeRobotsAge = time.Hour
+	maxRobotsAge    = 24 * time.Hour
+	// robotsFailureAge shares one failed request among the pages that waited for it.
+	robotsFailureAge = 500 * time.Millisecond
+)
+
+// robotsKey has the proxy's exit, since a site may answer each country differently.
+type robotsKey struct{ origin, country string }
+
+// robotsFile is what a process knows of one origin's robots.txt.
+type robotsFile struct {
+	good atomic.Pointer[robotsCopy]
+	// turn is a lock that a context can give up on. It guards the fields below.
+	turn             chan struct{}
+	began, completed time.Time
+	err              error
+}
+
+type robotsCopy struct {
+	rules *robots.Rules
+	at    time.Time
+}
+
+func (j *Job) robotsFile(u weburl.URL) *robotsFile {
+	key := robotsKey{u.Origin(), j.spec.Options.Country()}
+	if file, ok := j.robots.Get(key); ok {
+		return file
+	}
+	file := &robotsFile{turn: make(chan struct{}, 1)}
+	if earlier, ok, _ := j.robots.PeekOrAdd(key, file); ok {
+		return earlier
+	}
+	return file
+}
+
+// knownRules returns the rules for u if a fresh enough copy is at hand, or nil.
+func (j *Job) knownRules(u weburl.URL) *robots.Rules {
+	if good := j.robotsFile(u).good.Load(); good != nil && good.at.After(j.robotsAfter) && time.Since(good.at) < maxRobotsAge {
+		return good.rules
+	}
+	return nil
+}
+
+// rules returns the rules for u, fetching them if need be.
+func (t *trip) rules(ctx context.Context, u weburl.URL) (*robots.Rules, error) {
+	if rules := t.knownRules(u); rules != nil {
+		return rules, nil
+	}
+	since := time.Now().Add(-robotsFailureAge)
+	file := t.robotsFile(u)
+	if err := t.loadRobots(ctx, u, func(f *robotsFile) bool { return f.completed.After(since) }); err != nil {
+		return nil, err
+	}
+	if good := file.good.Load(); good != nil {
+		return good.rules, nil
+	}
+	return nil, errNotNow // the cache dropped the file in between
+}
+
+// obey returns a *skip if robots.txt forbids u.
+func (t *trip) obey(ctx context.Context, u weburl.URL) error {
+	if t.spec.IgnoreRobots {
+		return nil
+	}
+	rules, err := t.rules(ctx, u)
+	if err != nil {
+		return err
+	}
+	if allowed, rule := rules.Check(u.Target()); !allowed {
+		return &skip{Skip: robotsSkip(rule), url: u}
+	}
+	return nil
+}
+
+func robotsSkip(rule string) crawl.Skip {
+	return crawl.Skip{Reason: crawl.ByRobots, Detail: crawl.Shorten(rule, 300)}
+}
+
+// loadRobots requests u's robots.txt, one caller at a time, unless the last
+// attempt is recent enough. It returns that attempt's failure.
+func (t *trip) loadRobots(ctx context.Context, u weburl.URL, recent func(*robotsFile) bool) error {
+	file := t.robotsFile(u)
+	select {
+	case file.turn <- struct{}{}:
+		defer func() { <-file.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if recent(file) {
+		return file.err
+	}
+	began := time.Now()
+	rules, err := t.fetchRobots(ctx, u)
+	if failed, ok := errors.AsType[*failure](err); err != nil && (!ok || failed.cause.Code == crawl.BlockedAddress) {
+		return err // it says nothing of the site, and `drover allow` must work at once
+	}
+	if file.began, file.completed, file.err = began, time.Now(), err; err == nil {
+		file.good.Store(&robotsCopy{rules, file.completed})
+	}
+	return err
+}
+
+func (t *trip) fetchRobots(ctx context.Context, u weburl.URL) (*robots.Rules, error) {
+	location, err := u.Resolve(robotsPath)
+	if err != nil {
+		return nil, err
+	}
+	own := &trip{Job: t.Job, lane: t.lane}
+	defer own.release()
+	a, err := own.follow(ctx, location, wish{accept: "text/plain, */*;q=0.5", maxBytes: robots.MaxBytes + 1, bare: true})
+	failed, _ := errors.AsType[*failure](err)
+	if err == nil {
+		if failed = a.refusal(); failed == nil {
+			return robots.Parse(a.Body, robotsToken), nil
+		}
+	}
+	switch {
+	case failed == nil:
+		return nil, err
+	case failed.cause.Code == crawl.BlockedAddress || failed.cause.Code == crawl.TLS:
+		return nil, &failure{cause: failed.cause, url: u}
+	case failed.transient || failed.cause.Code == crawl.Unreadable:
+		return nil, &failure{url: u, transient: true, cause: crawl.Errorf(crawl.RobotsUnreachable,
+			"%s could not be read, so nothing there may be fetched: %s. Check the address, or retry later", location, failed.cause.Message)}
+	}
+	// A 4xx, or redirects that lead nowhere: there is no file, and so no rule.
+	return &robots.Rules{}, nil
+}

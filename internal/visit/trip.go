@@ -1,0 +1,266 @@
+package visit
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/cookiejar"
+	"strconv"
+	"time"
+
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/pace"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/weburl"
+)
+
+const (
+	maxHops = 20
+	// maxReturns lets a chain come back to a URL, as one that sets a cookie does.
+	maxReturns = 2
+	// smallBody is worth reading though unwanted, to keep the connection.
+	smallBody = 256 << 10
+)
+
+// trip is the requests made for one URL. It is for one goroutine.
+type trip struct {
+	*Job
+	lane  Lane
+	claim store.Claim
+
+	hops []weburl.URL
+	// insist is set for requests that are not a claim's first, and so cannot
+	// simply return to the frontier.
+	insist bool
+	jar    http.CookieJar
+	bytes  int64
+	// permit is the last request's. It is held while the body is converted,
+	// which bounds how many bodies are in memory.
+	permit *pace.Permit
+}
+
+// wish is what a trip asks of each hop.
+type wish struct {
+	accept   string
+	maxBytes int64
+	// want decides on the body of a 2xx answer; see fetch.Request. Nil wants all.
+	want func(u weburl.URL, header http.Header, head []byte) bool
+	// admit, if set, may refuse a hop after the first.
+	admit func(context.Context, weburl.URL) error
+	// since makes the first hop conditional.
+	since *store.Record
+	// bare requests are for robots.txt: they obey none, and carry no credentials.
+	bare bool
+}
+
+// answer is the end of a chain of redirects.
+type answer struct {
+	*fetch.Response
+	url weburl.URL
+}
+
+func (t *trip) release() {
+	if t.permit != nil {
+		t.permit.Release()
+		t.permit = nil
+	}
+}
+
+// aside returns a trip for a further chain of requests. t must hold no permit.
+func (t *trip) aside() *trip {
+	return &trip{Job: t.Job, lane: t.lane, claim: t.claim, jar: t.jar, insist: true}
+}
+
+// follow requests u, and each URL that it redirects to.
+func (t *trip) follow(ctx context.Context, u weburl.URL, w wish) (answer, error) {
+	for {
+		if err := t.begin(ctx, u, w); err != nil {
+			return answer{}, err
+		}
+		resp, err := t.request(ctx, u, w)
+		if err != nil {
+			return answer{}, err
+		}
+		location := resp.Header.Get("Location")
+		if !isRedirect(resp.Status) || location == "" {
+			return answer{resp, u}, nil
+		}
+		t.keepCookies(u, resp.Header)
+		next, err := u.Resolve(location)
+		if err != nil {
+			return answer{}, &failure{url: u, status: resp.Status, cause: crawl.Errorf(crawl.HTTPError, "the redirect cannot be followed: %v", err)}
+		}
+		u = next
+	}
+}
+
+func isRedirect(status int) bool {
+	return status >= 300 && status < 400 && status != http.StatusNotModified
+}
+
+func (t *trip) keepCookies(u weburl.URL, header http.Header) {
+	if cookies := (&http.Response{Header: header}).Cookies(); len(cookies) > 0 {
+		if t.jar == nil {
+			t.jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // it has no error to return
+		}
+		t.jar.SetCookies(u.Std(), cookies)
+	}
+}
+
+// begin makes every check that a request for u must pass, and waits for its turn.
+func (t *trip) begin(ctx context.Context, u weburl.URL, w wish) error {
+	t.release()
+	first, visits := len(t.hops) == 0 && !t.insist, 0
+	for _, hop := range t.hops {
+		if hop == u {
+			visits++
+		}
+	}
+	if t.hops = append(t.hops, u); visits > maxReturns || len(t.hops) > maxHops+1 {
+		return &failure{cause: crawl.Errorf(crawl.RedirectLoop, "the redirects did not end after %d hops", len(t.hops)-1)}
+	}
+	if first && !w.bare {
+		ctx = t.lane.Waiting()
+	} else if w.admit != nil {
+		if err := w.admit(ctx, u); err != nil {
+			return err
+		}
+	}
+	turn := pace.Request{Host: u.HostPort(), Party: t.party, Concurrency: t.HostConcurrency, Gap: t.HostInterval, Insist: !first}
+	if w.bare {
+		turn.Party = robotsPath // a party of its own, so it never queues behind the pages that wait for it
+	} else {
+		if err := t.awaitRecovery(ctx, u); err != nil {
+			return err
+		}
+		if err := t.obey(ctx, u); err != nil {
+			return err
+		}
+	}
+	if rules := t.knownRules(u); rules != nil && !t.spec.IgnoreRobots {
+		turn.Gap = max(turn.Gap, rules.CrawlDelay)
+	}
+	if err := t.wait(ctx, turn); err != nil || w.bare {
+		return err
+	}
+	// Much can have happened during the wait.
+	switch {
+	case t.lane.Spent():
+		return errNotNow
+	case w.admit != nil && t.lane.Fetched(u):
+		return alreadyStored(t.claim, u)
+	}
+	return t.site(u).paused()
+}
+
+func alreadyStored(claim store.Claim, u weburl.URL) error {
+	if u == claim.URL {
+		return errNotNow
+	}
+	return &skip{Skip: crawl.Skip{Reason: crawl.ByRedirect, Detail: u.String()}, url: u}
+}
+
+// wait takes a permit, after the caller's own delay.
+func (t *trip) wait(ctx context.Context, turn pace.Request) (err error) {
+	if delay := t.spec.Delay(); delay > 0 {
+		// A gate of the crawl's own, so that its delay slows nobody else.
+		spacer, err := t.Pacer.Acquire(ctx, pace.Request{
+			Host: t.party + " " + turn.Host, Party: turn.Party, Concurrency: 1, Gap: delay, Insist: turn.Insist, Spacer: true})
+		if err != nil {
+			return err
+		}
+		defer spacer.Release()
+	}
+	t.permit, err = t.Pacer.Acquire(ctx, turn)
+	return err
+}
+
+// request makes the request that begin cleared.
+func (t *trip) request(ctx context.Context, u weburl.URL, w wish) (*fetch.Response, error) {
+	options := t.spec.Options
+	req := fetch.Request{URL: u, Header: t.header(u, w), Timeout: options.RequestTimeout(), MaxBytes: w.maxBytes,
+		Country: options.Country(), Mobile: options.Mobile,
+		Want: func(status int, header http.Header, head []byte) bool {
+			if status/100 == 2 {
+				return w.want == nil || w.want(u, header, head)
+			}
+			length, err := strconv.Atoi(header.Get("Content-Length"))
+			return err == nil && length <= smallBody || err != nil && mayChallenge(status)
+		}}
+	if w.bare && options.Timeout == 0 {
+		req.Timeout = robotsTimeout
+	}
+	began := time.Now()
+	resp, err := t.Client.Do(ctx, req)
+	if cause, ok := errors.AsType[*crawl.Error](err); ok {
+		t.Metrics.FetchSeconds.WithLabelValues(string(cause.Code)).Observe(time.Since(began).Seconds())
+		return nil, &failure{cause: cause, url: u, transient: cause.Code == crawl.Timeout || cause.Code == crawl.Network}
+	} else if err != nil {
+		return nil, err
+	}
+	t.Metrics.FetchSeconds.WithLabelValues(strconv.Itoa(resp.Status/100) + "xx").Observe(time.Since(began).Seconds())
+	if !w.bare {
+		t.permit.Observe(resp.Status, resp.Latency)
+	}
+	if !isTransient(resp.Status) {
+		t.site(u).answered(u, !w.bare && resp.Status == http.StatusOK)
+	} else if pause := fetch.RetryAfter(resp.Header, time.Now()); pause > 0 {
+		t.permit.Pause(pause)
+	}
+	return resp, nil
+}
+
+func (t *trip) header(u weburl.URL, w wish) http.Header {
+	header := http.Header{"Accept": {w.accept}}
+	if w.since != nil && len(t.hops) == 1 {
+		if w.since.ETag != "" {
+			header.Set("If-None-Match", w.since.ETag)
+		}
+		if w.since.LastModified != "" {
+			header.Set("If-Modified-Since", w.since.LastModified)
+		}
+	}
+	for _, cookie := range t.cookies(u) {
+		(&http.Request{Header: header}).AddCookie(cookie)
+	}
+	if !w.bare {
+		t.credentials.Apply(u, header)
+	}
+	return header
+}
+
+// cookies are those that earlier hops set for u.
+func (t *trip) cookies(u weburl.URL) []*http.Cookie {
+	if t.jar == nil {
+		return nil
+	}
+	return t.jar.Cookies(u.Std())
+}
+
+// spend counts bytes toward maxBytes.
+func (t *trip) spend(bytes int64) {
+	t.bytes += bytes
+	t.lane.Spend(bytes)
+}
+
+func isTransient(status int) bool { return status == http.StatusTooManyRequests || status >= 500 }
+
+// mayChallenge reports whether bot challenges come with this status.
+func mayChallenge(status int) bool {
+	return status == http.StatusForbidden || status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable
+}
+
+// refusal is the failure that an answer's status stands for, or nil for a 2xx.
+func (a answer) refusal() *failure {
+	if a.Status/100 == 2 {
+		return nil
+	}
+	cause := crawl.Errorf(crawl.HTTPError, "the site answered %d %s", a.Status, http.StatusText(a.Status))
+	if a.Status == http.StatusTooManyRequests {
+		cause = crawl.Errorf(crawl.RateLimited, "the site answered 429 Too Many Requests; retry later, or crawl with a delayMs")
+	}
+	return &failure{cause: cause, url: a.url, status: a.Status, transient: isTransient(a.Status)}
+}

@@ -1,0 +1,143 @@
+package visit
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"time"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/pace"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/weburl"
+)
+
+// retryPauses come after the first and the second of a URL's three tries.
+var retryPauses = [...]time.Duration{time.Second, 3 * time.Second}
+
+// Outcome is a result for the store, and what the lane should know of the host.
+type Outcome struct {
+	store.Result
+	// Until, if set, is when the URL's host is worth trying again.
+	Until time.Time
+	Down  bool
+}
+
+// failure is an error that a page row can report.
+type failure struct {
+	cause *crawl.Error
+	url   weburl.URL
+	// status is the page's own, if it answered.
+	status  int
+	warning string
+	// transient failures get three tries, and raise the question whether the host is down.
+	transient bool
+}
+
+func (f *failure) Error() string { return f.cause.Error() }
+func (f *failure) Unwrap() error { return f.cause }
+
+// skip is the error for a URL that a rule keeps us from.
+type skip struct {
+	crawl.Skip
+	url weburl.URL
+}
+
+func (s *skip) Error() string { return string(s.Reason) + ": " + s.Detail }
+
+// errNotNow returns a URL to the frontier untouched.
+var errNotNow = errors.New("the lane starts no more requests")
+
+// Visit fetches and converts one claimed URL. Whatever goes wrong with the page,
+// a panic included, fails that page alone.
+func (j *Job) Visit(ctx context.Context, lane Lane, claim store.Claim) (out Outcome) {
+	t := &trip{Job: j, lane: lane, claim: claim}
+	defer func() {
+		t.release()
+		if cause := recover(); cause != nil {
+			j.Log.Error("a page caused a panic", "crawl", j.party, "panic", cause, "stack", string(debug.Stack()))
+			out = Outcome{Result: Unreadable(claim, "Drover could not process this page; the worker's log has the cause")}
+		}
+		out.Claim, out.Bytes = claim, t.bytes
+	}()
+	var err error
+	if claim.Kind.Lists() {
+		out.Result, err = t.listing(ctx)
+	} else {
+		out.Result, err = t.page(ctx)
+	}
+	t.release()
+	if err != nil {
+		return t.explain(ctx, err)
+	}
+	return out
+}
+
+// explain decides what an error means for the URL that was claimed.
+func (t *trip) explain(ctx context.Context, err error) (out Outcome) {
+	failed, _ := errors.AsType[*failure](err)
+	if failed != nil && failed.transient {
+		// A long pause postpones the probe, but not the try that was just spent.
+		verdict := t.diagnose(ctx, failed)
+		if later, paused := errors.AsType[*pace.Later](verdict); paused {
+			out.Until = later.Until
+		} else if verdict != nil {
+			return t.explain(ctx, verdict)
+		}
+		if t.claim.Tries < len(retryPauses) {
+			out.RetryIn = retryPauses[t.claim.Tries]
+			return out
+		}
+	}
+	skipped, _ := errors.AsType[*skip](err)
+	if later, ok := errors.AsType[*pace.Later](err); ok {
+		out.Until = later.Until
+	} else if down, ok := errors.AsType[*hostDown](err); ok {
+		out.Until, out.Down = down.until, true
+	} else if t.claim.Kind.Lists() {
+		out.Listed = failed != nil || skipped != nil
+	} else if skipped != nil {
+		out.Result = t.skipped(skipped)
+	} else if failed != nil {
+		out.Result = failedResult(t.claim, failed)
+	}
+	return out
+}
+
+func (t *trip) skipped(s *skip) store.Result {
+	if t.claim.Kind == store.Seed && s.Reason == crawl.ByRobots {
+		return failedResult(t.claim, &failure{url: s.url, cause: crawl.Errorf(crawl.RobotsDisallowed,
+			"%s forbids this page (%s); choose a URL that it allows", s.url.Origin()+robotsPath, s.Detail)})
+	}
+	if s.url == t.claim.URL {
+		return store.Result{Skip: s.Skip}
+	}
+	// The target joins the frontier with its own reason, so a wider scope can take it up.
+	return store.Result{Skip: crawl.Skip{Reason: crawl.ByRedirect, Detail: s.url.String()}, Links: []weburl.URL{s.url}}
+}
+
+func failedResult(claim store.Claim, f *failure) store.Result {
+	final := claim.URL
+	if f.status != 0 && !f.url.IsZero() {
+		final = f.url
+	}
+	record := newRecord(claim, final, f.status)
+	record.Page.Status, record.Page.Warning = crawl.Failed, f.warning
+	record.Page.Error = &crawl.Error{Code: f.cause.Code, Message: crawl.Shorten(f.cause.Message, 600)}
+	return store.Result{Claim: claim, Final: final, Record: record}
+}
+
+// Unreadable is the result for a claim that cannot be processed or stored.
+func Unreadable(claim store.Claim, why string) store.Result {
+	if claim.Kind.Lists() {
+		return store.Result{Claim: claim, Listed: true}
+	}
+	return failedResult(claim, &failure{cause: &crawl.Error{Code: crawl.Unreadable, Message: why}})
+}
+
+func newRecord(claim store.Claim, final weburl.URL, status int) *store.Record {
+	return &store.Record{Page: crawl.Page{
+		URL: final.String(), RequestedURL: claim.URL.String(), Status: crawl.Stored, StatusCode: status,
+		FetchedAt: time.Now().UTC().Truncate(time.Millisecond),
+	}}
+}

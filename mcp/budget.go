@@ -1,0 +1,60 @@
+package mcp
+
+import (
+	"encoding/json"
+	"regexp"
+	"sort"
+	"unicode/utf16"
+
+	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/internal/crawl"
+)
+
+// length counts as JavaScript does, which is never less than code points.
+func length(text string) (n int) {
+	for _, r := range text {
+		n += utf16.RuneLen(r)
+	}
+	return n
+}
+
+func fits[R any](c *call, result R) bool {
+	encoded, err := api.Encode(result)
+	return err == nil && (len(encoded) <= c.budget || length(string(encoded)) <= c.budget)
+}
+
+// most returns the largest n up to limit for which with(n) fits, but at least least.
+func most[R any](c *call, least, limit int, with func(n int) R) int {
+	if fits(c, with(limit)) {
+		return limit
+	}
+	return min(limit, max(least, sort.Search(limit, func(n int) bool { return !fits(c, with(n)) })-1))
+}
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// keptLength is enough for any id, ref or cursor, which must never be cut.
+const keptLength = 80
+
+// shrink is the last resort for a result that cannot have fewer rows: it cuts
+// the longest strings until the JSON fits.
+func shrink(encoded string, budget int) string {
+	if length(encoded) <= budget {
+		return encoded
+	}
+	cutTo := func(limit int) string {
+		return jsonString.ReplaceAllStringFunc(encoded, func(literal string) string {
+			var text string
+			if json.Unmarshal([]byte(literal), &text) != nil || length(text) <= limit {
+				return literal
+			}
+			cut, _ := api.Encode(crawl.Shorten(text, limit)) // a string always encodes
+			return string(cut)
+		})
+	}
+	limit := sort.Search(budget, func(limit int) bool { return limit >= keptLength && length(cutTo(limit)) > budget }) - 1
+	if limit >= keptLength {
+		return cutTo(limit)
+	}
+	return `{"warning":"The result does not fit DROVER_MAX_OUTPUT_CHARS; ask for less, or have the operator raise it."}`
+}

@@ -1,0 +1,198 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/internal/crawl"
+)
+
+// fitRows asks again for as many rows as fit, so that the cursor is the server's
+// own and continues exactly there.
+func fitRows[A, R any](ctx context.Context, c *call, op api.Op[A, R], args *A, paging *api.Paging, rows func(R) int, with func(R, int) R) (R, error) {
+	for {
+		list, err := op.Call(ctx, c, *args)
+		if err != nil {
+			return list, err
+		}
+		n := most(c, 1, rows(list), func(n int) R { return with(list, n) })
+		if n == rows(list) {
+			return list, nil
+		}
+		paging.Limit = n
+	}
+}
+
+func fitPages(ctx context.Context, c *call, args api.PagesArgs) (api.PageList, error) {
+	return fitRows(ctx, c, api.Pages, &args, &args.Paging, func(l api.PageList) int { return len(l.Pages) },
+		func(l api.PageList, n int) api.PageList { l.Pages = l.Pages[:n]; return l })
+}
+
+func fitURLs(ctx context.Context, c *call, args api.URLsArgs) (api.URLList, error) {
+	return fitRows(ctx, c, api.URLs, &args, &args.Paging, func(l api.URLList) int { return len(l.URLs) },
+		func(l api.URLList, n int) api.URLList { l.URLs = l.URLs[:n]; return l })
+}
+
+func fitList(ctx context.Context, c *call, args api.ListArgs) (api.CrawlList, error) {
+	return fitRows(ctx, c, api.List, &args, &args.Paging, func(l api.CrawlList) int { return len(l.Crawls) },
+		func(l api.CrawlList, n int) api.CrawlList { l.Crawls = l.Crawls[:n]; return l })
+}
+
+// fitted returns the largest form of a result that fits.
+func fitted[R any](c *call, least, limit int, with func(n int) R) R {
+	return with(most(c, least, limit, with))
+}
+
+func fitSearch(ctx context.Context, c *call, args api.SearchArgs) (api.Hits, error) {
+	hits, err := api.Search.Call(ctx, c, args)
+	all := hits.Results
+	return fitted(c, 1, len(all), func(n int) api.Hits { hits.Results = all[:n]; return hits }), err
+}
+
+func fitWebSearch(ctx context.Context, c *call, args api.WebSearchArgs) (api.WebHits, error) {
+	hits, err := api.WebSearch.Call(ctx, c, args)
+	return fitted(c, 1, len(hits.Results), func(n int) api.WebHits { return api.WebHits{Results: hits.Results[:n]} }), err
+}
+
+func fitRead(ctx context.Context, c *call, args api.ReadArgs) (api.Chunk, error) {
+	asked := min(cmp.Or(args.Length, api.DefaultLength), c.budget)
+	// Reading a little past the end shows a marker that the end would cut in two.
+	args.Length = asked + markerLength
+	whole, err := api.Read.Call(ctx, c, args)
+	if err != nil {
+		return whole, err
+	}
+	source := whole.URL
+	whole.URL = "" // the envelope has it
+	// upTo is the chunk that ends after n of the units that were read.
+	upTo := func(n, read int) api.Chunk {
+		chunk := whole
+		if n < read {
+			chunk.NextOffset = new(whole.Offset + n)
+		}
+		return chunk
+	}
+	switch {
+	case whole.Text != nil:
+		text := []rune(defuse(*whole.Text))
+		return fitted(c, 1, min(asked, len(text)), func(n int) api.Chunk {
+			chunk := upTo(n, len(text))
+			chunk.Text = envelope(source, string(text[:n]))
+			return chunk
+		}), nil
+	case args.Outline:
+		return fitted(c, 1, min(len(whole.Outline), c.budget), func(n int) api.Chunk {
+			chunk := whole
+			if chunk.Outline = whole.Outline[:n]; n < len(whole.Outline) {
+				chunk.NextOffset = &whole.Outline[n].Offset
+			}
+			return chunk
+		}), nil
+	}
+	return fitted(c, 1, min(asked, len(whole.Base64)), func(n int) api.Chunk {
+		chunk := upTo(n, len(whole.Base64))
+		chunk.Base64 = whole.Base64[:n]
+		return chunk
+	}), c.attachImage(ctx, args, whole)
+}
+
+// attachImage shows the model a picture that fits the budget, with its first chunk.
+func (c *call) attachImage(ctx context.Context, args api.ReadArgs, first api.Chunk) error {
+	shown := []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
+	if first.Offset > 0 || !slices.Contains(shown, first.ContentType) || base64.StdEncoding.EncodedLen(first.Total) > c.budget {
+		return nil
+	}
+	args.Length = first.Total
+	whole, err := api.Read.Call(ctx, c, args)
+	c.image = &sdk.ImageContent{Data: whole.Base64, MIMEType: first.ContentType}
+	return err
+}
+
+// fitScrape shares the budget among the pages: each has at most the same length
+// of text. Only if the bare rows do not fit are the last ones left out.
+func fitScrape(ctx context.Context, c *call, args api.ScrapeArgs) (api.Scraped, error) {
+	asked := min(cmp.Or(args.MaxCharacters, api.DefaultLength), c.budget)
+	if args.Query == "" {
+		args.MaxCharacters = asked + markerLength
+	}
+	whole, err := api.Scrape.Call(ctx, c, args)
+	if err != nil {
+		return whole, err
+	}
+	texts := make([][]rune, len(whole.Pages))
+	for i, page := range whole.Pages {
+		if page.Text != nil {
+			texts[i] = []rune(defuse(*page.Text))
+		}
+	}
+	with := func(rows, each int) api.Scraped {
+		scraped := whole
+		if scraped.Pages = slices.Clone(whole.Pages[:rows]); rows < len(whole.Pages) {
+			scraped.Hint = "The other rows did not fit; list them with crawl_pages."
+		}
+		for i := range scraped.Pages {
+			page := &scraped.Pages[i]
+			if page.Text != nil {
+				if page.Text = envelope(page.URL, string(texts[i][:min(each, len(texts[i]))])); each < len(texts[i]) {
+					page.NextOffset = new(each)
+				}
+			}
+			page.Highlights = cutHighlights(page.Highlights, each)
+		}
+		return scraped
+	}
+	// Text is worth more than what a row repeats of it.
+	if !fits(c, with(len(whole.Pages), min(asked, c.budget/2/max(1, len(whole.Pages))))) {
+		for i := range whole.Pages {
+			page := &whole.Pages[i]
+			if page.Description, page.CanonicalURL = "", ""; page.RequestedURL == page.URL {
+				page.RequestedURL = ""
+			}
+		}
+	}
+	rows := most(c, 1, len(whole.Pages), func(n int) api.Scraped { return with(n, 0) })
+	return fitted(c, 0, asked, func(each int) api.Scraped { return with(rows, each) }), nil
+}
+
+// cutHighlights keeps the best highlights, to a total of limit code points.
+func cutHighlights(highlights []string, limit int) []string {
+	kept := highlights[:0:0]
+	for _, highlight := range highlights {
+		if length(highlight) > limit {
+			if len(kept) == 0 && limit > 0 {
+				kept = append(kept, crawl.Shorten(highlight, limit))
+			}
+			break
+		}
+		kept, limit = append(kept, highlight), limit-length(highlight)
+	}
+	return kept
+}
+
+func fitRaw(ctx context.Context, c *call, args api.ProxyFetchArgs) (api.RawAnswer, error) {
+	whole, err := api.ProxyFetch.Call(ctx, c, args)
+	if err != nil {
+		return whole, err
+	}
+	var text []rune
+	if whole.Text != nil {
+		// No code point is longer than four bytes.
+		text = []rune(strings.ToValidUTF8((*whole.Text)[:min(len(*whole.Text), 4*c.budget)], ""))
+	}
+	size := max(len(text), len(whole.Base64))
+	return fitted(c, 0, min(size, c.budget), func(n int) api.RawAnswer {
+		raw := whole
+		if raw.Truncated = whole.Truncated || n < size; whole.Text != nil {
+			raw.Text = envelope(whole.URL, string(text[:n]))
+		} else {
+			raw.Base64 = whole.Base64[:n]
+		}
+		return raw
+	}), nil
+}

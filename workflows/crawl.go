@@ -1,0 +1,117 @@
+// Package workflows holds Drover's Temporal workflows. They are deterministic,
+// and keep no state of their own: the crawl is in Postgres.
+package workflows
+
+import (
+	"fmt"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/drover/drover/activities"
+)
+
+const (
+	// Queue carries the workflows, and any activity that any worker can run.
+	Queue = "drover"
+	// WakeSignal makes a crawl plan again now.
+	WakeSignal = "wake"
+
+	// maxHistory, in events, keeps a replay quick and the UI's page short.
+	maxHistory = 1000
+	// failurePause keeps a lane that fails at once from being restarted in a tight loop.
+	failurePause = time.Second
+)
+
+// LaneQueue is the queue that one worker alone polls for lanes.
+func LaneQueue(worker string) string { return Queue + "-" + worker }
+
+// The workflows name their activities by method, and never call them.
+var do *activities.Activities
+
+// Crawl drives one run of a crawl. It asks for a plan, starts the lanes that the
+// plan grants, and plans again when one ends or a timer fires.
+func Crawl(ctx workflow.Context, run activities.Run) error {
+	lanes := &lanes{wake: workflow.GetSignalChannel(ctx, WakeSignal)}
+	for ctx.Err() == nil {
+		if info := workflow.GetInfo(ctx); info.GetCurrentHistoryLength() > maxHistory || info.GetContinueAsNewSuggested() {
+			// The lanes end within their span. A wake that is lost here is made up for by the next plan.
+			if lanes.join(ctx) == nil {
+				return workflow.NewContinueAsNewError(ctx, Crawl, run)
+			}
+			break
+		}
+		var plan activities.Plan
+		if err := workflow.ExecuteLocalActivity(briefly(ctx, "Plan the next lanes"), do.Plan, run).Get(ctx, &plan); err != nil {
+			break // it is retried without end, so this is a cancellation
+		}
+		workflow.SetCurrentDetails(ctx, plan.Details)
+		if plan.Ended {
+			return nil
+		}
+		for _, lane := range plan.Lanes {
+			lanes.start(ctx, lane)
+		}
+		lanes.await(ctx, plan.Recheck)
+	}
+	// Cancelled, as from the UI: the crawl stops, and can be resumed.
+	cleanup, _ := workflow.NewDisconnectedContext(ctx)
+	if err := workflow.ExecuteLocalActivity(briefly(cleanup, "Stop the crawl"), do.Stop, run).Get(cleanup, nil); err != nil {
+		return err
+	}
+	return temporal.NewCanceledError()
+}
+
+// briefly is for a short database call, which is retried until Postgres answers.
+func briefly(ctx workflow.Context, summary string) workflow.Context {
+	return workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
+		Summary:                summary,
+		StartToCloseTimeout:    30 * time.Second,
+		ScheduleToCloseTimeout: 365 * 24 * time.Hour,
+		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: 250 * time.Millisecond, MaximumInterval: 3 * time.Second},
+	})
+}
+
+// lanes follows the lane activities of one workflow.
+type lanes struct {
+	wake    workflow.ReceiveChannel
+	running int
+	// ended is set when a lane has ended since the last plan.
+	ended bool
+}
+
+func (l *lanes) start(ctx workflow.Context, lane activities.Lane) {
+	// A lane is never retried: its lease dies with it, and the next plan grants another.
+	done := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		Summary:                fmt.Sprintf("Fetch pages on %s", lane.Worker),
+		TaskQueue:              LaneQueue(lane.Worker),
+		ScheduleToStartTimeout: 15 * time.Second,
+		StartToCloseTimeout:    24 * time.Hour,
+		HeartbeatTimeout:       30 * time.Second,
+		RetryPolicy:            &temporal.RetryPolicy{MaximumAttempts: 1},
+	}), do.Fetch, lane)
+	l.running++
+	workflow.Go(ctx, func(ctx workflow.Context) {
+		if done.Get(ctx, nil) != nil {
+			_ = workflow.Sleep(ctx, failurePause) // a cancellation is seen by the caller
+		}
+		l.running--
+		l.ended = true
+	})
+}
+
+// await returns when there is reason to plan again.
+func (l *lanes) await(ctx workflow.Context, limit time.Duration) {
+	timer, cancel := workflow.WithCancel(ctx)
+	defer cancel()
+	_, _ = workflow.AwaitWithOptions(timer, workflow.AwaitOptions{Timeout: limit, TimerOptions: workflow.TimerOptions{Summary: "Until the next plan"}},
+		func() bool { return l.ended || l.wake.Len() > 0 })
+	for l.ended = false; l.wake.ReceiveAsync(nil); {
+	}
+}
+
+// join waits for the lanes to end, or for a wake, which says that one is lost.
+func (l *lanes) join(ctx workflow.Context) error {
+	return workflow.Await(ctx, func() bool { return l.running == 0 || l.wake.Len() > 0 })
+}

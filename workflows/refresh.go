@@ -1,0 +1,19 @@
+package workflows
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+)
+
+// Refresh is what a Schedule runs: it creates the next crawl of a series. If that
+// fails, the series waits for its next turn.
+func Refresh(ctx workflow.Context, crawlID uuid.UUID) error {
+	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		Summary:             "Start the next refresh",
+		StartToCloseTimeout: 10 * time.Minute,
+		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 3},
+	}), do.Refresh, crawlID).Get(ctx, nil)
+}
