@@ -129,5 +129,8 @@ func dynamicConfig() dc.Client {
 		dc.TaskQueueScannerEnabled.Key():       false,
 		dc.HistoryScannerEnabled.Key():         false,
 		dc.EnableParentClosePolicyWorker.Key(): false,
+
+		// To Temporal, a laptop that slept looks like a deadlock.
+		dc.DeadlockDumpGoroutines.Key(): false,
 	}
 }

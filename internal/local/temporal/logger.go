@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -68,11 +67,11 @@ func (l *logger) Fatal(message string, tags ...tag.Tag) {
 	case l.fatal <- reason(message, tags):
 	default:
 	}
-	runtime.Goexit()
+	select {} // Start reports the reason; a panic or Goexit here would end the process
 }
 
 func (l *logger) write(level slog.Level, message string, tags []tag.Tag) {
-	if phase(l.phase.Load()) != serving || callerLeft(tags) {
+	if phase(l.phase.Load()) != serving || routine(message, tags) {
 		level = slog.LevelDebug
 	}
 	if !l.to.Enabled(context.Background(), level) || level > slog.LevelDebug && l.repeated(message) {
@@ -96,9 +95,14 @@ func (l *logger) repeated(message string) bool {
 	return seen
 }
 
-// callerLeft recognises a request that its client gave up, as every stopping worker does with its polls.
-func callerLeft(tags []tag.Tag) bool {
-	return strings.Contains(errorText(tags), context.Canceled.Error())
+// routine recognises what needs no one's attention.
+func routine(message string, tags []tag.Tag) bool {
+	switch message {
+	case "Fail to process task", // it is retried, and has another message if it keeps failing
+		"GetHistory page size is larger than threshold": // the UI always asks for such a page
+		return true
+	}
+	return strings.Contains(errorText(tags), context.Canceled.Error()) // every stopping worker gives up its polls
 }
 
 func reason(message string, tags []tag.Tag) error {
