@@ -1,19 +1,177 @@
-// Package firecrawl serves Firecrawl's v2 HTTP API over Drover's operations.
+// Package firecrawl serves Firecrawl's v2 HTTP API. It only translates: every
+// request becomes calls to Drover's operations, under the caller's own tenant.
 package firecrawl
 
 import (
+	"cmp"
+	_ "embed"
+	"encoding/json"
 	"errors"
+	"io"
 	"log/slog"
 	"net/http"
 
 	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/internal/crawl"
+)
+
+// maxRequestBytes has room for a batch of 10,000 URLs of 400 bytes.
+const maxRequestBytes = 4 << 20
+
+// Codes that only this API has.
+const (
+	unauthorized  crawl.Code = "UNAUTHORIZED"
+	tooLarge      crawl.Code = "PAYLOAD_TOO_LARGE"
+	scrapeTimeout crawl.Code = "SCRAPE_TIMEOUT"
+	mapTimeout    crawl.Code = "MAP_TIMEOUT"
 )
 
 // ErrUnauthorized is what an Authenticate returns for a missing or unknown token.
 var ErrUnauthorized = errors.New("unauthorized")
 
-// Authenticate returns the operations of a request's tenant.
+// Authenticate returns the operations of a request's tenant. It fails with
+// ErrUnauthorized, or with a *crawl.Error such as RATE_LIMITED.
 type Authenticate func(*http.Request) (api.Caller, error)
 
+//go:embed openapi.yaml
+var openAPI []byte
+
+// route answers a request with a value to encode as JSON.
+type route func(*call) (any, error)
+
+func routes() map[string]route {
+	return map[string]route{
+		"POST /v2/scrape":                  (*call).scrape,
+		"POST /v2/map":                     (*call).siteMap,
+		"POST /v2/crawl":                   (*call).startCrawl,
+		"GET /v2/crawl/active":             (*call).active,
+		"GET /v2/crawl/{id}":               (*call).status,
+		"GET /v2/crawl/{id}/errors":        (*call).failures,
+		"DELETE /v2/crawl/{id}":            (*call).cancel,
+		"POST /v2/batch/scrape":            (*call).startBatch,
+		"GET /v2/batch/scrape/{id}":        (*call).status,
+		"GET /v2/batch/scrape/{id}/errors": (*call).failures,
+		"DELETE /v2/batch/scrape/{id}":     (*call).cancel,
+		"GET /v2/openapi.yaml":             func(*call) (any, error) { return yaml(openAPI), nil },
+	}
+}
+
+// yaml is an answer that is sent as it is.
+type yaml []byte
+
+// call is one authenticated request.
+type call struct {
+	*http.Request
+	caller api.Caller
+	body   []byte
+}
+
 // Handler serves the routes under /v2/.
-func Handler(Authenticate, *slog.Logger) http.Handler { return http.NewServeMux() }
+func Handler(authenticate Authenticate, log *slog.Logger) http.Handler {
+	s := server{authenticate, log}
+	mux := http.NewServeMux()
+	for pattern, answer := range routes() {
+		mux.Handle(pattern, s.handle(answer))
+	}
+	mux.Handle("/", s.handle(func(c *call) (any, error) {
+		return nil, crawl.Errorf(crawl.NotFound, "Drover does not serve %.10s %s; /v2/openapi.yaml lists what it does", c.Method, crawl.Shorten(c.URL.Path, 100))
+	}))
+	return mux
+}
+
+type server struct {
+	authenticate Authenticate
+	log          *slog.Logger
+}
+
+func (s server) handle(answer route) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		result, err := s.run(w, r, answer)
+		if err != nil {
+			s.refuse(w, r, err)
+			return
+		}
+		write(w, http.StatusOK, result)
+	}
+}
+
+func (s server) run(w http.ResponseWriter, r *http.Request, answer route) (any, error) {
+	caller, err := s.authenticate(r)
+	if err != nil {
+		return nil, err
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+	if _, large := errors.AsType[*http.MaxBytesError](err); large {
+		return nil, crawl.Errorf(tooLarge, "the request is larger than %d MiB; send fewer URLs in each", maxRequestBytes>>20)
+	} else if err != nil {
+		return nil, invalid("the request's body was cut short; send it again")
+	}
+	return answer(&call{Request: r, caller: caller, body: body})
+}
+
+type refusal struct {
+	Success bool       `json:"success"`
+	Error   string     `json:"error"`
+	Code    crawl.Code `json:"code"`
+}
+
+func (s server) refuse(w http.ResponseWriter, r *http.Request, err error) {
+	coded, ok := errors.AsType[*crawl.Error](err)
+	switch {
+	case errors.Is(err, ErrUnauthorized):
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		coded = crawl.Errorf(unauthorized, "a valid bearer token is required; give one from `drover token create NAME` as the API key")
+	case !ok:
+		s.log.Error("a request failed", "route", r.Pattern, "error", err)
+		coded = crawl.Errorf(crawl.Internal, "Drover failed; try again, and if it lasts, see the server's log")
+	case coded.Code == crawl.RateLimited || coded.Code == crawl.Unavailable:
+		w.Header().Set("Retry-After", "1")
+	}
+	write(w, httpStatus(coded.Code), refusal{Error: coded.Message, Code: coded.Code})
+}
+
+// httpStatus is never 502, which the SDKs answer by sending the request again.
+func httpStatus(code crawl.Code) int {
+	return cmp.Or(map[crawl.Code]int{
+		unauthorized:           http.StatusUnauthorized,
+		crawl.Forbidden:        http.StatusForbidden,
+		crawl.BlockedAddress:   http.StatusForbidden,
+		crawl.RobotsDisallowed: http.StatusForbidden,
+		crawl.NotFound:         http.StatusNotFound,
+		scrapeTimeout:          http.StatusRequestTimeout,
+		mapTimeout:             http.StatusRequestTimeout,
+		crawl.Conflict:         http.StatusConflict,
+		tooLarge:               http.StatusRequestEntityTooLarge,
+		crawl.RateLimited:      http.StatusTooManyRequests,
+		crawl.Internal:         http.StatusInternalServerError,
+		crawl.Unavailable:      http.StatusServiceUnavailable,
+	}[code], http.StatusBadRequest)
+}
+
+// write ignores errors, which mean that the client has gone.
+func write(w http.ResponseWriter, status int, answer any) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Cache-Control", "no-store")
+	if text, ok := answer.(yaml); ok {
+		w.Header().Set("Content-Type", "application/yaml")
+		_, _ = w.Write(text)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(answer)
+}
+
+// link makes a path absolute, by the name that the client used.
+func (c *call) link(path string) string {
+	if c.TLS != nil || c.Header.Get("X-Forwarded-Proto") == "https" {
+		return "https://" + c.Host + path
+	}
+	return "http://" + c.Host + path
+}
+
+func invalid(format string, args ...any) error {
+	return crawl.Errorf(crawl.InvalidArgument, format, args...)
+}

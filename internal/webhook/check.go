@@ -3,6 +3,7 @@ package webhook
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -53,4 +54,11 @@ func checkHeaders(headers map[string]string) error {
 		}
 	}
 	return nil
+}
+
+func messageOf(err error) string {
+	if coded, ok := errors.AsType[*crawl.Error](err); ok {
+		return coded.Message
+	}
+	return err.Error()
 }
