@@ -1,0 +1,109 @@
+package search
+
+import (
+	"log/slog"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/pgtest"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/weburl"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+const origin = "https://site.test"
+
+// fixture is an index over an empty database, with the tenants local and other.
+type fixture struct {
+	*Index
+	t  testing.TB
+	db *pgx.Conn
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func newFixture(t testing.TB) *fixture {
+	url, log := pgtest.URL(t), slog.New(slog.DiscardHandler)
+	must(store.Migrate(t.Context(), url))
+	s := must(store.Open(t.Context(), url, log))
+	t.Cleanup(s.Close)
+	f := &fixture{Index: New(s, log), t: t, db: must(pgx.Connect(t.Context(), url))}
+	t.Cleanup(func() { f.db.Close(t.Context()) })
+	f.exec(`INSERT INTO tenants (name) VALUES ('other')`)
+	return f
+}
+
+func (f *fixture) exec(sql string, args ...any) { must(f.db.Exec(f.t.Context(), sql, args...)) }
+
+func (f *fixture) count(sql string) int {
+	return must(pgx.CollectOneRow(must(f.db.Query(f.t.Context(), sql)), pgx.RowTo[int]))
+}
+
+// page is stored at origin + path. The first page of a crawl is its seed.
+type page struct {
+	path, title, language, markdown string
+	age                             time.Duration
+}
+
+// crawl stores pages as one finished crawl.
+func (f *fixture) crawl(tenant string, pages ...page) *store.Crawl {
+	sub := store.Submission{Tenant: tenant, OptionsDigest: []byte{}, Copies: map[weburl.URL]store.Record{},
+		Spec: crawl.Spec{Scrape: true, Bounds: crawl.Bounds{MaxPages: 1e6, MaxBytes: 1e12, MaxSeconds: 3600}}}
+	for _, p := range pages {
+		u := must(weburl.Parse(origin + p.path))
+		sub.Seeds = append(sub.Seeds, u)
+		sub.Copies[u] = store.Record{
+			Page:     crawl.Page{URL: u.String(), Status: crawl.Stored, Title: p.title, Language: p.language, FetchedAt: time.Now().Add(-p.age)},
+			Contents: []store.Content{store.NewContent(crawl.Markdown, []byte(p.markdown), false)}}
+	}
+	return must(f.store.Create(f.t.Context(), sub))
+}
+
+func (f *fixture) indexer() *indexer {
+	return &indexer{Index: f.Index, throttle: throttle{pagesCommitted: func() int64 { return 0 }}}
+}
+
+// settle does all the background work that waits.
+func (f *fixture) settle() {
+	w := f.indexer()
+	for worked := true; worked; {
+		worked = must(w.round(f.t.Context()))
+	}
+}
+
+func (f *fixture) delete(c *store.Crawl) {
+	must(0, f.store.Delete(f.t.Context(), c.PublicID))
+	must(0, f.store.Sweep(f.t.Context()))
+}
+
+func (f *fixture) ask(q Query) Answer {
+	if q.Tenant == "" {
+		q.Tenant = "local"
+	}
+	if q.Limit == 0 {
+		q.Limit = 10
+	}
+	return must(f.Search(f.t.Context(), q))
+}
+
+// expect checks the paths of a query's hits, in order and separated by spaces.
+func (f *fixture) expect(q Query, want string) {
+	f.t.Helper()
+	var paths []string
+	for _, hit := range f.ask(q).Hits {
+		paths = append(paths, strings.TrimPrefix(hit.Row.Record.Page.URL, origin))
+	}
+	if got := strings.Join(paths, " "); got != want {
+		f.t.Errorf("%q under %q finds %q, want %q", q.Text, q.URLPrefix, got, want)
+	}
+}

@@ -1,0 +1,131 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/passage"
+	"github.com/drover/drover/internal/passage/term"
+	"github.com/drover/drover/internal/store"
+)
+
+const (
+	// spansRead are scored passage by passage, beside two for each hit asked for.
+	spansRead = 80
+	// maxReads bounds the search for more pages, when long ones fill each read.
+	maxReads = 6
+)
+
+// Query is a search.
+type Query struct {
+	Tenant string
+	// Crawl is nil for the tenant's newest copy of each page, scrapes included.
+	Crawl *store.Crawl
+	// URLPrefix is the start of a URL, or of its path.
+	Text, URLPrefix string
+	Limit           int
+}
+
+// Hit is a page that answers a query.
+type Hit struct {
+	CrawlID uuid.UUID
+	Row     store.Row
+	// Offset is where its best passage starts in the Markdown.
+	Offset     int
+	Highlights []string
+}
+
+// Answer is the hits, best first, and how much of what is stored they were drawn from.
+type Answer struct {
+	Hits                      []Hit
+	IndexedPages, StoredPages int64
+}
+
+// Search returns the pages that best answer a query, each once.
+func (x *Index) Search(ctx context.Context, q Query) (Answer, error) {
+	if len(term.Parse(q.Text).Terms) == 0 {
+		return Answer{}, crawl.Errorf(crawl.InvalidArgument, "the query has no word to search for; punctuation is not indexed, so add a word or a number")
+	}
+	if !utf8.ValidString(q.URLPrefix) || strings.ContainsRune(q.URLPrefix, 0) {
+		return Answer{}, crawl.Errorf(crawl.InvalidArgument, "urlPrefix is not text; give the start of a URL, such as https://example.com/docs/")
+	}
+	if q.Crawl != nil && q.Tenant == store.AnyTenant {
+		q.Tenant = q.Crawl.Tenant
+	}
+	scope := store.SearchScope{Tenant: q.Tenant, Crawl: q.Crawl, URLPrefix: q.URLPrefix}
+	coverage, err := x.store.Coverage(ctx, scope)
+	answer := Answer{Hits: []Hit{}, IndexedPages: coverage.IndexedPages, StoredPages: coverage.StoredPages}
+	if err != nil || coverage.Spans == 0 {
+		return answer, err
+	}
+	var languages []term.Language
+	for _, language := range slices.Sorted(slices.Values(coverage.Languages)) {
+		languages = append(languages, term.Language(language))
+	}
+	scorer, ids, err := x.shortlist(ctx, scope, term.Parse(q.Text, languages...), coverage.Spans)
+	if err != nil {
+		return answer, err
+	}
+	pages, err := x.rank(ctx, scope, scorer, ids, q.Limit)
+	if err != nil {
+		return answer, err
+	}
+	for _, page := range pages {
+		hit, err := x.describe(ctx, scorer, page)
+		if errors.Is(err, store.ErrNotFound) {
+			continue // deleted just now
+		} else if err != nil {
+			return answer, err
+		}
+		answer.Hits = append(answer.Hits, hit)
+	}
+	return answer, nil
+}
+
+// rank reads the spans at the head of the shortlist, and returns the best pages.
+func (x *Index) rank(ctx context.Context, scope store.SearchScope, scorer term.Scorer, ids []int64, limit int) ([]*rankedPage, error) {
+	r := newRanking(scorer)
+	size := spansRead + 2*limit
+	for read := 0; read < maxReads && len(ids) > 0 && len(r.pages) < limit; read++ {
+		candidates, err := x.store.Candidates(ctx, scope, ids, r.lexemes(), size)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range candidates {
+			r.add(c)
+		}
+		if len(candidates) < size {
+			break
+		}
+		ids = ids[candidates[size-1].Place:]
+	}
+	return r.best(limit), nil
+}
+
+// describe reads a page's best passages, to quote them.
+func (x *Index) describe(ctx context.Context, scorer term.Scorer, page *rankedPage) (Hit, error) {
+	hit := Hit{CrawlID: page.crawlID, Row: page.row, Offset: int(page.passages[0].Offset), Highlights: []string{}}
+	content, _ := page.row.Record.Content(crawl.Markdown)
+	analyzer := term.NewAnalyzer(term.LanguageOf(page.row.Record.Page.Language))
+	for i, p := range page.passages {
+		if i > 0 && p.score <= passage.WeakShare*page.passages[0].score {
+			break
+		}
+		markdown, err := x.store.Read(ctx, content, int(p.Offset), int(p.End-p.Offset))
+		if err != nil {
+			return hit, err
+		}
+		text := passage.Text(markdown, p.InCode)
+		found, _ := scorer.Match(analyzer, text)
+		if excerpt := passage.Excerpt(text, found, scorer, passage.ExcerptChars); excerpt != "" && !slices.Contains(hit.Highlights, excerpt) {
+			hit.Highlights = append(hit.Highlights, excerpt)
+		}
+	}
+	return hit, nil
+}

@@ -1,0 +1,159 @@
+package search
+
+import (
+	"fmt"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/drover/drover/internal/passage"
+	"github.com/drover/drover/internal/passage/term"
+	"github.com/drover/drover/internal/store"
+)
+
+// A term is a lexeme as it is, and with a prefix for each place where it counts for more.
+const (
+	// inTitle is for the page's title and the last segment of its URL.
+	inTitle = "^"
+	// inHeading has the first position of each passage under that heading.
+	inHeading = "#"
+	// often is for a term that one passage repeats.
+	often      = "+"
+	oftenCount = 3
+)
+
+// spanWords keeps a span quick to read, and far within a tsvector's 16,383 positions.
+const spanWords = 3000
+
+// cutter turns pages into spans. Its zero value is ready.
+type cutter struct {
+	analyzers map[term.Language]*term.Analyzer
+}
+
+func (c *cutter) analyzer(language term.Language) *term.Analyzer {
+	if c.analyzers == nil {
+		c.analyzers = map[term.Language]*term.Analyzer{}
+	}
+	if c.analyzers[language] == nil {
+		c.analyzers[language] = term.NewAnalyzer(language)
+	}
+	return c.analyzers[language]
+}
+
+func (c *cutter) cut(page store.Unindexed) (spanned store.Spanned, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			spanned, err = store.Spanned{}, fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	language := term.LanguageOf(page.Page.Language)
+	spanned.Language = string(language)
+	b := spanBuilder{analyzer: c.analyzer(language), title: page.Page.Title + " " + fileName(page.Page.URL)}
+	for p := range passage.Split(page.Markdown) {
+		if p.Offset < page.From {
+			continue
+		}
+		b.read(p)
+		if !b.fits() {
+			spanned.Spans = append(spanned.Spans, b.finish())
+			if p.Offset >= page.From+page.Length {
+				return spanned, nil
+			}
+		}
+		b.add(p)
+	}
+	if len(b.span.Passages) > 0 {
+		b.span.Last = true
+		spanned.Spans = append(spanned.Spans, b.finish())
+	}
+	return spanned, nil
+}
+
+// fileName is the last segment of a URL's path, without its extension.
+func fileName(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	name := path.Base(u.Path)
+	if name = strings.TrimSuffix(name, path.Ext(name)); name == "index" {
+		return path.Base(path.Dir(u.Path))
+	}
+	return name
+}
+
+// spanBuilder gathers passages into a span.
+type spanBuilder struct {
+	analyzer *term.Analyzer
+	title    string
+	span     store.Span
+	// words and counts describe the passage that was read last.
+	words  [][]string
+	counts map[string]int
+}
+
+func (b *spanBuilder) read(p passage.Passage) {
+	b.words, b.counts = b.words[:0], make(map[string]int, len(p.Text)/8)
+	for _, terms := range b.analyzer.Words(p.Text) {
+		b.words = append(b.words, terms)
+		for _, t := range terms {
+			b.counts[t]++
+		}
+	}
+}
+
+// fits reports whether the span can keep every position of the passage that was read.
+func (b *spanBuilder) fits() bool {
+	if len(b.span.Passages) == 0 {
+		return true
+	}
+	for t, count := range b.counts {
+		if len(b.span.Positions[t])+count > store.MaxPositions {
+			return false
+		}
+	}
+	return b.span.Words+len(b.words) <= spanWords && len(b.span.Passages) < store.MaxPositions
+}
+
+func (b *spanBuilder) add(p passage.Passage) {
+	if b.span.Positions == nil {
+		b.span.Positions = map[string][]uint16{}
+	}
+	first := b.span.Words + 1
+	b.span.Passages = append(b.span.Passages, store.SpanPassage{Offset: int32(p.Offset), End: int32(p.End), FirstWord: uint16(first), InCode: p.InCode})
+	for i, terms := range b.words {
+		for _, t := range terms {
+			b.note(t, first+i)
+		}
+	}
+	for t, count := range b.counts {
+		if count >= oftenCount {
+			b.span.Positions[often+t] = nil
+		}
+	}
+	b.noteAll(inHeading, p.Heading, first)
+	// Even a passage without words has a position, for its heading.
+	b.span.Words += max(len(b.words), 1)
+}
+
+func (b *spanBuilder) note(lexeme string, position int) {
+	positions := b.span.Positions[lexeme]
+	if n := len(positions); n == 0 || positions[n-1] != uint16(position) {
+		b.span.Positions[lexeme] = append(positions, uint16(position))
+	}
+}
+
+func (b *spanBuilder) noteAll(prefix, text string, position int) {
+	for _, terms := range b.analyzer.Words([]byte(text)) {
+		for _, t := range terms {
+			b.note(prefix+t, position)
+		}
+	}
+}
+
+func (b *spanBuilder) finish() store.Span {
+	b.noteAll(inTitle, b.title, 1)
+	span := b.span
+	b.span = store.Span{}
+	return span
+}

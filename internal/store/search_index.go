@@ -1,0 +1,259 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/drover/drover/internal/crawl"
+)
+
+// Backlog is a crawl that has rows to index.
+type Backlog struct {
+	CrawlID     int64
+	Tenant, URL string
+	Rows        int64
+	// ServedAt is when it was last worked on; long ago if never.
+	ServedAt time.Time
+}
+
+// Backlogs lists the crawls that have rows to index, and strikes off those that
+// will have no more. It takes no lock on a crawl.
+func (s *Store) Backlogs(ctx context.Context) ([]Backlog, error) {
+	return collect(ctx, s.pool, pgx.RowToStructByPos[Backlog], `
+		WITH queued AS (
+			SELECT q.id, q.crawl_id, c.tenant, c.url, c.state, c.last_seq - coalesce(p.seq, 0) AS behind, coalesce(p.served_at, 'epoch') AS served_at
+			FROM search_queue q
+			LEFT JOIN LATERAL (SELECT tenant, url, state, last_seq FROM crawls WHERE id = q.crawl_id AND NOT deleted LIMIT 1) c ON true
+			LEFT JOIN LATERAL (SELECT seq, served_at FROM search_progress WHERE crawl_id = q.crawl_id LIMIT 1) p ON true
+			ORDER BY q.id),
+		struck AS (DELETE FROM search_queue WHERE id = ANY(ARRAY(
+			SELECT id FROM queued WHERE state IS NULL OR state <> 'running' AND behind <= 0)))
+		SELECT crawl_id, tenant, url, behind, served_at FROM queued WHERE behind > 0`)
+}
+
+// withShelf runs work in a transaction that has a shelf to itself, unless another has it.
+func (s *Store) withShelf(ctx context.Context, sh shelf, work func(pgx.Tx) error) (locked bool, err error) {
+	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		// Progress commits with its spans, so a commit lost in a crash is only done
+		// again. The timeout frees the shelf from a worker that has frozen.
+		err := tx.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock($1), set_config('synchronous_commit', 'off', true),
+			set_config('idle_in_transaction_session_timeout', '60s', true)`, sh.id()).Scan(&locked, nil, nil)
+		if err != nil || !locked {
+			return err
+		}
+		return work(tx)
+	})
+	return locked, err
+}
+
+// Unindexed is a page to be cut into spans.
+type Unindexed struct {
+	Page     crawl.Page
+	Markdown []byte
+	// From is the offset of its first passage that is not yet in a span.
+	From int
+	// Length is about how many code points to take from there.
+	Length int
+}
+
+// Spanned is the start of what remained of a page.
+type Spanned struct {
+	Spans    []Span
+	Language string
+}
+
+// BatchSize bounds the work of one call of Index.
+type BatchSize struct {
+	Rows int
+	// Length is in code points of Markdown.
+	Length int
+}
+
+// indexBatch is one transaction's step through a crawl.
+type indexBatch struct {
+	*Store
+	tx       pgx.Tx
+	shelf    shelf
+	crawlID  int64
+	seq      int64
+	resumeAt int
+	pages    int64
+}
+
+type pendingRow struct {
+	Seq    int64
+	Key    Key
+	Stored bool
+	// Record is nil if there is no Markdown, or the shelf already has it.
+	Record *Record
+}
+
+type newSpan struct {
+	Span
+	key      Key
+	hash     []byte
+	url      string
+	language string
+}
+
+// Index adds the next rows of a crawl to the search index, and reports whether
+// it had the turn. A page that cannot be read, cut or written is logged and passed over.
+func (s *Store) Index(ctx context.Context, backlog Backlog, size BatchSize, cut func(Unindexed) (Spanned, error)) (bool, error) {
+	b := &indexBatch{Store: s, shelf: shelf{backlog.Tenant, backlog.URL}, crawlID: backlog.CrawlID}
+	return s.withShelf(ctx, b.shelf, func(tx pgx.Tx) error {
+		b.tx = tx
+		var lastSeq int64
+		err := tx.QueryRow(ctx, `SELECT c.last_seq, coalesce(p.seq, 0), coalesce(p.resume_at, 0), coalesce(p.pages, 0)
+			FROM crawls c LEFT JOIN search_progress p ON p.crawl_id = c.id WHERE c.id = $1 AND NOT c.deleted`,
+			b.crawlID).Scan(&lastSeq, &b.seq, &b.resumeAt, &b.pages)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		spans, err := b.advance(ctx, min(lastSeq, b.seq+int64(size.Rows)), size.Length, cut)
+		if err != nil {
+			return err
+		}
+		if err := b.insertLeniently(ctx, spans); err != nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, `INSERT INTO search_progress VALUES ($1, $2, $3, $4, now())
+			ON CONFLICT (crawl_id) DO UPDATE SET seq = $2, resume_at = $3, pages = $4, served_at = now()`, b.crawlID, b.seq, b.resumeAt, b.pages)
+		return err
+	})
+}
+
+// advance cuts the rows as far as lastSeq, or as far as length reaches.
+func (b *indexBatch) advance(ctx context.Context, lastSeq int64, length int, cut func(Unindexed) (Spanned, error)) (spans []newSpan, _ error) {
+	rows, err := collect(ctx, b.tx, pgx.RowToStructByPos[pendingRow], `
+		SELECT seq, key, status = 'stored', CASE WHEN status = 'stored' AND markdown_hash IS NOT NULL AND (
+			SELECT true FROM search_spans WHERE shelf = $4 AND key = p.key AND markdown_hash = p.markdown_hash AND is_last LIMIT 1) IS NULL THEN record END
+		FROM pages p WHERE crawl_id = $1 AND seq > $2 AND seq <= $3 ORDER BY seq`, b.crawlID, b.seq, lastSeq, b.shelf.id())
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range rows {
+		if row.Record != nil {
+			if length <= 0 {
+				return spans, nil
+			}
+			content, _ := row.Record.Content(crawl.Markdown)
+			page, err := b.cutPage(ctx, row.Record.Page, content, length, cut)
+			if err != nil {
+				return nil, err
+			}
+			for _, span := range page.Spans {
+				spans = append(spans, newSpan{span, row.Key, content.Hash, row.Record.Page.URL, page.Language})
+			}
+			if n := len(page.Spans); n > 0 && !page.Spans[n-1].Last {
+				passages := page.Spans[n-1].Passages
+				b.seq, b.resumeAt = row.Seq-1, int(passages[len(passages)-1].End)
+				return spans, nil
+			}
+			length -= content.Length - b.resumeAt
+		}
+		if b.seq, b.resumeAt = row.Seq, 0; row.Stored {
+			b.pages++
+		}
+	}
+	b.seq = lastSeq
+	return spans, nil
+}
+
+// cutPage fails only if the database does. A bad page has no spans.
+func (b *indexBatch) cutPage(ctx context.Context, page crawl.Page, content Content, length int, cut func(Unindexed) (Spanned, error)) (spanned Spanned, _ error) {
+	parts, err := collect(ctx, b.tx, pgx.RowTo[[]byte], `SELECT data FROM blobs WHERE hash = $1 ORDER BY part`, content.Hash)
+	if err != nil {
+		return spanned, err
+	}
+	markdown, err := decompress(parts)
+	if err == nil {
+		// Each batch reads a long page whole, so it takes a fair share of it.
+		spanned, err = cut(Unindexed{Page: page, Markdown: markdown, From: b.resumeAt, Length: max(length, content.Length/64)})
+	}
+	if err != nil {
+		b.log.Warn("a page is left out of the search index", "crawl", b.crawlID, "afterRow", b.seq, "error", err)
+	}
+	return spanned, nil
+}
+
+// insertLeniently leaves out any span that Postgres rejects.
+func (b *indexBatch) insertLeniently(ctx context.Context, spans []newSpan) error {
+	if len(spans) == 0 {
+		return nil
+	}
+	err := pgx.BeginFunc(ctx, b.tx, func(tx pgx.Tx) error { return b.shelf.insert(ctx, tx, spans) })
+	if !IsRejected(err) {
+		return err
+	}
+	if len(spans) == 1 {
+		b.log.Warn("part of a page is left out of the search index", "crawl", b.crawlID, "error", err)
+		return nil
+	}
+	half := len(spans) / 2
+	if err := b.insertLeniently(ctx, spans[:half]); err != nil {
+		return err
+	}
+	return b.insertLeniently(ctx, spans[half:])
+}
+
+func (s shelf) insert(ctx context.Context, tx pgx.Tx, spans []newSpan) error {
+	labels := []string{s.label(), tenantLabel(s.Tenant)}
+	var batch pgx.Batch
+	for _, span := range spans {
+		// Another crawl of the shelf may have begun the same long page.
+		batch.Queue(`INSERT INTO search_spans (shelf, key, start, words, is_last, markdown_hash, url, passages, terms)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
+			s.id(), span.key, span.Passages[0].Offset, span.Words, span.Last, span.hash, span.url, encodePassages(span.Passages), span.vector(labels...))
+	}
+	results := tx.SendBatch(ctx, &batch)
+	var added int64
+	for range spans {
+		tag, _ := results.Exec() // Close reports the error
+		added += tag.RowsAffected()
+	}
+	if err := results.Close(); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, `INSERT INTO search_shelves AS s VALUES ($1, $2, $3, ARRAY(SELECT DISTINCT unnest($4::text[])))
+		ON CONFLICT (id) DO UPDATE SET spans = s.spans + $3, languages = ARRAY(SELECT DISTINCT unnest(s.languages || $4))`,
+		s.id(), s.Tenant, added, column(spans, func(span newSpan) string { return span.language }))
+	return err
+}
+
+// SweepIndex frees one batch of the spans that only a deleted crawl used, and
+// reports whether there was any such work.
+func (s *Store) SweepIndex(ctx context.Context) (bool, error) {
+	var crawlID int64
+	var sh shelf
+	err := s.pool.QueryRow(ctx, `SELECT crawl_id, tenant, url FROM search_sweeps ORDER BY crawl_id LIMIT 1`).Scan(&crawlID, &sh.Tenant, &sh.URL)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	return s.withShelf(ctx, sh, func(tx pgx.Tx) error { return sh.sweep(ctx, tx, crawlID) })
+}
+
+func (s shelf) sweep(ctx context.Context, tx pgx.Tx, crawlID int64) error {
+	var batch pgx.Batch
+	// A batch is whole keys: from next_key up to the first key that lies sweepBatch spans on.
+	batch.Queue(`
+		WITH at AS (SELECT next_key AS low, (SELECT key FROM search_spans WHERE shelf = $2 AND key > next_key ORDER BY key OFFSET $5 LIMIT 1) AS high
+			FROM search_sweeps WHERE crawl_id = $1),
+		gone AS (DELETE FROM search_spans s
+			WHERE shelf = $2 AND key >= (SELECT low FROM at) AND key < (SELECT coalesce(high, 'ffffffff-ffff-ffff-ffff-ffffffffffff') FROM at)
+				AND (SELECT true FROM pages p WHERE p.key = s.key AND p.markdown_hash = s.markdown_hash
+					AND (SELECT tenant = $3 AND url = $4 FROM crawls WHERE id = p.crawl_id) LIMIT 1) IS NULL
+			RETURNING 1),
+		counted AS (UPDATE search_shelves SET spans = spans - (SELECT count(*) FROM gone) WHERE id = $2),
+		moved AS (UPDATE search_sweeps SET next_key = high FROM at WHERE crawl_id = $1 AND high IS NOT NULL)
+		DELETE FROM search_sweeps WHERE crawl_id = $1 AND (SELECT high IS NULL FROM at)`, crawlID, s.id(), s.Tenant, s.URL, sweepBatch)
+	batch.Queue(`DELETE FROM search_shelves WHERE id = $1 AND spans = 0`, s.id())
+	batch.Queue(`DELETE FROM search_progress WHERE crawl_id = $1`, crawlID)
+	return tx.SendBatch(ctx, &batch).Close()
+}

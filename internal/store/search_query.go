@@ -1,0 +1,112 @@
+package store
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+// SearchScope is the pages that a search may find.
+type SearchScope struct {
+	Tenant string
+	// Crawl is one of the tenant's, or nil for the tenant's newest copy of each page.
+	Crawl *Crawl
+	// URLPrefix is the start of a URL, or of its path.
+	URLPrefix string
+}
+
+func (scope SearchScope) label() string {
+	if scope.Crawl == nil {
+		return tenantLabel(scope.Tenant)
+	}
+	return shelf{scope.Tenant, scope.Crawl.URL}.label()
+}
+
+// Coverage is how much of a scope is indexed, whatever its URLPrefix.
+type Coverage struct {
+	IndexedPages, StoredPages int64
+	Spans                     int
+	Languages                 []string
+}
+
+// Coverage describes the index of a scope.
+func (s *Store) Coverage(ctx context.Context, scope SearchScope) (Coverage, error) {
+	crawls, shelves, args := ``, ``, []any{scope.Tenant}
+	if scope.Crawl != nil {
+		crawls, shelves = ` AND id = $2`, ` AND id = $3`
+		args = append(args, scope.Crawl.ID, shelf{scope.Tenant, scope.Crawl.URL}.id())
+	}
+	return first(collect(ctx, s.pool, pgx.RowToStructByPos[Coverage], `
+		WITH shelves AS (SELECT languages, sum(spans) AS spans FROM search_shelves WHERE tenant = $1`+shelves+` GROUP BY 1)
+		SELECT coalesce(sum((SELECT pages FROM search_progress WHERE crawl_id = c.id)), 0)::bigint,
+			coalesce(sum((progress->>'stored')::bigint), 0)::bigint,
+			(SELECT coalesce(sum(spans), 0)::bigint FROM shelves), ARRAY(SELECT DISTINCT unnest(languages) FROM shelves)
+		FROM crawls c WHERE tenant = $1 AND NOT deleted`+crawls, args...))
+}
+
+// hasPrefix tests a column named url against parameter $2. A path starts at the
+// first slash after "https://".
+const hasPrefix = `(starts_with(url, $2) OR starts_with($2, '/') AND starts_with(substr(url, 8 + strpos(substr(url, 9), '/')), $2))`
+
+// Matches are spans, with the number of words of each.
+type Matches struct {
+	IDs   []int64
+	Words []int32
+}
+
+// Match finds up to limit spans for each pattern. They may be of older copies
+// of the scope's pages; Candidates leaves those out.
+func (s *Store) Match(ctx context.Context, scope SearchScope, patterns []Pattern, limit int) ([]Matches, error) {
+	label := scope.label()
+	return collect(ctx, s.pool, pgx.RowToStructByPos[Matches], `
+		SELECT m.* FROM unnest($1::text[]::tsquery[]) AS asked (pattern), LATERAL (
+			SELECT array_agg(id), array_agg(words) FROM (
+				SELECT id, words FROM search_spans WHERE terms @@ asked.pattern AND `+hasPrefix+` LIMIT $3) found) m`,
+		column(patterns, func(p Pattern) string { return p.tsquery(label) }), scope.URLPrefix, limit)
+}
+
+// Candidate is a span, and the page of the scope that it serves.
+type Candidate struct {
+	// Span has the positions of only the lexemes asked for.
+	Span
+	// Place counts from 1 among the ids asked for.
+	Place   int
+	CrawlID uuid.UUID
+	Row     Row
+}
+
+const (
+	crawlsPage = `SELECT $6::uuid AS public_id, seq, url, markdown_hash, record FROM pages WHERE key = s.key AND crawl_id = $5 LIMIT 1`
+	// newestPage lets a removed row hide the copies before it. A later crawl can
+	// hold an earlier copy, so the latest few are compared by the time of their fetch.
+	newestPage = `SELECT * FROM (
+			SELECT c.public_id, seq, url, markdown_hash, record FROM pages p,
+				LATERAL (SELECT public_id FROM crawls WHERE id = p.crawl_id AND tenant = $5 AND NOT deleted LIMIT 1) c
+			WHERE key = s.key AND (markdown_hash IS NOT NULL OR change IN ('removed', 'changed')) ORDER BY crawl_id DESC LIMIT 8) copies
+		ORDER BY (record->'page'->>'fetchedAt')::timestamptz DESC LIMIT 1`
+)
+
+// Candidates returns the first limit of the given spans that serve a page of the scope.
+func (s *Store) Candidates(ctx context.Context, scope SearchScope, ids []int64, lexemes []string, limit int) ([]Candidate, error) {
+	page, args := newestPage, []any{ids, scope.URLPrefix, lexemes, limit, scope.Tenant}
+	if scope.Crawl != nil {
+		page, args = crawlsPage, append(args[:4], scope.Crawl.ID, scope.Crawl.PublicID)
+	}
+	// Marking the lexemes with a weight and filtering by it is far quicker than unnest.
+	return collect(ctx, s.pool, scanCandidate, `
+		SELECT asked.place, p.public_id, p.seq, p.record, s.words, s.passages, ts_filter(setweight(s.terms, 'A', $3::text[]), '{a}')
+		FROM unnest($1::bigint[]) WITH ORDINALITY AS asked (id, place),
+			LATERAL (SELECT key, markdown_hash, words, passages, terms FROM search_spans WHERE id = asked.id LIMIT 1) s,
+			LATERAL (`+page+`) p
+		WHERE p.markdown_hash = s.markdown_hash AND `+hasPrefix+` LIMIT $4`, args...)
+}
+
+func scanCandidate(row pgx.CollectableRow) (c Candidate, err error) {
+	var passages []byte
+	var terms pgtype.TSVector
+	err = row.Scan(&c.Place, &c.CrawlID, &c.Row.Seq, &c.Row.Record, &c.Words, &passages, &terms)
+	c.Passages, c.Positions = decodePassages(passages), positionsOf(terms)
+	return c, err
+}
