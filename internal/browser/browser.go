@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/drover/drover/internal/crawl"
@@ -84,12 +85,7 @@ type Result struct {
 
 // Needed reports whether a page with these options and formats has to be rendered.
 func Needed(options crawl.Options, formats []crawl.Format) bool {
-	for _, format := range formats {
-		if format == crawl.Screenshot || format == crawl.PDF {
-			return true
-		}
-	}
-	return options.JSRender != nil
+	return options.JSRender != nil || slices.Contains(formats, crawl.Screenshot) || slices.Contains(formats, crawl.PDF)
 }
 
 // New returns the Renderer that config names. It starts nothing until first use.
@@ -139,4 +135,16 @@ func (r *Result) setHTML(html []byte, limit int64) {
 		html, r.Truncated = html[:limit], true
 	}
 	r.HTML = html
+}
+
+// redact removes the crawl's and the proxy's secrets from what a page sent back.
+func redact(client *fetch.Client, req Request, data []byte) []byte {
+	var typed []string
+	for _, action := range req.script().Actions {
+		if action.Type == "fill" {
+			typed = append(typed, action.Text)
+		}
+	}
+	data = fetch.NewCredentials(nil, nil, nil, typed...).Redact(req.Credentials.Redact(data))
+	return client.Redact(req.Options.Country(), data)
 }

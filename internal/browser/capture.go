@@ -1,0 +1,113 @@
+package browser
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/weburl"
+)
+
+const (
+	maxPictureWidth  = 4096
+	maxPictureHeight = 16384
+	// maxCapturedBytes bounds the screenshots and the PDF of one page, together.
+	maxCapturedBytes = 64 << 20
+	// redactionMargin is taken past the limit, so that the cut cannot halve a secret and hide it from redaction.
+	redactionMargin = 64 << 10
+)
+
+//go:embed serialize.js
+var serializeJS string
+
+// capture takes the page's HTML and the formats asked for, again if the page moves on meanwhile.
+func (t *tab) capture(ctx context.Context, result *Result) error {
+	for {
+		shown := t.progress.document()
+		err := t.captureDocument(ctx, shown, result)
+		if !navigatedAway(err) && shown == t.progress.document() {
+			return err
+		}
+		if err := errors.Join(sleep(ctx, pollInterval), t.settle(quietAfterAction)); err != nil {
+			return err
+		}
+	}
+}
+
+func (t *tab) captureDocument(ctx context.Context, shown document, result *Result) error {
+	html, err := evaluate[string](ctx, t, serializeJS, shown.url.String(), t.req.maxBytes()+redactionMargin)
+	if err != nil {
+		return err
+	}
+	result.setHTML(redact(t.session.client, t.req, []byte(html)), t.req.maxBytes())
+	result.URL, result.Status = shown.url, shown.status
+	if shown.url != t.req.URL {
+		// A form sent with GET puts what was typed into the URL.
+		if clean, err := weburl.Parse(string(redact(t.session.client, t.req, []byte(shown.url.String())))); err == nil {
+			result.URL = clean
+		}
+	}
+
+	if t.req.Screenshot {
+		if result.Screenshot, err = t.screenshot(ctx, nil); err != nil {
+			return err
+		}
+	}
+	if t.req.PDF {
+		if result.PDF, err = chromedp.Run(ctx, chromedp.PrintToPDF(chromedp.PDFPrintBackground(), chromedp.PDFStream())); err != nil {
+			return err
+		}
+		return t.keep(result.PDF)
+	}
+	return nil
+}
+
+func (t *tab) screenshotAction(action crawl.Action, patience time.Duration) (picture []byte, err error) {
+	var area *page.Viewport
+	if action.ParticularScreenshot != "" {
+		box, err := t.element("measure", action.ParticularScreenshot, "", patience)
+		if err != nil {
+			return nil, err
+		}
+		area = &page.Viewport{X: box.X, Y: box.Y, Width: box.Width, Height: box.Height}
+	}
+	err = t.within(t.req.Options.RequestTimeout(), func(ctx context.Context) error {
+		if action.FullScreenshot {
+			layout, err := chromedp.Call(ctx, page.GetLayoutMetrics, cdp.Empty{})
+			if err != nil {
+				return err
+			}
+			area = &page.Viewport{Width: layout.CSSContentSize.Width, Height: layout.CSSContentSize.Height}
+		}
+		picture, err = t.screenshot(ctx, area)
+		return err
+	})
+	return picture, err
+}
+
+// screenshot takes a PNG of area, or of the viewport if that is nil.
+func (t *tab) screenshot(ctx context.Context, area *page.Viewport) ([]byte, error) {
+	if area != nil {
+		area.Width, area.Height, area.Scale = min(area.Width, maxPictureWidth), min(area.Height, maxPictureHeight), 1
+	}
+	taken, err := chromedp.Call(ctx, page.CaptureScreenshot, page.CaptureScreenshotParams{
+		Format: page.CaptureScreenshotFormatPng, Clip: area, CaptureBeyondViewport: new(area != nil),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return taken.Data, t.keep(taken.Data)
+}
+
+func (t *tab) keep(captured []byte) error {
+	if t.captured += len(captured); t.captured > maxCapturedBytes {
+		return crawl.Errorf(crawl.Unreadable, "the page's screenshots and PDF exceed %d MiB; ask for fewer", maxCapturedBytes>>20)
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package browser
+
+import (
+	"time"
+
+	"github.com/drover/drover/internal/crawl"
+)
+
+const (
+	maxActions      = 100
+	maxMilliseconds = 60_000
+	// maxPauses bounds the time for which one page can be told to keep a tab.
+	maxPauses = 5 * time.Minute
+)
+
+func milliseconds(n int) time.Duration { return time.Duration(n) * time.Millisecond }
+
+// checkScript refuses a jsRender that no renderer could carry out.
+func checkScript(script crawl.JSRender) error {
+	if len(script.Actions) > maxActions {
+		return crawl.Errorf(crawl.InvalidArgument, "options.jsRender has %d actions, and the limit is %d; send fewer", len(script.Actions), maxActions)
+	}
+	if script.WaitFor < 0 || script.WaitFor > maxMilliseconds {
+		return crawl.Errorf(crawl.InvalidArgument, "options.jsRender.waitFor must be between 0 and %d milliseconds", maxMilliseconds)
+	}
+	for i, action := range script.Actions {
+		if fault := actionFault(action); fault != "" {
+			return actionError(crawl.InvalidArgument, i, action, fault)
+		}
+	}
+	if total := pauses(script); total > maxPauses {
+		return crawl.Errorf(crawl.InvalidArgument, "options.jsRender waits %v in all, and the limit is %v; use waitSelector to wait for content", total, maxPauses)
+	}
+	return nil
+}
+
+// pauses is the time that script spends in fixed waits.
+func pauses(script crawl.JSRender) time.Duration {
+	total := milliseconds(script.WaitFor)
+	for _, action := range script.Actions {
+		if action.Type == "wait" {
+			total += milliseconds(action.Milliseconds)
+		}
+	}
+	return total
+}
+
+func actionFault(action crawl.Action) string {
+	need := func(given bool, fields string) string {
+		if given {
+			return ""
+		}
+		return "it needs " + fields
+	}
+	if action.Milliseconds < 0 || action.Milliseconds > maxMilliseconds {
+		return "milliseconds must be between 0 and 60000"
+	}
+	switch action.Type {
+	case "click", "waitSelector", "scrollTo":
+		return need(action.Selector != "", "a selector")
+	case "fill":
+		return need(action.Selector != "" && action.Text != "", "a selector and text")
+	case "wait":
+		return need(action.Milliseconds > 0, "milliseconds")
+	case "waitForRequestCompletion":
+		return need(action.URLPattern != "", "a urlPattern")
+	case "scrollX":
+		return need(action.X != nil, "x")
+	case "scrollY":
+		return need(action.Y != nil, "y")
+	case "execute":
+		return need(action.Execute != "", "a script in execute")
+	case "screenshot":
+		return need(!action.FullScreenshot || action.ParticularScreenshot == "", "fullScreenshot or particularScreenshot, not both")
+	}
+	return "the type must be click, fill, wait, waitSelector, waitForRequestCompletion, scrollX, scrollY, scrollTo, execute or screenshot"
+}
+
+func actionError(code crawl.Code, index int, action crawl.Action, cause string) error {
+	return crawl.Errorf(code, "options.jsRender.actions[%d] (%.40s): %s", index, action.Type, cause)
+}

@@ -1,0 +1,171 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	intercept "github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+)
+
+// commandTimeout is how long a healthy browser may take over its own housekeeping.
+const commandTimeout = 30 * time.Second
+
+// chromium is one browser process, and the gateway that is its only way out.
+type chromium struct {
+	// ctx ends when the process does.
+	ctx  context.Context
+	gate *gateway
+	log  *slog.Logger
+	stop func()
+
+	mu   sync.Mutex
+	tabs map[cdp.FrameID]*tab // by main frame
+}
+
+func launch(parent context.Context, config Config) (*chromium, error) {
+	program, err := Find(config.Path)
+	if err != nil {
+		return nil, err
+	}
+	c, err := start(parent, config, program)
+	if err != nil {
+		config.Log.Error("the browser did not start", "program", program, "error", err)
+		return nil, launchError(err)
+	}
+	return c, nil
+}
+
+func start(parent context.Context, config Config, program string) (*chromium, error) {
+	profile, err := newProfile()
+	if err != nil {
+		return nil, err
+	}
+	gate, err := newGateway()
+	if err != nil {
+		os.Remove(profile)
+		return nil, err
+	}
+	allocator, kill := chromedp.NewExecAllocator(parent, launchOptions(config, program, profile, gate)...)
+	// Only the format is logged: the arguments are protocol messages, which hold page data.
+	note := func(format string, _ ...any) { config.Log.Debug("chromedp", "message", format) }
+	ctx, cancel := chromedp.NewContext(allocator, chromedp.WithLogf(note), chromedp.WithErrorf(note))
+	c := &chromium{ctx: ctx, gate: gate, log: config.Log, tabs: map[cdp.FrameID]*tab{}}
+	c.stop = sync.OnceFunc(func() {
+		kill()
+		cancel()
+		gate.close()
+		if err := os.RemoveAll(profile); err != nil {
+			config.Log.Warn("the browser's profile was not removed", "error", err)
+		}
+	})
+	if err := c.supervise(); err != nil {
+		c.stop()
+		return nil, err
+	}
+	context.AfterFunc(ctx, c.stop)
+	return c, nil
+}
+
+// supervise starts the process, and has it pause before it requests any document.
+func (c *chromium) supervise() error {
+	if err := chromedp.ListenBrowser(c.ctx, c.onEvent); err != nil {
+		return err
+	}
+	if _, err := command(c, target.SetDiscoverTargets, target.SetDiscoverTargetsParams{Discover: true}); err != nil {
+		return err
+	}
+	_, err := command(c, intercept.Enable, intercept.EnableParams{
+		Patterns:           []*intercept.RequestPattern{{ResourceType: network.ResourceTypeDocument}},
+		HandleAuthRequests: new(true),
+	})
+	return err
+}
+
+// command calls the browser itself. One that does not answer is killed, so that the next page gets a new one.
+func command[P, R any](c *chromium, cmd cdp.Command[P, R], params P) (R, error) {
+	defer c.watchdog()()
+	result, err := cdp.Call(c.ctx, chromedp.FromContext(c.ctx).Browser, cmd, params)
+	if err != nil {
+		return result, fmt.Errorf("%s: %w", cmd.Method, err)
+	}
+	return result, nil
+}
+
+func (c *chromium) watchdog() (disarm func() bool) {
+	return time.AfterFunc(commandTimeout, func() {
+		c.log.Warn("the browser stopped answering, and is being ended")
+		c.stop()
+	}).Stop
+}
+
+// tell is command for when failure only means that the tab or request has gone.
+func tell[P, R any](c *chromium, cmd cdp.Command[P, R], params P) {
+	if _, err := command(c, cmd, params); err != nil && c.ctx.Err() == nil {
+		c.log.Debug("browser command", "error", err)
+	}
+}
+
+// onEvent runs on the connection's reader, so it must not wait for an answer.
+func (c *chromium) onEvent(event any) {
+	switch event := event.(type) {
+	case *intercept.EventRequestPaused:
+		go c.routeDocument(event)
+	case *intercept.EventAuthRequired:
+		go c.authenticate(event)
+	case *target.EventTargetCreated:
+		if info := event.TargetInfo; info.Type == "page" && info.OpenerID != "" {
+			go tell(c, target.CloseTarget, target.CloseTargetParams{TargetID: info.TargetID})
+		}
+	}
+}
+
+func (c *chromium) tab(frame cdp.FrameID) *tab {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.tabs[frame]
+}
+
+// routeDocument marks a tab's own navigation for the gateway, lets an iframe's
+// pass, and blocks a pop-up's, which nothing would check against robots.txt.
+func (c *chromium) routeDocument(event *intercept.EventRequestPaused) {
+	proceed := intercept.ContinueRequestParams{RequestID: event.RequestID}
+	if t := c.tab(event.FrameID); t != nil {
+		// no-cache, or the browser's cache could answer and the gateway never hear of it.
+		proceed.Headers = []*intercept.HeaderEntry{{Name: tabHeader, Value: t.token}, {Name: "Cache-Control", Value: "no-cache"}}
+		for name, value := range event.Request.Headers {
+			if text, ok := value.(string); ok && name != tabHeader && name != "Cache-Control" {
+				proceed.Headers = append(proceed.Headers, &intercept.HeaderEntry{Name: name, Value: text})
+			}
+		}
+	} else if c.isWindow(event.FrameID) {
+		tell(c, intercept.FailRequest, intercept.FailRequestParams{RequestID: event.RequestID, ErrorReason: network.ErrorReasonAborted})
+		return
+	}
+	tell(c, intercept.ContinueRequest, proceed)
+}
+
+func (c *chromium) isWindow(frame cdp.FrameID) bool {
+	found, err := command(c, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: target.ID(frame)})
+	return err == nil && found.TargetInfo.Type == "page"
+}
+
+// authenticate logs a tab's first request in to the gateway. The browser context remembers the login.
+func (c *chromium) authenticate(event *intercept.EventAuthRequired) {
+	answer := &intercept.AuthChallengeResponse{Response: intercept.AuthChallengeResponseResponseCancelAuth}
+	if t := c.tab(event.FrameID); t != nil && event.AuthChallenge.Source == intercept.AuthChallengeSourceProxy {
+		answer = &intercept.AuthChallengeResponse{
+			Response: intercept.AuthChallengeResponseResponseProvideCredentials,
+			Username: gatewayUser,
+			Password: t.session.token,
+		}
+	}
+	tell(c, intercept.ContinueWithAuth, intercept.ContinueWithAuthParams{RequestID: event.RequestID, AuthChallengeResponse: answer})
+}

@@ -1,0 +1,79 @@
+package browser
+
+import (
+	"context"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/drover/drover/internal/crawl"
+)
+
+// jinaStatus finds the site's status, which Reader gives only in a warning.
+var jinaStatus = regexp.MustCompile(`Target URL returned error (\d{3})`)
+
+// jina speaks Jina Reader's API.
+type jina struct{}
+
+type jinaAnswer struct {
+	Data struct {
+		URL           string `json:"url"`
+		HTML          string `json:"html"`
+		ScreenshotURL string `json:"screenshotUrl"`
+		Warning       string `json:"warning"`
+	} `json:"data"`
+}
+
+func (jina) unsupported(options crawl.Options, pdf bool) string {
+	switch script := scriptOf(options); {
+	case len(script.Actions) > 0:
+		return "options.jsRender.actions"
+	case script.WaitFor > 0:
+		return "options.jsRender.waitFor"
+	case strings.ContainsAny(script.WaitForSelector, "\r\n"):
+		return "a line break in options.jsRender.waitForSelector"
+	case options.Mobile:
+		return "options.mobile"
+	case pdf:
+		return "the format pdf"
+	}
+	return ""
+}
+
+func (j jina) render(ctx context.Context, service *remote, req Request) (*remotePage, error) {
+	answer, err := j.read(ctx, service, req, "html")
+	if err != nil {
+		return nil, err
+	}
+	page := &remotePage{url: answer.Data.URL, html: answer.Data.HTML}
+	if match := jinaStatus.FindStringSubmatch(answer.Data.Warning); match != nil {
+		page.status, _ = strconv.Atoi(match[1])
+	}
+	if req.Screenshot {
+		if answer, err = j.read(ctx, service, req, "screenshot"); err != nil {
+			return nil, err
+		}
+		page.screenshot = answer.Data.ScreenshotURL
+	}
+	return page, nil
+}
+
+func (jina) read(ctx context.Context, service *remote, req Request, format string) (answer jinaAnswer, err error) {
+	header := http.Header{}
+	header.Set("X-Respond-With", format)
+	header.Set("X-Engine", "browser")
+	header.Set("X-Base", "final")
+	header.Set("X-No-Cache", "true")
+	header.Set("DNT", "1") // keeps the page out of the service's cache
+	header.Set("X-User-Agent", service.client.UserAgent(false))
+	header.Set("X-Timeout", strconv.Itoa(int(timeLimit(req).Seconds())))
+	if selector := req.script().WaitForSelector; selector != "" {
+		header.Set("X-Wait-For-Selector", selector)
+	}
+	if country := req.Options.Country(); country != "" {
+		header.Set("X-Proxy", strings.ToLower(country))
+	}
+	err = service.post(ctx, req, "/", header, map[string]string{"url": req.URL.String()}, &answer)
+	return answer, err
+}

@@ -1,0 +1,131 @@
+package browser
+
+import (
+	"context"
+	"io"
+	"mime"
+	"net/http"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/weburl"
+)
+
+// maxHops is how many requests the main frame may make on load, and after each action.
+const maxHops = 20
+
+// connectionHeaders describe one hop, or a body before it was decoded.
+var connectionHeaders = []string{
+	"Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Proxy-Connection", "Te", "Trailer",
+	"Transfer-Encoding", "Upgrade", "Content-Encoding", "Content-Length",
+}
+
+// refusal carries an error of Request.Navigate back to the caller unchanged.
+type refusal struct{ error }
+
+// document is what the main frame was answered with.
+type document struct {
+	url    weburl.URL
+	status int
+}
+
+// navigate answers a request of the main frame. If that fails, so does the rendering.
+func (t *tab) navigate(w http.ResponseWriter, r *http.Request, u weburl.URL, invalid error) {
+	var response *fetch.Response
+	var err error
+	switch hop, total := t.progress.countHop(); {
+	case invalid != nil:
+		err = crawl.Errorf(crawl.Unreadable, "the page went to a URL that cannot be fetched: %v", invalid)
+	case hop > maxHops:
+		err = crawl.Errorf(crawl.RedirectLoop, "the page redirected or reloaded more than %d times; try it without jsRender", maxHops)
+	// The origin differs when Chromium knows that the host wants https.
+	case total == 1 && t.req.Document != nil && u.Origin() == t.req.URL.Origin():
+		u, response = t.req.URL, asHTML(t.req.Document)
+	default:
+		response, err = t.fetchDocument(r, u)
+	}
+	if err != nil {
+		// The browser drops a navigation when a newer one begins.
+		if r.Context().Err() == nil {
+			t.fail(err)
+		}
+		w.WriteHeader(http.StatusNoContent)
+		return
+	}
+
+	t.progress.answer(document{u, response.Status})
+	for name, values := range withoutConnectionHeaders(response.Header) {
+		w.Header()[name] = values
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(siteStatus(response.Status))
+	_, _ = w.Write(response.Body) // it fails only if the tab has gone
+}
+
+func (t *tab) fetchDocument(r *http.Request, u weburl.URL) (*fetch.Response, error) {
+	defer t.progress.stopClock()()
+	ctx, cancel := context.WithCancel(t.caller)
+	defer cancel()
+	defer context.AfterFunc(r.Context(), cancel)()
+	defer context.AfterFunc(t.ctx, cancel)()
+
+	request := fetch.Request{
+		URL: u, Method: r.Method, Header: withoutConnectionHeaders(r.Header),
+		Timeout: t.req.Options.RequestTimeout(), MaxBytes: t.req.maxBytes(), Country: t.session.country, Mobile: t.session.mobile,
+	}
+	if r.ContentLength != 0 {
+		var err error
+		if request.Body, err = io.ReadAll(http.MaxBytesReader(nil, r.Body, defaultMaxBytes)); err != nil {
+			return nil, crawl.Errorf(crawl.Unreadable, "the page submitted a form that could not be sent: %v", err)
+		}
+	}
+	done, err := t.req.admit(ctx, u)
+	if err != nil {
+		return nil, refusal{err}
+	}
+	defer done()
+	response, err := t.session.client.Do(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	t.session.loaded.Add(int64(len(response.Body)))
+	if kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); kind == "text/html" {
+		labelCharset(response, kind)
+	}
+	return response, nil
+}
+
+func withoutConnectionHeaders(header http.Header) http.Header {
+	header = header.Clone()
+	for _, name := range connectionHeaders {
+		header.Del(name)
+	}
+	return header
+}
+
+// asHTML makes the browser show what the caller took for HTML, however the site labelled it.
+func asHTML(fetched *fetch.Response) *fetch.Response {
+	response := *fetched
+	if response.Header = fetched.Header.Clone(); response.Header == nil {
+		response.Header = http.Header{}
+	}
+	response.Header.Del("Content-Disposition")
+	kind := "text/html"
+	if strings.HasPrefix(response.Header.Get("Content-Type"), "application/xhtml+xml") {
+		kind = "application/xhtml+xml"
+	}
+	labelCharset(&response, kind)
+	return &response
+}
+
+// labelCharset sets the content type to kind. Chromium never guesses UTF-8, so
+// an unlabelled page that is plainly UTF-8 is marked as such.
+func labelCharset(response *fetch.Response, kind string) {
+	_, parameters, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	if parameters["charset"] == "" && utf8.Valid(response.Body) && utf8.RuneCount(response.Body) < len(response.Body) {
+		parameters = map[string]string{"charset": "utf-8"}
+	}
+	response.Header.Set("Content-Type", mime.FormatMediaType(kind, parameters))
+}

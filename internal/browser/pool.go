@@ -1,0 +1,177 @@
+package browser
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/drover/drover/internal/crawl"
+)
+
+const (
+	sessionIdleTime = 2 * time.Minute
+	// maxIdleSessions bounds the contexts that a run of one-page scrapes leaves behind.
+	maxIdleSessions = 8
+)
+
+// pool renders in one local browser, which runs only while it has sessions.
+type pool struct {
+	config   Config
+	ctx      context.Context
+	cancel   context.CancelFunc
+	slots    chan struct{}
+	idleTime time.Duration
+
+	mu       sync.Mutex
+	browser  *chromium
+	sessions map[string]*session
+}
+
+func newPool(config Config) *pool {
+	ctx, cancel := context.WithCancel(context.Background())
+	return &pool{config: config, ctx: ctx, cancel: cancel, slots: make(chan struct{}, config.Tabs), idleTime: sessionIdleTime}
+}
+
+func (p *pool) Check(options crawl.Options, formats []crawl.Format) error {
+	if !Needed(options, formats) {
+		return nil
+	}
+	if err := checkScript(scriptOf(options)); err != nil {
+		return err
+	}
+	_, err := Find(p.config.Path)
+	return err
+}
+
+func (p *pool) Render(ctx context.Context, req Request) (*Result, error) {
+	if err := checkScript(req.script()); err != nil {
+		return nil, err
+	}
+	if req.Session == "" { // it shares nothing with any other
+		req.Session = rand.Text()
+	}
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	result, err := p.render(ctx, req)
+	if err == nil {
+		return result, nil
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if refused, ok := errors.AsType[refusal](err); ok {
+		return nil, refused.error
+	}
+	coded, ok := errors.AsType[*crawl.Error](err)
+	if !ok {
+		coded = crawl.Errorf(crawl.Network, "the browser failed while it rendered the page (%v); try again", err)
+	}
+	return nil, &crawl.Error{Code: coded.Code, Message: string(redact(p.config.Client, req, []byte(coded.Message)))}
+}
+
+func (p *pool) render(ctx context.Context, req Request) (*Result, error) {
+	s, err := p.acquire(req)
+	if err != nil {
+		return nil, err
+	}
+	defer p.release(s)
+	t, err := openTab(ctx, s, req)
+	if err != nil {
+		return nil, err
+	}
+	result, err := t.render()
+	t.close()
+	// Tabs of one crawl share connections, so each reports what arrived since the last report.
+	loaded := s.loaded.Swap(0)
+	if err != nil {
+		return nil, err
+	}
+	result.Bytes = loaded
+	return result, nil
+}
+
+func (p *pool) acquire(req Request) (*session, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.ctx.Err() != nil {
+		return nil, crawl.Errorf(crawl.Unavailable, "the worker is shutting down; try again")
+	}
+	if p.browser == nil || p.browser.ctx.Err() != nil {
+		p.stopBrowser()
+		started, err := launch(p.ctx, p.config)
+		if err != nil {
+			return nil, err
+		}
+		p.browser, p.sessions = started, map[string]*session{}
+	}
+	s := p.sessions[req.Session]
+	if s == nil {
+		var err error
+		if s, err = newSession(p.browser, p.config.Client, req); err != nil {
+			return nil, err
+		}
+		p.sessions[req.Session] = s
+	}
+	s.users++
+	return s, nil
+}
+
+func (p *pool) release(s *session) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s.users--
+	s.lastUsed = time.Now()
+	if s.expiry == nil {
+		s.expiry = time.AfterFunc(p.idleTime, func() { p.expire(s) })
+	}
+	s.expiry.Reset(p.idleTime)
+
+	idle, oldest := 0, s
+	for _, other := range p.sessions {
+		if other.users == 0 {
+			idle++
+			if other.lastUsed.Before(oldest.lastUsed) {
+				oldest = other
+			}
+		}
+	}
+	if idle > maxIdleSessions {
+		p.drop(oldest)
+	}
+}
+
+func (p *pool) expire(s *session) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.drop(s)
+	if len(p.sessions) == 0 {
+		p.stopBrowser()
+	}
+}
+
+func (p *pool) drop(s *session) {
+	if s.users == 0 && p.sessions[s.id] == s {
+		delete(p.sessions, s.id)
+		s.close()
+	}
+}
+
+func (p *pool) stopBrowser() {
+	if p.browser != nil {
+		p.browser.stop()
+	}
+	p.browser, p.sessions = nil, nil
+}
+
+func (p *pool) Close() {
+	p.cancel()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.stopBrowser()
+}

@@ -1,0 +1,280 @@
+package browser
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/weburl"
+)
+
+// serviceSlack is the time that a service gets beyond the page's own limit.
+const serviceSlack = 15 * time.Second
+
+// dialect is what differs between rendering services.
+type dialect interface {
+	// unsupported names something that the service cannot honour, or is "".
+	unsupported(options crawl.Options, pdf bool) string
+	render(ctx context.Context, service *remote, req Request) (*remotePage, error)
+}
+
+// remotePage is a service's answer. Pictures and the PDF are URLs.
+type remotePage struct {
+	url, html         string
+	status            int
+	screenshot, pdf   string
+	actionScreenshots []string
+}
+
+// remote hands rendering to a service.
+type remote struct {
+	name, base, key string
+	dialect         dialect
+	client          *fetch.Client
+	http            *http.Client
+	slots           chan struct{}
+}
+
+func newRemote(config Config) (Renderer, error) {
+	r := &remote{name: config.Service, key: config.ServiceKey, client: config.Client, http: fetch.ServiceClient(), slots: make(chan struct{}, config.Tabs)}
+	switch config.Service {
+	case "firecrawl":
+		r.dialect, r.base = firecrawl{}, "https://api.firecrawl.dev"
+	case "jina":
+		r.dialect, r.base = jina{}, "https://r.jina.ai"
+	default:
+		return nil, crawl.Errorf(crawl.InvalidArgument, "DROVER_RENDERER must be chromium, firecrawl or jina, not %q", config.Service)
+	}
+	if config.ServiceURL == "" && config.ServiceKey == "" {
+		return nil, crawl.Errorf(crawl.InvalidArgument, "DROVER_RENDERER=%s needs DROVER_RENDERER_KEY, or DROVER_RENDERER_URL for an instance of your own", r.name)
+	}
+	r.base = strings.TrimRight(cmp.Or(config.ServiceURL, r.base), "/")
+	if base, err := url.Parse(r.base); err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
+		return nil, crawl.Errorf(crawl.InvalidArgument, "DROVER_RENDERER_URL must be an http or https URL")
+	}
+	return r, nil
+}
+
+func (r *remote) Close() { r.http.CloseIdleConnections() }
+
+func (r *remote) Check(options crawl.Options, formats []crawl.Format) error {
+	if !Needed(options, formats) {
+		return nil
+	}
+	return r.check(options, slices.Contains(formats, crawl.PDF))
+}
+
+func (r *remote) check(options crawl.Options, pdf bool) error {
+	script := scriptOf(options)
+	if err := checkScript(script); err != nil {
+		return err
+	}
+	const never = "is a credential, and is never sent to the rendering service; leave it out, or ask the operator for the local browser"
+	if len(options.Headers)+len(options.Cookies) > 0 {
+		return crawl.Errorf(crawl.InvalidArgument, "each of options.headers and options.cookies "+never)
+	}
+	for i, action := range script.Actions {
+		if action.Type == "fill" {
+			return actionError(crawl.InvalidArgument, i, action, "its text "+never)
+		}
+	}
+	if option := r.dialect.unsupported(options, pdf); option != "" {
+		return crawl.Errorf(crawl.InvalidArgument, "the renderer %s cannot honour %s; leave it out, or ask the operator for the local browser", r.name, option)
+	}
+	return nil
+}
+
+func (r *remote) Render(ctx context.Context, req Request) (*Result, error) {
+	if err := r.check(req.Options, req.PDF); err != nil {
+		return nil, err
+	}
+	select {
+	case r.slots <- struct{}{}:
+		defer func() { <-r.slots }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if err := r.admit(ctx, req, req.URL); err != nil {
+		return nil, err
+	}
+	page, err := r.dialect.render(ctx, r, req)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	if page.html == "" && page.status < http.StatusBadRequest {
+		return nil, crawl.Errorf(crawl.Unreadable, "%s answered without the page's HTML; check DROVER_RENDERER_URL", r.name)
+	}
+
+	result := &Result{URL: req.URL, Status: cmp.Or(page.status, http.StatusOK)}
+	// The service follows redirects unasked. Where it ended must pass our rules, or the page is dropped.
+	if final, err := weburl.Parse(page.url); err == nil && final != req.URL {
+		if err := r.admit(ctx, req, final); err != nil {
+			return nil, err
+		}
+		result.URL = final
+	}
+	result.setHTML([]byte(page.html), req.maxBytes())
+	if err := r.downloadFiles(ctx, req, page, result); err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	return result, nil
+}
+
+func (r *remote) admit(ctx context.Context, req Request, u weburl.URL) error {
+	if err := r.client.Guard().Check(ctx, u); err != nil {
+		return err
+	}
+	if u == req.URL && req.Document != nil { // the caller has just been let in
+		return nil
+	}
+	done, err := req.admit(ctx, u)
+	if err == nil {
+		done()
+	}
+	return err
+}
+
+// timeLimit is how long the service may take over the page.
+func timeLimit(req Request) time.Duration {
+	return req.Options.RequestTimeout() + 2*pauses(req.script())
+}
+
+// post sends body as JSON and decodes the answer into out.
+func (r *remote) post(ctx context.Context, req Request, path string, header http.Header, body, out any) error {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit(req)+serviceSlack)
+	defer cancel()
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.base+path, bytes.NewReader(encoded))
+	if err != nil {
+		return r.unreachable(err)
+	}
+	maps.Copy(request.Header, header)
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", "application/json")
+	if r.key != "" {
+		request.Header.Set("Authorization", "Bearer "+r.key)
+	}
+	answer, err := r.exchange(request, 2*req.maxBytes()+maxCapturedBytes)
+	if err != nil {
+		return err
+	}
+	if json.Unmarshal(answer, out) != nil {
+		return crawl.Errorf(crawl.Unreadable, "%s answered with something other than its API's JSON; check DROVER_RENDERER_URL", r.name)
+	}
+	return nil
+}
+
+func (r *remote) exchange(request *http.Request, limit int64) ([]byte, error) {
+	request.Header.Set("User-Agent", r.client.UserAgent(false))
+	response, err := r.http.Do(request)
+	if err != nil {
+		return nil, r.unreachable(err)
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(io.LimitReader(response.Body, limit+1))
+	switch {
+	case err != nil:
+		return nil, r.unreachable(err)
+	case response.StatusCode != http.StatusOK:
+		return nil, r.refused(response.StatusCode, answer)
+	case int64(len(answer)) > limit:
+		return nil, crawl.Errorf(crawl.Unreadable, "the answer of %s is longer than %d bytes; try the page without jsRender", r.name, limit)
+	}
+	return answer, nil
+}
+
+func (r *remote) unreachable(err error) error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return crawl.Errorf(crawl.Timeout, "%s did not answer in time; try later, or raise options.timeout", r.name)
+	}
+	return crawl.Errorf(crawl.Network, "%s could not be reached: %s; check DROVER_RENDERER_URL", r.name, fetch.Cause(err))
+}
+
+// refused gives a retried code only to what may pass by itself.
+func (r *remote) refused(status int, answer []byte) error {
+	var said struct{ Error, Message string }
+	_ = json.Unmarshal(answer, &said) // the status is enough without it
+	reason := cmp.Or(said.Error, said.Message, http.StatusText(status))
+	if r.key != "" {
+		reason = strings.ReplaceAll(reason, r.key, "REDACTED")
+	}
+	code, next := crawl.Unreadable, "check the page and the options"
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusPaymentRequired:
+		next = "the operator should check DROVER_RENDERER_KEY and its credit"
+	case status == http.StatusTooManyRequests:
+		code, next = crawl.RateLimited, "try later, or lower DROVER_BROWSER_TABS"
+	case status == http.StatusRequestTimeout:
+		code, next = crawl.Timeout, "raise options.timeout"
+	case status >= http.StatusInternalServerError:
+		code, next = crawl.Network, "try later"
+	}
+	return crawl.Errorf(code, "%s answered %d %.200q; %s", r.name, status, reason, next)
+}
+
+func (r *remote) downloadFiles(ctx context.Context, req Request, page *remotePage, result *Result) (err error) {
+	left := int64(maxCapturedBytes)
+	get := func(link string) (file []byte) {
+		if err == nil {
+			file, err = r.download(ctx, link, left)
+			left -= int64(len(file))
+		}
+		return file
+	}
+	if req.Screenshot {
+		result.Screenshot = get(page.screenshot)
+	}
+	if req.PDF {
+		result.PDF = get(page.pdf)
+	}
+	for _, link := range page.actionScreenshots {
+		result.ActionScreenshots = append(result.ActionScreenshots, get(link))
+	}
+	return err
+}
+
+// download gets a file that the service links to. Only the service itself is exempt from the guard.
+func (r *remote) download(ctx context.Context, link string, limit int64) ([]byte, error) {
+	missing := crawl.Errorf(crawl.Unreadable, "%s gave no usable screenshot or PDF; try again, or ask for fewer", r.name)
+	if _, data, ok := strings.Cut(link, ";base64,"); ok && strings.HasPrefix(link, "data:") {
+		file, err := base64.StdEncoding.DecodeString(data)
+		if err != nil {
+			return nil, missing
+		}
+		return file, nil
+	}
+	u, err := weburl.Parse(link)
+	if err != nil || limit <= 0 {
+		return nil, missing
+	}
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	if base, err := weburl.Parse(r.base); err == nil && base.Origin() == u.Origin() {
+		return r.exchange((&http.Request{Method: http.MethodGet, URL: u.Std(), Header: http.Header{}}).WithContext(ctx), limit)
+	}
+	response, err := r.client.Do(ctx, fetch.Request{URL: u, MaxBytes: limit})
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, r.unreachable(err)
+	case err != nil:
+		return nil, err
+	case response.Status != http.StatusOK || response.Truncated:
+		return nil, missing
+	}
+	return response.Body, nil
+}

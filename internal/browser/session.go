@@ -1,0 +1,162 @@
+package browser
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httputil"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/weburl"
+)
+
+const (
+	// tabHeader marks a request of a main frame with its tab's token.
+	tabHeader = "X-Drover-Tab"
+	// pageBudget is how many responses of the largest size a page may load.
+	pageBudget = 8
+)
+
+var errTooMuch = errors.New("the page has loaded too much")
+
+// session is one crawl's browser context, and the rules for what it requests.
+type session struct {
+	id, token string
+	browser   *chromium
+	context   cdp.BrowserContextID
+	ctx       context.Context
+	cancel    context.CancelFunc
+
+	client      *fetch.Client
+	credentials *fetch.Credentials
+	country     string
+	mobile      bool
+	maxBytes    int64
+	relay       *httputil.ReverseProxy
+
+	// loaded counts the bytes that no Result has reported yet.
+	loaded atomic.Int64
+	tabs   sync.Map // token → *tab
+	seeded sync.Map // origins whose cookies the browser has been given
+
+	// The pool's lock guards these.
+	users    int
+	lastUsed time.Time
+	expiry   *time.Timer
+}
+
+func newSession(c *chromium, client *fetch.Client, req Request) (*session, error) {
+	created, err := command(c, target.CreateBrowserContext, target.CreateBrowserContextParams{})
+	if err != nil {
+		return nil, err
+	}
+	s := &session{
+		id: req.Session, token: rand.Text(), browser: c, context: created.BrowserContextID,
+		client: client, credentials: req.Credentials, country: req.Options.Country(), mobile: req.Options.Mobile, maxBytes: req.maxBytes(),
+	}
+	s.ctx, s.cancel = context.WithCancel(c.ctx)
+	s.relay = &httputil.ReverseProxy{
+		// Without this, a query that net/url cannot parse would be re-encoded.
+		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },
+		Transport: s,
+		ErrorLog:  silent(),
+		// Not a dropped connection, on which Chromium would send the request again.
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
+	}
+	_, err = command(c, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
+		Behavior: browser.SetDownloadBehaviorBehaviorDeny, BrowserContextID: s.context,
+	})
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	c.gate.admit(s)
+	return s, nil
+}
+
+func (s *session) close() {
+	s.cancel()
+	tell(s.browser, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: s.context})
+}
+
+// serve answers a request of the browser's, whose URL is absolute.
+func (s *session) serve(w http.ResponseWriter, r *http.Request) {
+	token := r.Header.Get(tabHeader)
+	r.Header.Del(tabHeader)
+	r.Header.Del("User-Agent")
+	u, err := weburl.Parse(r.URL.String())
+	if errors.Is(err, weburl.ErrTooLong) && token == "" {
+		// An API call may be longer than a page's URL, and credentials need no query.
+		u, err = weburl.Parse(r.URL.Scheme + "://" + r.URL.Host + r.URL.EscapedPath())
+	}
+	if err == nil {
+		s.credentials.Apply(u, r.Header)
+	}
+
+	if token != "" {
+		if t, ok := s.tabs.Load(token); ok {
+			t.(*tab).navigate(w, r, u, err)
+			return
+		}
+	}
+	// A prefetch or a service worker could answer a navigation that robots.txt was never asked about.
+	if err != nil || token != "" || r.Header.Get("Sec-Purpose") != "" || r.Header.Get("Service-Worker") != "" {
+		w.WriteHeader(http.StatusForbidden)
+		return
+	}
+	s.relay.ServeHTTP(w, r)
+}
+
+// RoundTrip fetches a subresource.
+func (s *session) RoundTrip(r *http.Request) (*http.Response, error) {
+	if s.loaded.Load() > pageBudget*s.maxBytes {
+		return nil, errTooMuch
+	}
+	response, err := s.client.Relay(r, s.country, s.mobile)
+	if err != nil {
+		return nil, err
+	}
+	response.StatusCode = siteStatus(response.StatusCode)
+	metered := &meteredBody{ReadCloser: response.Body, session: s}
+	response.Body = metered
+	if socket, ok := metered.ReadCloser.(io.Writer); ok && response.StatusCode == http.StatusSwitchingProtocols {
+		response.Body = struct {
+			io.ReadCloser
+			io.Writer
+		}{metered, socket}
+	}
+	return response, nil
+}
+
+// siteStatus keeps a site from speaking as the gateway.
+func siteStatus(status int) int {
+	if status == http.StatusProxyAuthRequired {
+		return http.StatusForbidden
+	}
+	return status
+}
+
+// meteredBody counts a response, and breaks it off past the limits.
+type meteredBody struct {
+	io.ReadCloser
+	session *session
+	read    int64
+}
+
+func (b *meteredBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	b.read += int64(n)
+	if total := b.session.loaded.Add(int64(n)); b.read > b.session.maxBytes || total > pageBudget*b.session.maxBytes {
+		return 0, errTooMuch
+	}
+	return n, err
+}
