@@ -1,12 +1,16 @@
 package browser
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/drover/drover/internal/crawl"
@@ -28,7 +32,14 @@ type rig struct {
 // shared serves the tests that leave the browser as they found it.
 var shared *rig
 
+// lookups counts attempts to resolve a name, none of which leaves this process.
+var lookups atomic.Int64
+
 func TestMain(m *testing.M) {
+	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
+		lookups.Add(1)
+		return nil, errors.New("tests resolve no names")
+	}}
 	var err error
 	if shared, err = buildRig(Config{}, fetch.Config{}); err != nil {
 		panic(err)
@@ -44,7 +55,7 @@ func buildRig(config Config, network fetch.Config) (*rig, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.Client, config.Path = client, os.Getenv("DROVER_BROWSER")
+	config.Client, config.Path = client, cmp.Or(config.Path, os.Getenv("DROVER_BROWSER"))
 	config.NoSandbox = os.Getenv("DROVER_BROWSER_NO_SANDBOX") == "true"
 	renderer, err := New(config)
 	return &rig{Renderer: renderer, client: client}, err

@@ -18,11 +18,10 @@ const (
 
 // pool renders in one local browser, which runs only while it has sessions.
 type pool struct {
-	config   Config
-	ctx      context.Context
-	cancel   context.CancelFunc
-	slots    chan struct{}
-	idleTime time.Duration
+	config Config
+	ctx    context.Context
+	cancel context.CancelFunc
+	slots  chan struct{}
 
 	mu       sync.Mutex
 	browser  *chromium
@@ -31,7 +30,7 @@ type pool struct {
 
 func newPool(config Config) *pool {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &pool{config: config, ctx: ctx, cancel: cancel, slots: make(chan struct{}, config.Tabs), idleTime: sessionIdleTime}
+	return &pool{config: config, ctx: ctx, cancel: cancel, slots: make(chan struct{}, config.Tabs)}
 }
 
 func (p *pool) Check(options crawl.Options, formats []crawl.Format) error {
@@ -128,9 +127,9 @@ func (p *pool) release(s *session) {
 	s.users--
 	s.lastUsed = time.Now()
 	if s.expiry == nil {
-		s.expiry = time.AfterFunc(p.idleTime, func() { p.expire(s) })
+		s.expiry = time.AfterFunc(sessionIdleTime, func() { p.expire(s) })
 	}
-	s.expiry.Reset(p.idleTime)
+	s.expiry.Reset(sessionIdleTime)
 
 	idle, oldest := 0, s
 	for _, other := range p.sessions {

@@ -108,12 +108,17 @@ func (s *session) serve(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	// A prefetch or a service worker could answer a navigation that robots.txt was never asked about.
-	if err != nil || token != "" || r.Header.Get("Sec-Purpose") != "" || r.Header.Get("Service-Worker") != "" {
+	if err != nil || token != "" || unwanted(r) {
 		w.WriteHeader(http.StatusForbidden)
 		return
 	}
 	s.relay.ServeHTTP(w, r)
+}
+
+// unwanted picks out the icon that Chromium asks every site for, and prefetches
+// and service workers, which load pages that robots.txt was never asked about.
+func unwanted(r *http.Request) bool {
+	return r.URL.Path == "/favicon.ico" || r.Header.Get("Sec-Purpose") != "" || r.Header.Get("Service-Worker") != ""
 }
 
 // RoundTrip fetches a subresource.

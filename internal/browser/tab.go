@@ -5,7 +5,9 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"net"
 	"net/netip"
+	"strconv"
 	"strings"
 	"time"
 
@@ -202,6 +204,13 @@ func (t *tab) cookies() []*network.CookieParam {
 
 func cookieParam(u weburl.URL, c crawl.Cookie) *network.CookieParam {
 	cookie := &network.CookieParam{Name: c.Name, Value: c.Value, URL: u.Origin(), Path: cmp.Or(c.Path, "/"), Secure: c.Secure, HTTPOnly: c.HTTPOnly}
+	// Bound to no port, the cookie would match none.
+	_, port, _ := net.SplitHostPort(u.HostPort())
+	cookie.SourcePort, _ = strconv.ParseInt(port, 10, 64)
+	cookie.SourceScheme = network.CookieSourceSchemeNonSecure
+	if u.Scheme() == "https" {
+		cookie.SourceScheme = network.CookieSourceSchemeSecure
+	}
 	if _, err := netip.ParseAddr(c.Domain); err != nil && strings.Contains(c.Domain, ".") {
 		cookie.Domain = "." + strings.TrimPrefix(c.Domain, ".")
 	}

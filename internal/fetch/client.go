@@ -147,6 +147,9 @@ func (c *Client) Do(ctx context.Context, req Request) (*Response, error) {
 	}
 	via.secrets.redactHeader(response.Header)
 	response.Body = via.secrets.redact(response.Body)
+	if response.Truncated {
+		response.Body = via.secrets.trimPartial(response.Body)
+	}
 	return response, nil
 }
 

@@ -84,9 +84,6 @@ func (b *decodedBody) Read(p []byte) (n int, err error) {
 	}
 	if err == nil {
 		n, err = b.decoded.Read(p)
-		if errors.Is(err, gzip.ErrHeader) { // stray bytes after a whole stream, which browsers ignore
-			err = io.EOF
-		}
 	}
 	switch {
 	case err == nil:
@@ -136,9 +133,31 @@ func (b *decodedBody) decoder(coding string, encoded *bufio.Reader) (io.Reader, 
 		}
 		return flate.NewReader(encoded), nil
 	default:
-		decoder := borrow[*gzip.Reader](b, &gzipReaders)
-		return decoder, decoder.Reset(encoded)
+		decoder := gzipMembers{borrow[*gzip.Reader](b, &gzipReaders), encoded}
+		return decoder, decoder.next()
 	}
+}
+
+// gzipMembers reads gzip streams that follow one another and, as browsers do,
+// ignores stray bytes after the last.
+type gzipMembers struct {
+	member  *gzip.Reader
+	encoded *bufio.Reader
+}
+
+func (g gzipMembers) next() error {
+	defer g.member.Multistream(false)
+	return g.member.Reset(g.encoded)
+}
+
+func (g gzipMembers) Read(p []byte) (int, error) {
+	n, err := g.member.Read(p)
+	if err == io.EOF {
+		if magic, _ := g.encoded.Peek(2); string(magic) == "\x1f\x8b" {
+			err = g.next()
+		}
+	}
+	return n, err
 }
 
 func borrow[T any](b *decodedBody, pool *sync.Pool) T {

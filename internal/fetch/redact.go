@@ -68,6 +68,19 @@ func (r redactor) redact(data []byte) []byte {
 	return data
 }
 
+// trimPartial drops the start of a secret from the end of data that was cut.
+func (r redactor) trimPartial(data []byte) []byte {
+	longest := 0
+	for _, spelling := range r {
+		for n := len(spelling); n > longest; n-- {
+			if bytes.HasSuffix(data, spelling[:n]) {
+				longest = n
+			}
+		}
+	}
+	return data[:len(data)-longest]
+}
+
 func (r redactor) redactHeader(header http.Header) {
 	if len(r) == 0 {
 		return
