@@ -65,6 +65,11 @@ func (t *tab) navigate(w http.ResponseWriter, r *http.Request, u weburl.URL, inv
 }
 
 func (t *tab) fetchDocument(r *http.Request, u weburl.URL) (*fetch.Response, error) {
+	t.fetching.RLock()
+	defer t.fetching.RUnlock()
+	if err := t.ctx.Err(); err != nil {
+		return nil, err
+	}
 	defer t.progress.stopClock()()
 	ctx, cancel := context.WithCancel(t.caller)
 	defer cancel()

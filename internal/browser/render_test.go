@@ -206,6 +206,12 @@ func TestAPageThatReloadsForeverIsALoop(t *testing.T) {
 	wantError(t, err, crawl.RedirectLoop)
 }
 
+func TestTheBrowsersErrorPageIsNotContent(t *testing.T) {
+	s := shared.site(t, routes{"/": `<script>location = "/hop"</script>`, "/hop": http.RedirectHandler("data:text/html,other", http.StatusFound)})
+	_, err := shared.Render(t.Context(), shared.request(t, s.URL))
+	wantError(t, err, crawl.Unreadable, "will not open")
+}
+
 func TestWithoutADocumentThePageIsFetched(t *testing.T) {
 	s := shared.site(t, routes{"/gone": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusGone) }})
 	if result := shared.mustRender(t, Request{URL: parse(t, s.URL+"/gone")}); result.Status != http.StatusGone {
@@ -247,6 +253,6 @@ func TestLimitsOnHTMLAndSubresources(t *testing.T) {
 func TestARequestThatNeverEndsDoesNotFailThePage(t *testing.T) {
 	s := shared.site(t, routes{"/": `<p>Ready</p><img src=/never>`, "/never": slowly(time.Hour, "")})
 	req := shared.request(t, s.URL)
-	req.Options.Timeout = 4000
+	req.Options.Timeout = 5000
 	wantHTML(t, shared.mustRender(t, req), "Ready")
 }

@@ -6,9 +6,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"net"
+	"net/http"
 	"net/netip"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -53,6 +55,9 @@ type tab struct {
 	ctx   context.Context
 	fail  context.CancelCauseFunc
 	close func()
+
+	// fetching is held for reading while Request.Navigate may be called.
+	fetching sync.RWMutex
 
 	lastAction time.Time
 	captured   int
@@ -102,12 +107,20 @@ func openTab(caller context.Context, s *session, req Request) (*tab, error) {
 		case <-time.After(closeTimeout):
 		}
 		detach()
+		t.fetching.Lock()
+		defer t.fetching.Unlock()
 	}
 	return t, nil
 }
 
 func (t *tab) onEvent(event any) {
-	switch event.(type) {
+	t.progress.observe(event)
+	switch event := event.(type) {
+	case *page.EventFrameNavigated:
+		// Chromium's own error page is not the site's content. For an error status, the status says so.
+		if frame := event.Frame; frame.ParentID == "" && frame.UnreachableURL != "" && t.progress.document().status < http.StatusBadRequest {
+			t.fail(crawl.Errorf(crawl.Unreadable, "the page went to a URL that the browser will not open; try it without jsRender"))
+		}
 	case *inspector.EventTargetCrashed:
 		t.fail(crawl.Errorf(crawl.Network, "the browser tab crashed, perhaps for lack of memory; try again, or without jsRender"))
 	case *page.EventJavascriptDialogOpening:
@@ -115,8 +128,6 @@ func (t *tab) onEvent(event any) {
 		go func() {
 			_, _ = chromedp.Call(t.ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
 		}()
-	default:
-		t.progress.observe(event)
 	}
 }
 

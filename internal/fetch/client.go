@@ -211,7 +211,7 @@ func (exchangeTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	hop := req.Context().Value(exchangeKey{}).(*exchange)
 	exact := *req
 	exact.URL, exact.Host = hop.url, hop.url.Host
-	response, err := hop.transport.RoundTrip(&exact) //nolint:bodyclose // Client.do closes it
+	response, err := hop.transport.RoundTrip(&exact) // Client.do closes the body
 	if err != nil {
 		return nil, err
 	}

@@ -89,7 +89,7 @@ func (b *decodedBody) Read(p []byte) (n int, err error) {
 	case err == nil:
 	case b.source.failure != nil:
 		b.err = b.source.failure
-	case err == io.EOF || errors.Is(err, io.ErrUnexpectedEOF):
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		b.err = err
 	default:
 		b.err = crawl.Errorf(crawl.Unreadable, "the body is not the %s that its Content-Encoding says (%v); the site must mend it",
@@ -152,7 +152,7 @@ func (g gzipMembers) next() error {
 
 func (g gzipMembers) Read(p []byte) (int, error) {
 	n, err := g.member.Read(p)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		if magic, _ := g.encoded.Peek(2); string(magic) == "\x1f\x8b" {
 			err = g.next()
 		}
