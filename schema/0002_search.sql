@@ -29,6 +29,8 @@ CREATE TABLE search_spans (
 -- A search visits many rows and reads the terms of few, so those lie apart.
 ) WITH (toast_tuple_target = 512);
 ALTER TABLE search_spans ALTER terms SET STORAGE EXTERNAL, ALTER url SET STORAGE MAIN;
+-- No plan depends on them, and gathering them would read every vector.
+ALTER TABLE search_spans ALTER terms SET STATISTICS 0, ALTER passages SET STATISTICS 0;
 -- Every lookup reads the whole pending list, so it is kept short.
 CREATE INDEX search_spans_by_term ON search_spans USING gin (terms) WITH (gin_pending_list_limit = 2048);
 

@@ -44,7 +44,8 @@ func Highlights(markdown []byte, query string, maxChars int) []string {
 		}
 		m := match{heading: inHeading}
 		m.found, m.length = q.Match(analyzer, p.Text)
-		if m.score = scorer.Score(m.found, m.length, m.heading); m.score == 0 || len(best) == maxHighlights && m.score <= best[maxHighlights-1].score {
+		m.score = p.Worth() * scorer.Score(m.found, m.length, m.heading)
+		if m.score == 0 || len(best) == maxHighlights && m.score <= best[maxHighlights-1].score {
 			continue
 		}
 		m.text = bytes.Clone(p.Text)

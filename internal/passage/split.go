@@ -25,6 +25,12 @@ type Passage struct {
 	Text []byte
 }
 
+// Worth is 1 for prose, and falls toward a half for a passage that is mostly link
+// targets: an index or a table of contents names many things and explains none.
+func (p Passage) Worth() float64 {
+	return min(1, 0.5+float64(utf8.RuneCount(p.Text))/float64(p.End-p.Offset))
+}
+
 // Split cuts Markdown into passages, in order.
 func Split(markdown []byte) iter.Seq[Passage] {
 	return func(yield func(Passage) bool) {

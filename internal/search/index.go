@@ -41,7 +41,7 @@ func (x *Index) Run(ctx context.Context, pagesCommitted func() int64) {
 		case worked:
 			continue
 		default:
-			w.cutter = cutter{} // an idle worker keeps no caches
+			w.analyzers = nil // an idle worker keeps no caches
 		}
 		select {
 		case <-ctx.Done():
@@ -52,8 +52,8 @@ func (x *Index) Run(ctx context.Context, pagesCommitted func() int64) {
 
 type indexer struct {
 	*Index
-	throttle throttle
-	cutter   cutter
+	throttle  throttle
+	analyzers analyzers
 }
 
 // round serves the crawl that has waited longest, so that none starves, then
@@ -76,7 +76,7 @@ func (w *indexer) round(ctx context.Context) (worked bool, failure error) {
 	}
 	var deadline time.Time
 	for i, backlog := range inTurn(backlogs) {
-		attempt(backlog.Rows, func(size store.BatchSize) (bool, error) { return w.store.Index(ctx, backlog, size, w.cutter.cut) })
+		attempt(backlog.Rows, func(size store.BatchSize) (bool, error) { return w.store.Index(ctx, backlog, size, w.analyzers.cut) })
 		if i == 0 {
 			deadline = time.Now().Add(roundLength)
 		} else if time.Now().After(deadline) {

@@ -74,7 +74,7 @@ func TestInterruptedBatchIsDoneAgain(t *testing.T) {
 	f := newFixture(t)
 	f.crawl("local", numbered("/", 3)...)
 	ctx, kill := context.WithCancel(t.Context())
-	var c cutter
+	var c analyzers
 	_, err := f.store.Index(ctx, must(f.store.Backlogs(ctx))[0], fullBatch, func(p store.Unindexed) (store.Spanned, error) {
 		kill()
 		return c.cut(p)

@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	// A page scores its best passage, plus these shares for the terms in its title
-	// and for the whole span around that passage.
-	titleWeight = 0.8
+	// A page scores its best passage, plus these shares for the terms in its title,
+	// for the one that leads it, and for the whole span around that passage.
+	titleWeight = 0.7
+	leadWeight  = 0.4
 	spanWeight  = 0.7
 	// usualSpanWords is the length of a span that is neither favoured nor held back.
 	usualSpanWords = 1000
@@ -66,7 +67,7 @@ func (r *ranking) add(c store.Candidate) {
 		return
 	}
 	found := r.occurrences(c.Span, "")
-	score := titleWeight*r.scorer.Sum(term.SetOf(r.occurrences(c.Span, inTitle))) + spanWeight*r.spanScore(found, c.Words)
+	score := r.titleScore(c.Span) + spanWeight*r.spanScore(c.Span, found)
 	passages := r.scorePassages(c.Span, found)
 	page.score = max(page.score, score+slices.MinFunc(passages, byScore).score)
 	passages = append(page.passages, passages...)
@@ -93,15 +94,25 @@ func (r *ranking) occurrences(span store.Span, prefix string) (found []term.Occu
 	return found
 }
 
-func (r *ranking) spanScore(found []term.Occurrence, words int) (score float64) {
+func (r *ranking) titleScore(span store.Span) float64 {
+	found := r.occurrences(span, inTitle)
+	all := term.SetOf(found)
+	return titleWeight*r.scorer.Sum(all) + leadWeight*r.scorer.Sum(term.SetOf(takeBefore(&found, 2)))
+}
+
+func (r *ranking) spanScore(span store.Span, found []term.Occurrence) (score float64) {
+	var worth float64
+	for _, p := range span.Passages {
+		worth += float64(p.Worth) / 100 / float64(len(span.Passages))
+	}
 	var counts [term.MaxTerms]int
 	for _, o := range found {
 		counts[o.Term]++
 	}
 	for i, weight := range r.scorer.Weights {
-		score += weight * term.Frequency(counts[i], float64(words)/usualSpanWords)
+		score += weight * term.Frequency(counts[i], float64(span.Words)/usualSpanWords)
 	}
-	return score
+	return worth * score
 }
 
 func (r *ranking) scorePassages(span store.Span, found []term.Occurrence) []scoredPassage {
@@ -112,7 +123,8 @@ func (r *ranking) scorePassages(span store.Span, found []term.Occurrence) []scor
 		if i+1 < len(span.Passages) {
 			end = int(span.Passages[i+1].FirstWord)
 		}
-		scored[i] = scoredPassage{p, r.scorer.Score(takeBefore(&found, end), end-int(p.FirstWord), term.SetOf(takeBefore(&headed, end)))}
+		score := r.scorer.Score(takeBefore(&found, end), end-int(p.FirstWord), term.SetOf(takeBefore(&headed, end)))
+		scored[i] = scoredPassage{p, score * float64(p.Worth) / 100}
 	}
 	return scored
 }

@@ -20,6 +20,12 @@ const (
 	spansRead = 80
 	// maxReads bounds the search for more pages, when long ones fill each read.
 	maxReads = 6
+
+	// A term in one span of commonShare says little, so no more are visited for it.
+	commonShare = 4
+	leastReach  = 2000
+	usualReach  = 20_000
+	reachGrowth = 10
 )
 
 // Query is a search.
@@ -68,16 +74,13 @@ func (x *Index) Search(ctx context.Context, q Query) (Answer, error) {
 	for _, language := range slices.Sorted(slices.Values(coverage.Languages)) {
 		languages = append(languages, term.Language(language))
 	}
-	scorer, ids, err := x.shortlist(ctx, scope, term.Parse(q.Text, languages...), coverage.Spans)
-	if err != nil {
-		return answer, err
-	}
-	pages, err := x.rank(ctx, scope, scorer, ids, q.Limit)
+	l := &lookup{store: x.store, scope: scope, query: term.Parse(q.Text, languages...), spans: coverage.Spans}
+	pages, err := l.find(ctx, q.Limit)
 	if err != nil {
 		return answer, err
 	}
 	for _, page := range pages {
-		hit, err := x.describe(ctx, scorer, page)
+		hit, err := l.describe(ctx, page)
 		if errors.Is(err, store.ErrNotFound) {
 			continue // deleted just now
 		} else if err != nil {
@@ -88,12 +91,42 @@ func (x *Index) Search(ctx context.Context, q Query) (Answer, error) {
 	return answer, nil
 }
 
+// lookup is one search in progress.
+type lookup struct {
+	store *store.Store
+	scope store.SearchScope
+	query term.Query
+	// spans is how many the scope has.
+	spans int
+	// reach is the most spans visited for one pattern, and cutShort is set if any had more.
+	reach     int
+	cutShort  bool
+	scorer    term.Scorer
+	analyzers analyzers
+}
+
+// find returns the best pages. It reaches further if what it saw of common terms
+// gave too few, as when those spans are all of earlier refreshes.
+func (l *lookup) find(ctx context.Context, limit int) ([]*rankedPage, error) {
+	for l.reach = min(max(l.spans/commonShare, leastReach), usualReach); ; l.reach *= reachGrowth {
+		l.cutShort = false
+		ids, err := l.shortlist(ctx)
+		if err != nil {
+			return nil, err
+		}
+		pages, err := l.rank(ctx, ids, limit)
+		if err != nil || len(pages) >= limit || !l.cutShort || l.reach > usualReach {
+			return pages, err
+		}
+	}
+}
+
 // rank reads the spans at the head of the shortlist, and returns the best pages.
-func (x *Index) rank(ctx context.Context, scope store.SearchScope, scorer term.Scorer, ids []int64, limit int) ([]*rankedPage, error) {
-	r := newRanking(scorer)
+func (l *lookup) rank(ctx context.Context, ids []int64, limit int) ([]*rankedPage, error) {
+	r := newRanking(l.scorer)
 	size := spansRead + 2*limit
 	for read := 0; read < maxReads && len(ids) > 0 && len(r.pages) < limit; read++ {
-		candidates, err := x.store.Candidates(ctx, scope, ids, r.lexemes(), size)
+		candidates, err := l.store.Candidates(ctx, l.scope, ids, r.lexemes(), size)
 		if err != nil {
 			return nil, err
 		}
@@ -109,21 +142,21 @@ func (x *Index) rank(ctx context.Context, scope store.SearchScope, scorer term.S
 }
 
 // describe reads a page's best passages, to quote them.
-func (x *Index) describe(ctx context.Context, scorer term.Scorer, page *rankedPage) (Hit, error) {
+func (l *lookup) describe(ctx context.Context, page *rankedPage) (Hit, error) {
 	hit := Hit{CrawlID: page.crawlID, Row: page.row, Offset: int(page.passages[0].Offset), Highlights: []string{}}
 	content, _ := page.row.Record.Content(crawl.Markdown)
-	analyzer := term.NewAnalyzer(term.LanguageOf(page.row.Record.Page.Language))
+	analyzer := l.analyzers.of(term.LanguageOf(page.row.Record.Page.Language))
 	for i, p := range page.passages {
 		if i > 0 && p.score <= passage.WeakShare*page.passages[0].score {
 			break
 		}
-		markdown, err := x.store.Read(ctx, content, int(p.Offset), int(p.End-p.Offset))
+		markdown, err := l.store.Read(ctx, content, int(p.Offset), int(p.End-p.Offset))
 		if err != nil {
 			return hit, err
 		}
 		text := passage.Text(markdown, p.InCode)
-		found, _ := scorer.Match(analyzer, text)
-		if excerpt := passage.Excerpt(text, found, scorer, passage.ExcerptChars); excerpt != "" && !slices.Contains(hit.Highlights, excerpt) {
+		found, _ := l.scorer.Match(analyzer, text)
+		if excerpt := passage.Excerpt(text, found, l.scorer, passage.ExcerptChars); excerpt != "" && !slices.Contains(hit.Highlights, excerpt) {
 			hit.Highlights = append(hit.Highlights, excerpt)
 		}
 	}

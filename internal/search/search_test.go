@@ -143,3 +143,21 @@ func TestAnyTextCanBeIndexedAndSought(t *testing.T) {
 		f.ask(Query{Crawl: c, Text: `"anchor ` + text + `"`})
 	})
 }
+
+func TestCommonWordIsFoundBehindOlderCopies(t *testing.T) {
+	f := newFixture(t)
+	f.crawl("local", numbered("/", leastReach+1)...)
+	f.settle()
+	fresh := f.crawl("local", page{path: "/0", markdown: "tide table again"})
+	f.settle()
+	f.expect(Query{Crawl: fresh, Text: "tide"}, "/0")
+	f.expect(Query{Crawl: fresh, Text: `"tide table"`}, "/0")
+}
+
+func TestProseRanksAboveAListOfLinks(t *testing.T) {
+	f := newFixture(t)
+	f.crawl("local", page{path: "/a", markdown: strings.Repeat("- [Winch](https://site.test/manual/deck/gear.html)\n", 2)},
+		page{path: "/b", markdown: "A winch hauls a rope."})
+	f.settle()
+	f.expect(Query{Text: "winch"}, "/b /a")
+}

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math"
 	"slices"
 
@@ -11,10 +12,10 @@ import (
 )
 
 const (
-	// matchLimit bounds the spans visited for one pattern. A term with more is common.
-	matchLimit = 20_000
-	// phraseLimit is lower, since Postgres reads a span's terms to test a phrase.
-	phraseLimit = 2000
+	// phraseCost shortens the reach for a phrase, which Postgres tests by reading a span's terms.
+	phraseCost = 2
+	// partialWeight is for matches that were cut short, which favour the oldest spans.
+	partialWeight = 0.05
 	// strongWeight is what a term adds for being in a heading or repeated.
 	strongWeight = 0.7
 )
@@ -42,67 +43,85 @@ func anyOf(forms []string, prefixes ...string) store.Pattern {
 
 // shortlist weighs the query's terms, and orders the spans that have any of them
 // by what the GIN index alone can tell.
-func (x *Index) shortlist(ctx context.Context, scope store.SearchScope, q term.Query, spans int) (term.Scorer, []int64, error) {
-	var patterns []store.Pattern
-	first := make([]int, len(q.Terms))
-	for i, t := range q.Terms {
-		if first[i] = len(patterns); !t.Filler {
-			patterns = append(patterns, anyOf(t.Forms, "", inTitle), anyOf(t.Forms, inHeading, often), anyOf(t.Forms, inTitle))
-		}
-	}
-	if scope.URLPrefix != "" {
-		patterns = append(patterns, store.Pattern{})
-	}
-	matches, err := x.store.Match(ctx, scope, patterns, matchLimit)
+func (l *lookup) shortlist(ctx context.Context) ([]int64, error) {
+	byTerm, err := l.weigh(ctx)
 	if err != nil {
-		return term.Scorer{}, nil, err
+		return nil, err
 	}
-	if n := len(matches[len(matches)-1].IDs); scope.URLPrefix != "" && n < matchLimit {
-		spans = n
-	}
-	scorer := q.Weigh(func(i int) float64 {
-		holders := len(matches[first[i]].IDs)
-		if holders == matchLimit {
-			holders = int(math.Sqrt(matchLimit * float64(spans))) // between the least and the most it can be
-		}
-		return term.Rarity(holders, spans)
-	})
-
 	scores := estimates{}
+	note := func(m store.Matches, weight float64) {
+		if len(m.IDs) == l.reach {
+			weight *= partialWeight
+		}
+		scores.add(m, weight)
+	}
 	var common store.Pattern
 	var commonWeight float64
-	for i, t := range q.Terms {
-		if t.Filler {
+	for i, found := range byTerm {
+		if found == nil {
 			continue
 		}
-		found := matches[first[i]:][:ways]
-		if len(found[anywhere].IDs) == matchLimit {
-			common.Words, commonWeight = append(common.Words, prefixed(t.Forms, "", inTitle)), commonWeight+scorer.Weights[i]
+		weight := l.scorer.Weights[i]
+		note(found[anywhere], weight)
+		note(found[strongly], weight*strongWeight)
+		note(found[titled], weight*titleWeight)
+		if len(found[anywhere].IDs) == l.reach {
+			common.Words, commonWeight = append(common.Words, l.query.Terms[i].Forms), commonWeight+weight
 		}
-		scores.add(found[anywhere], scorer.Weights[i])
-		scores.add(found[strongly], scorer.Weights[i]*strongWeight)
-		scores.add(found[titled], scorer.Weights[i]*titleWeight)
 	}
 	// Common terms were seen only in part, but the spans that have them all may be few.
 	if len(common.Words) > 1 {
-		together, err := x.store.Match(ctx, scope, []store.Pattern{common}, matchLimit)
+		together, err := l.store.Match(ctx, l.scope, []store.Pattern{common}, l.reach)
 		if err != nil {
-			return scorer, nil, err
+			return nil, err
 		}
-		scores.add(together[0], commonWeight)
+		note(together[0], commonWeight)
 	}
-	if len(q.Phrases) > 0 {
-		quoting, err := x.store.Match(ctx, scope, []store.Pattern{phrasePattern(q)}, phraseLimit)
-		if err != nil {
-			return scorer, nil, err
+	if len(l.query.Phrases) == 0 {
+		l.cutShort = len(common.Words) > 0
+		return scores.order(slices.Collect(maps.Keys(scores))), nil
+	}
+	quoting, err := l.store.Match(ctx, l.scope, []store.Pattern{phrasePattern(l.query)}, l.reach/phraseCost)
+	if err != nil {
+		return nil, err
+	}
+	l.cutShort = len(quoting[0].IDs) == l.reach/phraseCost
+	return scores.order(quoting[0].IDs), nil
+}
+
+// weigh sets the scorer, and returns the matches of each term in each way; none for a filler.
+func (l *lookup) weigh(ctx context.Context) ([][]store.Matches, error) {
+	var patterns []store.Pattern
+	for _, t := range l.query.Terms {
+		if !t.Filler {
+			patterns = append(patterns, anyOf(t.Forms, ""), anyOf(t.Forms, inHeading, often), anyOf(t.Forms, inTitle))
 		}
-		return scorer, scores.order(quoting[0].IDs), nil
 	}
-	ids := make([]int64, 0, len(scores))
-	for id := range scores {
-		ids = append(ids, id)
+	if l.scope.URLPrefix != "" {
+		patterns = append(patterns, store.Pattern{}) // every span under the prefix
 	}
-	return scorer, scores.order(ids), nil
+	matches, err := l.store.Match(ctx, l.scope, patterns, l.reach)
+	if err != nil {
+		return nil, err
+	}
+	byTerm := make([][]store.Matches, len(l.query.Terms))
+	for i, t := range l.query.Terms {
+		if !t.Filler {
+			byTerm[i], matches = matches[:ways], matches[ways:]
+		}
+	}
+	spans := l.spans
+	if len(matches) > 0 && len(matches[0].IDs) < l.reach {
+		spans = len(matches[0].IDs)
+	}
+	l.scorer = l.query.Weigh(func(i int) float64 {
+		holders := max(len(byTerm[i][anywhere].IDs), len(byTerm[i][titled].IDs))
+		if holders == l.reach {
+			holders = int(math.Sqrt(float64(holders) * float64(spans))) // between the least and the most it can be
+		}
+		return term.Rarity(holders, spans)
+	})
+	return byTerm, nil
 }
 
 func phrasePattern(q term.Query) (p store.Pattern) {

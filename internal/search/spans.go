@@ -13,7 +13,8 @@ import (
 
 // A term is a lexeme as it is, and with a prefix for each place where it counts for more.
 const (
-	// inTitle is for the page's title and the last segment of its URL.
+	// inTitle is for the page's title and the last segment of its URL. Its
+	// position is the term's first in the title; a title leads with its subject.
 	inTitle = "^"
 	// inHeading has the first position of each passage under that heading.
 	inHeading = "#"
@@ -25,22 +26,21 @@ const (
 // spanWords keeps a span quick to read, and far within a tsvector's 16,383 positions.
 const spanWords = 3000
 
-// cutter turns pages into spans. Its zero value is ready.
-type cutter struct {
-	analyzers map[term.Language]*term.Analyzer
+// analyzers keeps one for each language, with its cache. The zero value is ready.
+type analyzers map[term.Language]*term.Analyzer
+
+func (a *analyzers) of(language term.Language) *term.Analyzer {
+	if *a == nil {
+		*a = analyzers{}
+	}
+	if (*a)[language] == nil {
+		(*a)[language] = term.NewAnalyzer(language)
+	}
+	return (*a)[language]
 }
 
-func (c *cutter) analyzer(language term.Language) *term.Analyzer {
-	if c.analyzers == nil {
-		c.analyzers = map[term.Language]*term.Analyzer{}
-	}
-	if c.analyzers[language] == nil {
-		c.analyzers[language] = term.NewAnalyzer(language)
-	}
-	return c.analyzers[language]
-}
-
-func (c *cutter) cut(page store.Unindexed) (spanned store.Spanned, err error) {
+// cut turns a page, or as much of it as is asked for, into spans.
+func (a *analyzers) cut(page store.Unindexed) (spanned store.Spanned, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			spanned, err = store.Spanned{}, fmt.Errorf("panic: %v", cause)
@@ -48,7 +48,7 @@ func (c *cutter) cut(page store.Unindexed) (spanned store.Spanned, err error) {
 	}()
 	language := term.LanguageOf(page.Page.Language)
 	spanned.Language = string(language)
-	b := spanBuilder{analyzer: c.analyzer(language), title: page.Page.Title + " " + fileName(page.Page.URL)}
+	b := spanBuilder{analyzer: a.of(language), title: page.Page.Title + " " + fileName(page.Page.URL)}
 	for p := range passage.Split(page.Markdown) {
 		if p.Offset < page.From {
 			continue
@@ -120,7 +120,8 @@ func (b *spanBuilder) add(p passage.Passage) {
 		b.span.Positions = map[string][]uint16{}
 	}
 	first := b.span.Words + 1
-	b.span.Passages = append(b.span.Passages, store.SpanPassage{Offset: int32(p.Offset), End: int32(p.End), FirstWord: uint16(first), InCode: p.InCode})
+	b.span.Passages = append(b.span.Passages, store.SpanPassage{Offset: int32(p.Offset), End: int32(p.End), FirstWord: uint16(first), InCode: p.InCode,
+		Worth: uint8(100 * p.Worth())})
 	for i, terms := range b.words {
 		for _, t := range terms {
 			b.note(t, first+i)
@@ -131,7 +132,11 @@ func (b *spanBuilder) add(p passage.Passage) {
 			b.span.Positions[often+t] = nil
 		}
 	}
-	b.noteAll(inHeading, p.Heading, first)
+	for _, terms := range b.analyzer.Words([]byte(p.Heading)) {
+		for _, t := range terms {
+			b.note(inHeading+t, first)
+		}
+	}
 	// Even a passage without words has a position, for its heading.
 	b.span.Words += max(len(b.words), 1)
 }
@@ -143,16 +148,20 @@ func (b *spanBuilder) note(lexeme string, position int) {
 	}
 }
 
-func (b *spanBuilder) noteAll(prefix, text string, position int) {
-	for _, terms := range b.analyzer.Words([]byte(text)) {
-		for _, t := range terms {
-			b.note(prefix+t, position)
+func (b *spanBuilder) finish() store.Span {
+	position := 1
+	for _, terms := range b.analyzer.Words([]byte(b.title)) {
+		for i, t := range terms {
+			// Part of an identifier does not lead.
+			if b.span.Positions[inTitle+t] == nil {
+				b.note(inTitle+t, min(position+i, spanWords))
+			}
+		}
+		// Nor does a section's number.
+		if strings.Trim(terms[0], "0123456789") != "" {
+			position++
 		}
 	}
-}
-
-func (b *spanBuilder) finish() store.Span {
-	b.noteAll(inTitle, b.title, 1)
 	span := b.span
 	b.span = store.Span{}
 	return span

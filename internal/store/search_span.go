@@ -29,6 +29,8 @@ type SpanPassage struct {
 	Offset, End int32
 	FirstWord   uint16
 	InCode      bool
+	// Worth is a percentage by which its score is scaled.
+	Worth uint8
 }
 
 // Passages have a fixed size, so neither encoding nor decoding them can fail.

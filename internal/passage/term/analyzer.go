@@ -84,6 +84,9 @@ var unspacedScripts = []*unicode.RangeTable{
 	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
 }
 
+// isCommonHan spares most Chinese and Japanese text the Unicode tables.
+func isCommonHan(r rune) bool { return 0x4e00 <= r && r <= 0x9fff }
+
 func classAt(text []byte, i int) (class, int) {
 	if i >= len(text) {
 		return separator, 0
@@ -96,6 +99,8 @@ func classAt(text []byte, i int) (class, int) {
 	}
 	r, size := utf8.DecodeRune(text[i:])
 	switch {
+	case isCommonHan(r):
+		return unspaced, size
 	case unicode.IsMark(r) || r == softHyphen || r == 'ﾞ' || r == 'ﾟ':
 		return mark, size
 	case !unicode.IsLetter(r) && !unicode.IsDigit(r):
@@ -158,9 +163,11 @@ func wordEnd(text []byte, start int) int {
 // characterEnd passes the few marks that a character can carry.
 func characterEnd(text []byte, i int) int {
 	for range 4 {
-		if c, size := classAt(text, i); c == mark {
-			i += size
+		c, size := classAt(text, i)
+		if c != mark {
+			break
 		}
+		i += size
 	}
 	return i
 }

@@ -69,7 +69,7 @@ func (l Language) stem(folded string) string {
 
 // fold removes what people type inconsistently: case, width, ligatures and accents.
 func fold(spelling string) string {
-	if !strings.ContainsFunc(spelling, func(r rune) bool { return r >= utf8.RuneSelf }) {
+	if !strings.ContainsFunc(spelling, func(r rune) bool { return r >= utf8.RuneSelf && !isCommonHan(r) }) {
 		return strings.ToLower(spelling)
 	}
 	var base rune
