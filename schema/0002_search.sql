@@ -32,7 +32,7 @@ ALTER TABLE search_spans ALTER terms SET STORAGE EXTERNAL, ALTER url SET STORAGE
 -- No plan depends on them, and gathering them would read every vector.
 ALTER TABLE search_spans ALTER terms SET STATISTICS 0, ALTER passages SET STATISTICS 0;
 -- Every lookup reads the whole pending list, so it is kept short.
-CREATE INDEX search_spans_by_term ON search_spans USING gin (terms) WITH (gin_pending_list_limit = 2048);
+CREATE INDEX search_spans_by_term ON search_spans USING gin (terms) WITH (gin_pending_list_limit = 1024);
 
 -- A crawl is indexed as far as row seq, and the next row as far as resume_at.
 CREATE TABLE search_progress (

@@ -14,9 +14,10 @@ import (
 
 const (
 	// A page scores its best passage, plus these shares for the terms in its title,
-	// for the one that leads it, and for the whole span around that passage.
+	// by their role there, and for the whole span around that passage.
 	titleWeight = 0.7
-	leadWeight  = 0.4
+	leadWeight  = 1.1
+	partWeight  = 0.45
 	spanWeight  = 0.7
 	// usualSpanWords is the length of a span that is neither favoured nor held back.
 	usualSpanWords = 1000
@@ -90,14 +91,22 @@ func (r *ranking) occurrences(span store.Span, prefix string) (found []term.Occu
 			}
 		}
 	}
-	slices.SortStableFunc(found, func(a, b term.Occurrence) int { return cmp.Compare(a.Position, b.Position) })
+	slices.SortFunc(found, func(a, b term.Occurrence) int { return cmp.Or(a.Position-b.Position, a.Term-b.Term) })
 	return found
 }
 
-func (r *ranking) titleScore(span store.Span) float64 {
-	found := r.occurrences(span, inTitle)
-	all := term.SetOf(found)
-	return titleWeight*r.scorer.Sum(all) + leadWeight*r.scorer.Sum(term.SetOf(takeBefore(&found, 2)))
+func (r *ranking) titleScore(span store.Span) (score float64) {
+	for _, o := range r.occurrences(span, inTitle) {
+		weight := titleWeight
+		switch uint16(o.Position) {
+		case leadsTitle:
+			weight = leadWeight
+		case partOfTitleWord:
+			weight = partWeight
+		}
+		score += weight * r.scorer.Weights[o.Term]
+	}
+	return score
 }
 
 func (r *ranking) spanScore(span store.Span, found []term.Occurrence) (score float64) {

@@ -126,7 +126,7 @@ func (l *lookup) rank(ctx context.Context, ids []int64, limit int) ([]*rankedPag
 	r := newRanking(l.scorer)
 	size := spansRead + 2*limit
 	for read := 0; read < maxReads && len(ids) > 0 && len(r.pages) < limit; read++ {
-		candidates, err := l.store.Candidates(ctx, l.scope, ids, r.lexemes(), size)
+		candidates, err := l.store.Candidates(ctx, l.scope, ids, l.phrases(), r.lexemes(), size)
 		if err != nil {
 			return nil, err
 		}

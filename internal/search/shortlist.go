@@ -12,20 +12,10 @@ import (
 )
 
 const (
-	// phraseCost shortens the reach for a phrase, which Postgres tests by reading a span's terms.
-	phraseCost = 2
-	// partialWeight is for matches that were cut short, which favour the oldest spans.
-	partialWeight = 0.05
 	// strongWeight is what a term adds for being in a heading or repeated.
 	strongWeight = 0.7
-)
-
-// Each term is looked up in three ways.
-const (
-	anywhere = iota
-	strongly
-	titled
-	ways
+	// partialWeight is for matches that were cut short, which favour the oldest spans.
+	partialWeight = 0.05
 )
 
 func prefixed(forms []string, prefixes ...string) (lexemes []string) {
@@ -41,6 +31,9 @@ func anyOf(forms []string, prefixes ...string) store.Pattern {
 	return store.Pattern{Words: [][]string{prefixed(forms, prefixes...)}}
 }
 
+// holders are the spans that have a term, in their text and in their title.
+type holders struct{ text, title store.Matches }
+
 // shortlist weighs the query's terms, and orders the spans that have any of them
 // by what the GIN index alone can tell.
 func (l *lookup) shortlist(ctx context.Context) ([]int64, error) {
@@ -51,50 +44,57 @@ func (l *lookup) shortlist(ctx context.Context) ([]int64, error) {
 	scores := estimates{}
 	note := func(m store.Matches, weight float64) {
 		if len(m.IDs) == l.reach {
-			weight *= partialWeight
+			weight, l.cutShort = weight*partialWeight, true
 		}
 		scores.add(m, weight)
 	}
+	var patterns []store.Pattern
+	var weights []float64
 	var common store.Pattern
 	var commonWeight float64
-	for i, found := range byTerm {
-		if found == nil {
+	for i, t := range l.query.Terms {
+		if t.Filler {
 			continue
 		}
 		weight := l.scorer.Weights[i]
-		note(found[anywhere], weight)
-		note(found[strongly], weight*strongWeight)
-		note(found[titled], weight*titleWeight)
-		if len(found[anywhere].IDs) == l.reach {
-			common.Words, commonWeight = append(common.Words, l.query.Terms[i].Forms), commonWeight+weight
+		note(byTerm[i].text, weight)
+		note(byTerm[i].title, weight*titleWeight)
+		if len(byTerm[i].text.IDs) == l.reach {
+			common.Words, commonWeight = append(common.Words, prefixed(t.Forms, inHeading, often)), commonWeight+weight
+		} else {
+			patterns, weights = append(patterns, anyOf(t.Forms, inHeading, often)), append(weights, weight*strongWeight)
 		}
 	}
-	// Common terms were seen only in part, but the spans that have them all may be few.
-	if len(common.Words) > 1 {
-		together, err := l.store.Match(ctx, l.scope, []store.Pattern{common}, l.reach)
-		if err != nil {
-			return nil, err
-		}
-		note(together[0], commonWeight)
+	// Common terms were seen only in part, but few spans may dwell on them all.
+	if len(common.Words) > 0 {
+		patterns, weights = append(patterns, common), append(weights, commonWeight)
 	}
-	if len(l.query.Phrases) == 0 {
-		l.cutShort = len(common.Words) > 0
-		return scores.order(slices.Collect(maps.Keys(scores))), nil
-	}
-	quoting, err := l.store.Match(ctx, l.scope, []store.Pattern{phrasePattern(l.query)}, l.reach/phraseCost)
+	matches, err := l.store.Match(ctx, l.scope, patterns, l.reach)
 	if err != nil {
 		return nil, err
 	}
-	l.cutShort = len(quoting[0].IDs) == l.reach/phraseCost
-	return scores.order(quoting[0].IDs), nil
+	for i, m := range matches {
+		note(m, weights[i])
+	}
+	if len(l.query.Phrases) == 0 {
+		return scores.order(slices.Collect(maps.Keys(scores))), nil
+	}
+	// Testing the order of words means reading a span, so that waits until it is ranked.
+	reach := max(l.reach, usualReach)
+	matches, err = l.store.Match(ctx, l.scope, []store.Pattern{{Words: slices.Concat(l.phrases().Phrases...)}}, reach)
+	if err != nil {
+		return nil, err
+	}
+	l.cutShort = len(matches[0].IDs) == reach
+	return scores.order(matches[0].IDs), nil
 }
 
-// weigh sets the scorer, and returns the matches of each term in each way; none for a filler.
-func (l *lookup) weigh(ctx context.Context) ([][]store.Matches, error) {
+// weigh sets the scorer, and returns the holders of each term but the fillers.
+func (l *lookup) weigh(ctx context.Context) ([]holders, error) {
 	var patterns []store.Pattern
 	for _, t := range l.query.Terms {
 		if !t.Filler {
-			patterns = append(patterns, anyOf(t.Forms, ""), anyOf(t.Forms, inHeading, often), anyOf(t.Forms, inTitle))
+			patterns = append(patterns, anyOf(t.Forms, ""), anyOf(t.Forms, inTitle))
 		}
 	}
 	if l.scope.URLPrefix != "" {
@@ -104,10 +104,10 @@ func (l *lookup) weigh(ctx context.Context) ([][]store.Matches, error) {
 	if err != nil {
 		return nil, err
 	}
-	byTerm := make([][]store.Matches, len(l.query.Terms))
+	byTerm := make([]holders, len(l.query.Terms))
 	for i, t := range l.query.Terms {
 		if !t.Filler {
-			byTerm[i], matches = matches[:ways], matches[ways:]
+			byTerm[i], matches = holders{text: matches[0], title: matches[1]}, matches[2:]
 		}
 	}
 	spans := l.spans
@@ -115,20 +115,21 @@ func (l *lookup) weigh(ctx context.Context) ([][]store.Matches, error) {
 		spans = len(matches[0].IDs)
 	}
 	l.scorer = l.query.Weigh(func(i int) float64 {
-		holders := max(len(byTerm[i][anywhere].IDs), len(byTerm[i][titled].IDs))
-		if holders == l.reach {
-			holders = int(math.Sqrt(float64(holders) * float64(spans))) // between the least and the most it can be
+		n := max(len(byTerm[i].text.IDs), len(byTerm[i].title.IDs))
+		if n == l.reach {
+			n = int(math.Sqrt(float64(n) * float64(spans))) // between the least and the most it can be
 		}
-		return term.Rarity(holders, spans)
+		return term.Rarity(n, spans)
 	})
 	return byTerm, nil
 }
 
-func phrasePattern(q term.Query) (p store.Pattern) {
-	for _, phrase := range q.Phrases {
+// phrases matches the spans that have every quoted phrase.
+func (l *lookup) phrases() (p store.Pattern) {
+	for _, phrase := range l.query.Phrases {
 		var words [][]string
 		for _, i := range phrase {
-			words = append(words, q.Terms[i].Forms)
+			words = append(words, l.query.Terms[i].Forms)
 		}
 		p.Phrases = append(p.Phrases, words)
 	}

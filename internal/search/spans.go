@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/drover/drover/internal/passage"
@@ -13,14 +14,20 @@ import (
 
 // A term is a lexeme as it is, and with a prefix for each place where it counts for more.
 const (
-	// inTitle is for the page's title and the last segment of its URL. Its
-	// position is the term's first in the title; a title leads with its subject.
+	// inTitle is for the page's title and the end of its URL. Its position is its role there.
 	inTitle = "^"
 	// inHeading has the first position of each passage under that heading.
 	inHeading = "#"
 	// often is for a term that one passage repeats.
 	often      = "+"
 	oftenCount = 3
+)
+
+// The roles of a term in a title, which tends to lead with its subject.
+const (
+	leadsTitle uint16 = iota + 1
+	wordOfTitle
+	partOfTitleWord
 )
 
 // spanWords keeps a span quick to read, and far within a tsvector's 16,383 positions.
@@ -48,7 +55,7 @@ func (a *analyzers) cut(page store.Unindexed) (spanned store.Spanned, err error)
 	}()
 	language := term.LanguageOf(page.Page.Language)
 	spanned.Language = string(language)
-	b := spanBuilder{analyzer: a.of(language), title: page.Page.Title + " " + fileName(page.Page.URL)}
+	b := spanBuilder{analyzer: a.of(language), title: page.Page.Title + " " + pathWords(page.Page.URL)}
 	for p := range passage.Split(page.Markdown) {
 		if p.Offset < page.From {
 			continue
@@ -69,17 +76,15 @@ func (a *analyzers) cut(page store.Unindexed) (spanned store.Spanned, err error)
 	return spanned, nil
 }
 
-// fileName is the last segment of a URL's path, without its extension.
-func fileName(address string) string {
+// pathWords are the last few segments of a URL's path, without an extension.
+func pathWords(address string) string {
 	u, err := url.Parse(address)
 	if err != nil {
 		return ""
 	}
-	name := path.Base(u.Path)
-	if name = strings.TrimSuffix(name, path.Ext(name)); name == "index" {
-		return path.Base(path.Dir(u.Path))
-	}
-	return name
+	segments := strings.Split(strings.TrimSuffix(strings.TrimSuffix(u.Path, path.Ext(u.Path)), "/index"), "/")
+	slices.Reverse(segments)
+	return strings.Join(segments[:min(len(segments), 3)], " ")
 }
 
 // spanBuilder gathers passages into a span.
@@ -149,20 +154,24 @@ func (b *spanBuilder) note(lexeme string, position int) {
 }
 
 func (b *spanBuilder) finish() store.Span {
-	position := 1
+	role := leadsTitle
 	for _, terms := range b.analyzer.Words([]byte(b.title)) {
-		for i, t := range terms {
-			// Part of an identifier does not lead.
-			if b.span.Positions[inTitle+t] == nil {
-				b.note(inTitle+t, min(position+i, spanWords))
-			}
+		b.noteTitle(terms[0], role)
+		for _, part := range terms[1:] {
+			b.noteTitle(part, partOfTitleWord)
 		}
-		// Nor does a section's number.
+		// A section's number does not take the lead.
 		if strings.Trim(terms[0], "0123456789") != "" {
-			position++
+			role = wordOfTitle
 		}
 	}
 	span := b.span
 	b.span = store.Span{}
 	return span
+}
+
+func (b *spanBuilder) noteTitle(t string, role uint16) {
+	if roles := b.span.Positions[inTitle+t]; roles == nil || role < roles[0] {
+		b.span.Positions[inTitle+t] = []uint16{role}
+	}
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -170,10 +171,13 @@ func (b *indexBatch) cutPage(ctx context.Context, page crawl.Page, content Conte
 	if err != nil {
 		return spanned, err
 	}
-	markdown, err := decompress(parts)
+	// Part by part, so that a long page is copied once.
+	for i := 0; i < len(parts) && err == nil; i++ {
+		parts[i], err = decompress(parts[i : i+1])
+	}
 	if err == nil {
 		// Each batch reads a long page whole, so it takes a fair share of it.
-		spanned, err = cut(Unindexed{Page: page, Markdown: markdown, From: b.resumeAt, Length: max(length, content.Length/64)})
+		spanned, err = cut(Unindexed{Page: page, Markdown: slices.Concat(parts...), From: b.resumeAt, Length: max(length, content.Length/64)})
 	}
 	if err != nil {
 		b.log.Warn("a page is left out of the search index", "crawl", b.crawlID, "afterRow", b.seq, "error", err)

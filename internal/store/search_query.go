@@ -78,29 +78,32 @@ type Candidate struct {
 }
 
 const (
-	crawlsPage = `SELECT $6::uuid AS public_id, seq, url, markdown_hash, record FROM pages WHERE key = s.key AND crawl_id = $5 LIMIT 1`
+	crawlsPage = `SELECT $7::uuid AS public_id, seq, url, markdown_hash, record FROM pages WHERE key = s.key AND crawl_id = $6 LIMIT 1`
 	// newestPage lets a removed row hide the copies before it. A later crawl can
 	// hold an earlier copy, so the latest few are compared by the time of their fetch.
 	newestPage = `SELECT * FROM (
 			SELECT c.public_id, seq, url, markdown_hash, record FROM pages p,
-				LATERAL (SELECT public_id FROM crawls WHERE id = p.crawl_id AND tenant = $5 AND NOT deleted LIMIT 1) c
+				LATERAL (SELECT public_id FROM crawls WHERE id = p.crawl_id AND tenant = $6 AND NOT deleted LIMIT 1) c
 			WHERE key = s.key AND (markdown_hash IS NOT NULL OR change IN ('removed', 'changed')) ORDER BY crawl_id DESC LIMIT 8) copies
 		ORDER BY (record->'page'->>'fetchedAt')::timestamptz DESC LIMIT 1`
 )
 
-// Candidates returns the first limit of the given spans that serve a page of the scope.
-func (s *Store) Candidates(ctx context.Context, scope SearchScope, ids []int64, lexemes []string, limit int) ([]Candidate, error) {
-	page, args := newestPage, []any{ids, scope.URLPrefix, lexemes, limit, scope.Tenant}
+// Candidates returns the first limit of the given spans that fit a pattern and
+// serve a page of the scope.
+func (s *Store) Candidates(ctx context.Context, scope SearchScope, ids []int64, fit Pattern, lexemes []string, limit int) ([]Candidate, error) {
+	page, args := newestPage, []any{ids, scope.URLPrefix, lexemes, limit, fit.tsquery(scope.label()), scope.Tenant}
 	if scope.Crawl != nil {
-		page, args = crawlsPage, append(args[:4], scope.Crawl.ID, scope.Crawl.PublicID)
+		page, args = crawlsPage, append(args[:5], scope.Crawl.ID, scope.Crawl.PublicID)
 	}
 	// Marking the lexemes with a weight and filtering by it is far quicker than unnest.
+	// A pattern of one node is just the label, and not worth another read of the terms.
 	return collect(ctx, s.pool, scanCandidate, `
 		SELECT asked.place, p.public_id, p.seq, p.record, s.words, s.passages, ts_filter(setweight(s.terms, 'A', $3::text[]), '{a}')
 		FROM unnest($1::bigint[]) WITH ORDINALITY AS asked (id, place),
 			LATERAL (SELECT key, markdown_hash, words, passages, terms FROM search_spans WHERE id = asked.id LIMIT 1) s,
 			LATERAL (`+page+`) p
-		WHERE p.markdown_hash = s.markdown_hash AND `+hasPrefix+` LIMIT $4`, args...)
+		WHERE p.markdown_hash = s.markdown_hash AND `+hasPrefix+`
+			AND ((SELECT numnode($5::text::tsquery) = 1) OR s.terms @@ (SELECT $5::text::tsquery)) LIMIT $4`, args...)
 }
 
 func scanCandidate(row pgx.CollectableRow) (c Candidate, err error) {
