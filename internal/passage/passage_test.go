@@ -60,6 +60,7 @@ func TestTextHasNoSyntax(t *testing.T) {
 	for markdown, want := range map[string]string{
 		"[![alt](i.png)](https://x.test/a) b":      "alt b\n",
 		"[a](<with space>) [b](/p\\)q)":            "a b\n",
+		"> > a > b":                                "  a > b\n",
 		"[ref]: https://x.test/a\ntext":            "text\n",
 		"`f[i](x)` and 2 * 3 * 4":                  "f[i](x) and 2 * 3 * 4\n",
 		"```go\nf[i](x) \\* 2\n```":                "f[i](x) \\* 2\n",

@@ -65,6 +65,9 @@ func (p *inline) syntax() bool {
 			return p.emit(bytes.TrimSpace(rest[n:n+end]), end+2*n)
 		}
 		return p.emit(rest[:n], n)
+	case '>':
+		// The mark of a quotation.
+		return p.at < 16 && len(bytes.Trim(p.text[:p.at], "> ")) == 0 && p.emit(nil, 1)
 	case '[':
 		p.brackets = append(p.brackets, len(p.out))
 	case ']':
