@@ -1,0 +1,66 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: drover-worker
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app.kubernetes.io/name: drover, app.kubernetes.io/component: worker}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: drover, app.kubernetes.io/component: worker}
+    spec:
+      automountServiceAccountToken: false
+      # The Service would otherwise add variables that begin with DROVER_.
+      enableServiceLinks: false
+      # On SIGTERM a worker commits what it has and hands the rest back, within seconds.
+      terminationGracePeriodSeconds: 30
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        fsGroup: 10001
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: worker
+          image: drover
+          args: [worker]
+          envFrom:
+            - configMapRef: {name: drover}
+            - secretRef: {name: drover}
+          env:
+            # Named, so that a pod without one fails to start rather than makes up its own.
+            - name: DROVER_SECRET_KEY
+              valueFrom: {secretKeyRef: {name: drover, key: DROVER_SECRET_KEY}}
+            - name: DROVER_OPERATOR_TOKEN
+              valueFrom: {secretKeyRef: {name: drover, key: DROVER_OPERATOR_TOKEN}}
+            - {name: GOMEMLIMIT, value: 1500MiB}
+          ports:
+            - {name: http, containerPort: 7878}
+          # The port opens after any migration, which may take ten minutes.
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 2
+            failureThreshold: 300
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 4
+          resources:
+            requests: {cpu: "1", memory: 512Mi}
+            limits: {memory: 2Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: home, mountPath: /var/lib/drover}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        # In memory, since a server writes its settings there, secrets included.
+        - {name: home, emptyDir: {medium: Memory}}
+        - {name: tmp, emptyDir: {}}
