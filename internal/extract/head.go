@@ -65,7 +65,7 @@ func readHead(page *view.Page) head {
 			}
 		}
 	}
-	h.clues.Title = cmp.Or(h.socialTitle, h.title)
+	h.clues.Title, h.clues.Description = cmp.Or(h.socialTitle, h.title), cmp.Or(h.socialDescription, h.description)
 	return h
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // maxFeatures is room for the features of both forests.
-const maxFeatures = 208
+const maxFeatures = 224
 
 // scratch is the memory that judging reuses.
 type scratch struct {
@@ -20,6 +20,7 @@ type scratch struct {
 	inherited  []inheritance
 	masses     []float32
 	keep       []bool
+	termUses   []float32
 	nameScores *[1024]nameScore
 	scoredWith *Vocabulary
 }
@@ -71,8 +72,7 @@ func (r *row) flag(set bool) {
 
 // outline is what the features need to know about the page as a whole.
 type outline struct {
-	clues      Clues
-	title      int // the block that is the page's title, or -1
+	lead       int32 // the box around the block that the page's description quotes
 	titleAt    int32
 	core       int32                  // the box that has the most prose near its surface
 	topGroup   int32                  // the greatest prose of a group
@@ -83,11 +83,11 @@ type outline struct {
 }
 
 // Describe computes the features that the first forest judges by, and returns them and their number.
-func (l *Layout) Describe(clues Clues) (*Matrix, int) {
+func (l *Layout) Describe() (*Matrix, int) {
 	l.matrix.Stride = (len(l.Blocks) + 7) &^ 7
 	l.matrix.Values = zeroed(l.matrix.Values, l.matrix.Stride*maxFeatures)
 	l.inherit()
-	o := l.outline(clues)
+	o := l.outline()
 	for i := range l.Blocks {
 		b := &l.Blocks[i]
 		r := row{values: l.matrix.Values, at: i, stride: l.matrix.Stride}
@@ -129,22 +129,22 @@ func (l *Layout) inherit() {
 
 func (l *Layout) weighNames(n dom.ID) int32 {
 	class := l.page.Facts[n].Class
-	if l.scoredWith != l.words {
-		l.nameScores, l.scoredWith = new([1024]nameScore), l.words
+	if l.scoredWith != l.reader.words {
+		l.nameScores, l.scoredWith = new([1024]nameScore), l.reader.words
 	}
 	known := &l.nameScores[class%uint32(len(l.nameScores))]
 	if known.class != class {
 		*known = nameScore{class: class}
 		for word := range NameWords(l.page.Attr(n, dom.AttrClass)) {
 			hash, _ := hashWord(word, 0)
-			known.weight += l.words.names.weight(hash)
+			known.weight += l.reader.words.names.weight(hash)
 		}
 	}
 	return known.weight
 }
 
-func (l *Layout) outline(clues Clues) outline {
-	o := outline{clues: clues, title: l.findTitle(clues.Title), heading: &Block{}, commentsAt: math.MaxInt32}
+func (l *Layout) outline() outline {
+	o := outline{heading: &Block{}, commentsAt: math.MaxInt32}
 	for i := range l.boxes {
 		if b := &l.boxes[i]; l.coreScore(b) > l.coreScore(&l.boxes[o.core]) {
 			o.core = int32(i)
@@ -160,11 +160,14 @@ func (l *Layout) outline(clues Clues) outline {
 		for topics := uint64(all); topics != 0; topics &= topics - 1 {
 			o.topics[bits.TrailingZeros64(topics)] += b.length
 		}
-		if i == o.title {
+		if i == l.title {
 			o.titleAt, prose = length, 0
 		}
-		if i > o.title && all&view.Comments != 0 && prose > 500 {
+		if i > l.title && all&view.Comments != 0 && prose > 500 {
 			o.commentsAt = min(o.commentsAt, length)
+		}
+		if b.inDescription && (o.lead == 0 || b.prose > 0 && i > l.title) {
+			o.lead = l.around(b)
 		}
 		length, prose = length+b.length, prose+b.prose
 	}
@@ -179,33 +182,16 @@ func (l *Layout) coreScore(b *box) int32 {
 }
 
 // findTitle returns the heading that is most like the page's title, or -1.
-func (l *Layout) findTitle(title string) int {
-	var words uint64 // a Bloom filter
-	bit := func(word string) uint64 { hash, _ := hashWord(word, 0); return 1 << (hash >> 26) }
-	for word := range Words(title) {
-		words |= bit(word)
-	}
-	best, bestScore := -1, 0
+func (l *Layout) findTitle() int {
+	best, bestScore := -1, int32(0)
 	for i := range l.Blocks {
 		b, box := &l.Blocks[i], &l.boxes[l.Blocks[i].box]
-		if box.tag != dom.H1 && (box.tag != dom.H2 || bestScore >= 8) || b.length > 300 {
+		if box.tag != dom.H1 && box.tag != dom.H2 || b.length > 300 {
 			continue
 		}
-		score := -2
-		if box.tag == dom.H1 {
-			score = 6
-		}
-		for n := b.First; n <= b.Last; n++ {
-			if l.page.Tag(n) != dom.Text {
-				continue
-			}
-			for word := range Words(l.page.Text(n)) {
-				if words&bit(word) != 0 {
-					score++
-				} else if box.tag == dom.H2 {
-					score -= 2
-				}
-			}
+		score := 6 + 2*b.inTitle
+		if box.tag == dom.H2 {
+			score = 2*b.inTitle - 4*(b.terms-b.inTitle) - 2
 		}
 		if b.linked == b.length || box.all&(view.Popup|view.NavLandmark|view.FooterLandmark) != 0 {
 			score -= 3
@@ -237,8 +223,9 @@ func (l *Layout) describeText(r *row, b *Block) {
 	r.flag(b.last == '?')
 	r.flag(b.last == '!')
 	r.flag(b.last == '…' || b.last == ']')
-	r.signed(b.weight / 3)
-	r.signed(b.lightest)
+	r.share(b.inTitle, b.terms)
+	r.count(b.inTitle)
+	r.flag(b.inDescription)
 	r.count(b.repeats)
 	r.count(b.earlier)
 	r.count(b.imagesBefore)
@@ -291,6 +278,11 @@ func (l *Layout) describeSurroundings(r *row, i int) {
 	r.count(repeated.twins)
 	r.count(repeated.length)
 	r.share(repeated.linked, repeated.length)
+	r.share(repeated.images, repeated.blocks)
+	r.share(repeated.prices, repeated.blocks)
+	r.share(l.boxes[repeated.parent].length, page.length)
+	r.share(int32(i)-repeated.firstBlock, repeated.blocks-1)
+	r.count(repeated.rank)
 	g := &l.groups[b.group]
 	r.count(g.blocks)
 	r.count(g.length / g.blocks)
@@ -304,7 +296,7 @@ func (l *Layout) describeSurroundings(r *row, i int) {
 		o := &l.Blocks[other]
 		r.count(o.length)
 		r.share(o.linked, o.length)
-		r.signed(o.weight / 3)
+		r.count(o.stops)
 	}
 }
 
@@ -313,19 +305,19 @@ func (l *Layout) describePlace(r *row, i int, o *outline) {
 	r.share(o.before.length, page.length)
 	r.share(o.before.prose, page.prose)
 	r.count(page.prose - o.before.prose - b.prose)
-	r.signed(int32(i - o.title))
+	r.signed(int32(i - l.title))
 	r.count(max(o.before.length-o.titleAt, 0))
 	r.flag(o.before.length >= o.commentsAt)
-	r.signed(o.heading.weight / 2)
-	r.signed(o.heading.lightest)
+	r.share(o.heading.inTitle, o.heading.terms)
 	r.share(o.heading.linked, o.heading.length)
 	r.share(l.groups[b.group].prose, o.topGroup)
 	r.share(l.boxes[l.around(b)].score, core.score)
 	r.signed(int32(i) - core.firstBlock)
 	r.signed(int32(i) - core.firstBlock - core.blocks)
 	l.describeKinship(r, i, o.core)
-	if o.title >= 0 {
-		l.describeKinship(r, i, l.Blocks[o.title].box)
+	l.describeKinship(r, i, o.lead)
+	if l.title >= 0 {
+		l.describeKinship(r, i, l.Blocks[l.title].box)
 	} else {
 		r.at += 2 * r.stride
 	}
@@ -346,16 +338,18 @@ func (b *box) holds(block int) bool { return uint32(int32(block)-b.firstBlock) <
 
 // describePage adds the features that are the same for every block. They tell articles from threads and shops.
 func (l *Layout) describePage(o *outline) {
-	var values [16]uint8
+	var values [20]uint8
 	r, page, core := row{values: values[:], stride: 1}, &l.boxes[0], &l.boxes[o.core]
 	r.count(page.prose / 4)
 	r.share(page.prose, page.length)
 	r.share(core.prose, page.prose)
 	r.count(core.score / 4)
 	r.share(o.topGroup, page.prose)
-	r.flag(o.clues.Article)
-	r.flag(o.clues.Product)
-	r.flag(o.clues.Thread)
+	r.count(page.prices)
+	r.count(page.blocks)
+	r.flag(l.clues.Article)
+	r.flag(l.clues.Product)
+	r.flag(l.clues.Thread)
 	for _, topic := range [...]view.Topic{view.MainLandmark, view.ArticleLandmark, view.Post, view.Product, view.Comments, view.Card} {
 		r.share(o.topics[bits.TrailingZeros64(uint64(topic))], page.length)
 	}

@@ -12,11 +12,14 @@ type tally struct {
 	length, linked int32
 	prose          int32 // the unlinked length of blocks that read like sentences
 	blocks, images int32
+	prices         int32 // blocks with a currency sign
+	weights        int32 // of the blocks' words
 }
 
 func (t *tally) add(o *tally) {
 	t.length, t.linked, t.prose = t.length+o.length, t.linked+o.linked, t.prose+o.prose
 	t.blocks, t.images = t.blocks+o.blocks, t.images+o.images
+	t.prices, t.weights = t.prices+o.prices, t.weights+o.weights
 }
 
 // Block is a run of text between block boundaries: the unit that is kept or dropped.
@@ -36,6 +39,9 @@ type Block struct {
 	group                int32
 }
 
+// Group numbers the blocks of a page that are marked up alike.
+func (b *Block) Group() int { return int(b.group) }
+
 // box is an element that holds blocks.
 type box struct {
 	tally
@@ -49,6 +55,7 @@ type box struct {
 	shape      uint32     // a hash of its tag and class
 	path       uint32     // a hash of its shape and the shapes of the nearest boxes around it
 	twins      int32      // its siblings of the same shape
+	rank       int32      // those of them that come first
 	score      int32      // of the prose directly or nearly directly inside it
 }
 
@@ -58,7 +65,9 @@ type Layout struct {
 
 	page   *view.Page
 	boxes  []box
-	words  *Vocabulary
+	clues  Clues
+	reader reader
+	title  int   // the block that is the page's title, or -1
 	open   bool  // the last block takes more text
 	images int32 // seen since the last block
 	groups []group
@@ -81,12 +90,14 @@ type context struct {
 }
 
 // Read cuts what shows of a page into blocks.
-func (l *Layout) Read(page *view.Page, words *Vocabulary) {
-	l.page, l.words, l.open, l.images = page, words, false, 0
+func (l *Layout) Read(page *view.Page, clues Clues, words *Vocabulary) {
+	l.page, l.clues, l.open, l.images = page, clues, false, 0
+	l.reader.reset(clues, words)
 	l.Blocks, l.boxes = l.Blocks[:0], append(l.boxes[:0], box{tag: dom.Root})
 	l.walk(0, context{})
 	l.sum()
 	l.findRepetition()
+	l.title = l.findTitle()
 }
 
 func (l *Layout) walk(parent dom.ID, ctx context) {
@@ -157,7 +168,7 @@ func (l *Layout) addText(n dom.ID, text string, ctx context) {
 		l.Blocks = append(l.Blocks, Block{First: n, box: ctx.box, imagesBefore: l.images})
 	}
 	b := &l.Blocks[len(l.Blocks)-1]
-	length := b.read(text, l.words)
+	length := l.reader.read(text, &b.wording)
 	if !l.open && length == 0 {
 		l.Blocks = l.Blocks[:len(l.Blocks)-1]
 		return
@@ -189,6 +200,7 @@ func (l *Layout) sum() {
 		if b.blocks = 1; b.length >= sentence && 2*b.linked < b.length && (b.stops+b.commas > 0 || b.length > 3*sentence) {
 			b.prose = b.length - b.linked
 		}
+		b.prices, b.weights = min(b.currency, 1), b.weight
 		l.boxes[b.box].add(&b.tally)
 	}
 	for i := len(l.boxes) - 1; i > 0; i-- {
@@ -230,6 +242,7 @@ func (l *Layout) findRepetition() {
 	clear(l.counts)
 	for i := range l.boxes {
 		if b := &l.boxes[i]; hasTwins(b) {
+			b.rank = l.counts[twinKey(b)]
 			l.counts[twinKey(b)]++
 		}
 	}

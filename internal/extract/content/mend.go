@@ -1,6 +1,9 @@
 package content
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/drover/drover/internal/extract/dom"
 	"github.com/drover/drover/internal/extract/view"
 )
@@ -10,33 +13,110 @@ const asides = chrome | view.Related | view.Promo | view.Signup | view.Comments 
 	view.Caption | view.Media | view.Figure | view.Tags | view.Contents | view.Action | view.Form | view.Filter |
 	view.AsideLandmark | view.Profile
 
+const (
+	// clearPage is the least chance of a page on which the model expects an F1 of 0.84.
+	clearPage = 0.42
+	// storyChance is what a block of such a page needs if the page is a story, whose readers want the text alone.
+	storyChance = 0.65
+)
+
 // decide settles which blocks are kept. It reports false if that is too little to be the page's content.
-func (l *Layout) decide(chances []float32, clues Clues) bool {
+func (l *Layout) decide(chances []float32) bool {
+	total, heart := l.weigh(chances)
+	least, technical := l.leastChance(chances, total), l.hasCode(heart)
+	story := l.clues.Article && !l.clues.Thread && !l.clues.Product && !technical && least > clearPage
+	if story {
+		least = storyChance
+	}
 	l.keep = zeroed(l.keep, len(l.Blocks))
 	var kept int32
 	for i, chance := range chances {
-		if l.keep[i] = chance >= keepChance; l.keep[i] {
+		if l.keep[i] = chance >= least; l.keep[i] {
 			kept += l.Blocks[i].length
-		}
-	}
-	if kept < minLength/3 { // look again, less strictly
-		for i, chance := range chances {
-			if !l.keep[i] && chance >= keepChance/3 {
-				l.keep[i], kept = true, kept+l.Blocks[i].length
-			}
 		}
 	}
 	if kept < minLength/6 {
 		return false
 	}
-	_, heart := l.weigh(chances)
 	l.keepStructuresWhole()
-	l.fillHoles(heart)
-	l.keepHeadings(chances)
-	if title := l.findTitle(clues.Title); title >= 0 {
-		l.keep[title] = true
+	l.fillHoles(heart, technical)
+	if story {
+		l.dropInterruptions(heart)
+	}
+	l.keepHeadings(chances, least)
+	l.dropRepeats()
+	if l.title >= 0 {
+		l.keep[l.title] = true
 	}
 	return true
+}
+
+// pointers open the paragraphs that send the reader to another story.
+var pointers = [...]string{"read", "related", "also", "see ", "more", "watch", "don't miss", "recommended", "previous", "next", "sign up", "subscribe", "follow", "click"}
+
+// dropInterruptions drops the captions of a story, and its pointers to other stories.
+func (l *Layout) dropInterruptions(heart int32) {
+	h := &l.boxes[heart]
+	var captions int32
+	isCaption := func(b *Block) bool {
+		topics := l.boxes[b.box].all &^ h.all
+		if 2*b.inTopic > b.length {
+			topics |= b.topics
+		}
+		return topics&view.Caption != 0 && topics&view.Quote == 0
+	}
+	for i := range l.Blocks {
+		if b := &l.Blocks[i]; l.keep[i] && isCaption(b) {
+			captions += b.length
+		}
+	}
+	gallery := 3*captions > h.length // the captions are the story
+	for i := range l.Blocks {
+		b := &l.Blocks[i]
+		if l.keep[i] && (!gallery && isCaption(b) || 2*b.linked > b.length && !l.inherited[b.box].table && l.isPointer(b)) {
+			l.keep[i] = false
+		}
+	}
+}
+
+func (l *Layout) isPointer(b *Block) bool {
+	text := strings.ToLower(strings.TrimLeft(l.Text(b), " \t\r\n[(>»*"))
+	return slices.ContainsFunc(pointers[:], func(start string) bool { return strings.HasPrefix(text, start) })
+}
+
+// leastChance returns the chance that a block needs to be kept. Expected F1 is
+// greatest when that is half of the F1, so it is lower on a page that is hard to judge.
+func (l *Layout) leastChance(chances []float32, total float32) float32 {
+	least := float32(0.3)
+	for range 3 {
+		var mass, length float32
+		for i, chance := range chances {
+			if chance >= least {
+				mass, length = mass+chance*float32(l.Blocks[i].length), length+float32(l.Blocks[i].length)
+			}
+		}
+		least = max(mass/(length+total), 0.05)
+	}
+	return least
+}
+
+// dropRepeats drops a paragraph that is kept already, as when a page has a layout for each size of screen.
+func (l *Layout) dropRepeats() {
+	const shortest = 60 // letters
+	clear(l.counts)
+	for i := range l.Blocks {
+		b := &l.Blocks[i]
+		box, in := &l.boxes[b.box], &l.inherited[b.box]
+		if !l.keep[i] || b.repeats == 0 || b.length < shortest || b.inCode > 0 || in.table || box.all&(view.Quote|view.Post) != 0 {
+			continue
+		}
+		// The same words in the same markup are said twice on purpose.
+		if first, seen := l.counts[b.hash]; !seen {
+			l.counts[b.hash] = b.group
+		} else if first != b.group {
+			l.keep[i] = false
+		}
+	}
 }
 
 // keepStructuresWhole keeps all or none of each table of data, and of each plain list.
@@ -72,21 +152,29 @@ func (l *Layout) isWhole(b *box) bool {
 		}
 		return b.blocks <= items
 	}
-	return l.page.Facts[b.node].Role == view.Admonition
+	return l.page.Facts[b.node].Role == view.Admonition || l.page.Facts[l.page.FirstChild(b.node)].Role == view.ColumnHeader
 }
 
-// fillHoles keeps the code and tables in the heart of the page, and in technical
-// writing all else there that nothing marks as an aside.
-func (l *Layout) fillHoles(heart int32) {
+// hasCode reports whether a box holds a code block that is its own, and not a comment's or a widget's.
+func (l *Layout) hasCode(at int32) bool {
+	outer := &l.boxes[at]
+	return slices.ContainsFunc(l.Blocks[outer.firstBlock:][:outer.blocks], func(b Block) bool { return l.isOwnCode(&b, outer) })
+}
+
+func (l *Layout) isOwnCode(b *Block, outer *box) bool {
+	box := &l.boxes[b.box]
+	return l.page.Facts[box.node].Role == view.CodeBlock && box.all&^outer.all&(chrome|view.Comments) == 0
+}
+
+// fillHoles keeps what the heart of a page must not lack: its code, the plain markup between
+// its kept blocks, and in technical writing all else there that nothing marks as an aside.
+func (l *Layout) fillHoles(heart int32, technical bool) {
 	h := &l.boxes[heart]
 	from, to := int(h.firstBlock), int(h.firstBlock+h.blocks)
-	technical := false
-	for i := from; i < to; i++ {
+	for i := from; technical && i < to; i++ {
 		b := &l.Blocks[i]
-		box := &l.boxes[b.box]
-		if l.page.Facts[box.node].Role == view.CodeBlock && (l.keep[i] || box.all&^h.all&(chrome|view.Comments) == 0) {
-			l.keep[i], technical = true, true
-		}
+		inTable := l.inherited[b.box].table && !l.inherited[heart].table && l.boxes[b.box].all&^h.all&chrome == 0
+		l.keep[i] = l.keep[i] || inTable || l.isOwnCode(b, h)
 	}
 	for from < to && !l.keep[from] {
 		from++
@@ -97,24 +185,25 @@ func (l *Layout) fillHoles(heart int32) {
 	for i := from; i < to; i++ {
 		b := &l.Blocks[i]
 		box := &l.boxes[b.box]
-		if l.keep[i] || (box.all&^h.all|b.topics)&asides != 0 {
-			continue
-		}
-		plain := l.page.Facts[box.node].Class == 0 && box.tag != dom.Div && 2*b.linked < b.length
 		inner := box.all &^ h.all
-		l.keep[i] = technical && (inner&view.Post == 0 && box.tag != dom.Div) ||
-			l.inherited[b.box].table && box.tag != dom.Div && l.keep[i-1] ||
-			plain && b.weight > -WeightScale && (l.around(b) == heart || l.boxes[l.around(b)].wider == heart && inner == 0)
+		switch {
+		case l.keep[i] || (inner|b.topics)&asides != 0:
+		case technical:
+			l.keep[i] = inner&view.Post == 0 && (box.tag != dom.Div || l.around(b) == heart)
+		default:
+			plain := l.page.Facts[box.node].Class == 0 && 2*b.linked < b.length && b.weight > -WeightScale/2
+			l.keep[i] = plain && inner == 0 && (l.around(b) == heart || l.boxes[l.around(b)].wider == heart)
+		}
 	}
 }
 
 // keepHeadings keeps a heading with the text that it heads, and drops one that heads nothing.
-func (l *Layout) keepHeadings(chances []float32) {
+func (l *Layout) keepHeadings(chances []float32, least float32) {
 	for i := len(l.Blocks) - 2; i >= 0; i-- {
 		b := &l.Blocks[i]
 		box := &l.boxes[b.box]
 		if (box.tag.IsHeading() || box.tag == dom.Dt || l.page.Facts[box.node].Role == view.Label) &&
-			l.keep[i+1] && chances[i] > keepChance/3 {
+			l.keep[i+1] && chances[i] > least/3 {
 			l.keep[i] = true
 		}
 	}

@@ -10,12 +10,19 @@ func (l *Layout) Review(chances []float32) (*Matrix, int) {
 	total, heart := l.weigh(chances)
 	first := l.features
 	var before float32
-	heading := -1
+	heading, terms, uses := -1, l.reader.terms, l.countTerms(chances)
 	for i := range l.Blocks {
 		b := &l.Blocks[i]
 		r := row{values: l.matrix.Values, at: first*l.matrix.Stride + i, stride: l.matrix.Stride}
 		mass := chances[i] * float32(b.length)
 		r.fraction(chances[i])
+		var echoes float32 // how much of its wording the likely content has elsewhere
+		for _, term := range terms[:b.terms] {
+			echoes += min(uses[term]-chances[i], 2) / 2
+		}
+		r.fraction(echoes / float32(b.terms+1))
+		terms = terms[b.terms:]
+		l.describeWords(&r, i, heading)
 		for _, other := range [...]int{i - 2, i - 1, i + 1, i + 2, heading} {
 			r.fraction(l.meanChance(chances, other, other+1))
 		}
@@ -43,6 +50,35 @@ func (l *Layout) Review(chances []float32) (*Matrix, int) {
 		l.features = r.at / r.stride
 	}
 	return &l.matrix, l.features
+}
+
+// describeWords says what the vocabulary makes of a block and of those near it.
+func (l *Layout) describeWords(r *row, i, heading int) {
+	b := &l.Blocks[i]
+	r.signed((l.sums[i]*WeightScale/LeafScale + b.weight) / 4)
+	for _, other := range [...]int{i, i - 1, i + 1, heading} {
+		if other < 0 || other == len(l.Blocks) {
+			other = i
+		}
+		r.signed(l.Blocks[other].weight / 2)
+		r.signed(l.Blocks[other].lightest)
+	}
+	near, g := &l.boxes[l.around(b)], &l.groups[b.group]
+	r.signed(near.weights / near.blocks)
+	r.signed(g.weights / g.blocks)
+}
+
+// countTerms counts each term's uses, by the chance of the blocks that use it.
+func (l *Layout) countTerms(chances []float32) []float32 {
+	l.termUses = zeroed(l.termUses, 1<<termBits)
+	terms := l.reader.terms
+	for i := range l.Blocks {
+		for _, term := range terms[:l.Blocks[i].terms] {
+			l.termUses[term] += chances[i]
+		}
+		terms = terms[l.Blocks[i].terms:]
+	}
+	return l.termUses
 }
 
 // weigh totals the mass of each box and group. It returns the page's, and the smallest box that has most of it.

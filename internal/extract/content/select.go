@@ -12,8 +12,6 @@ import (
 )
 
 const (
-	// keepChance is the least chance of a block that is kept.
-	keepChance = 0.45
 	// maxBlocks bounds the memory that features take.
 	maxBlocks = 50_000
 	// minLength is the least text that the model can make sense of.
@@ -22,7 +20,7 @@ const (
 
 // Clues are what a page's metadata says about it.
 type Clues struct {
-	Title string
+	Title, Description string
 	// Generator names the program that made the page.
 	Generator string
 	// Article, Product and Thread are the kinds of page that it claims to be.
@@ -43,7 +41,7 @@ func (s *Selector) Prepare(page *view.Page, clues Clues, words *Vocabulary) (roo
 		return s.ruler.trim(), false
 	}
 	s.ruler.dropLandmarks()
-	if s.Read(page, words); s.boxes[0].length < minLength || len(s.Blocks) > maxBlocks {
+	if s.Read(page, clues, words); s.boxes[0].length < minLength || len(s.Blocks) > maxBlocks {
 		return s.ruler.trim(), false
 	}
 	return 0, true
@@ -55,9 +53,9 @@ func (s *Selector) Select(page *view.Page, clues Clues, model *Model) dom.ID {
 	if !needsModel {
 		return root
 	}
-	s.Describe(clues)
+	s.Describe()
 	s.Review(s.Judge(model.First))
-	if !s.decide(s.Judge(model.Second), clues) {
+	if !s.decide(s.Judge(model.Second)) {
 		return s.ruler.trim()
 	}
 	s.apply()

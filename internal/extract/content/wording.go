@@ -13,6 +13,9 @@ import (
 // Boilerplate gives itself away early.
 const LeadingWords = 24
 
+// termBits is the size of a term's hash.
+const termBits = 12
+
 // wording describes a block's text.
 type wording struct {
 	hash                      uint64
@@ -20,19 +23,51 @@ type wording struct {
 	stops, commas, separators int32
 	currency, quotes          int32
 	weight, lightest          int32 // the sum and the least of its leading words' weights
+	terms, inTitle            int32 // its longer words, and those of them that the page's title has
+	inDescription             bool  // it has the start of the page's description
 	last                      rune
 }
 
-// read adds text to the description, and returns its length.
-func (w *wording) read(text string, words *Vocabulary) (length int32) {
+// reader describes text.
+type reader struct {
+	words       *Vocabulary
+	title       [8]uint64 // a Bloom filter of the title's words
+	description string
+	terms       []uint16 // hashes of the longer words of all blocks, in order
+}
+
+func (r *reader) reset(clues Clues, words *Vocabulary) {
+	const telling = 32 // bytes
+	*r = reader{words: words, terms: r.terms[:0]}
+	for word := range Words(clues.Title) {
+		hash, _ := hashWord(word, 0)
+		r.title[hash>>29] |= 1 << (hash >> 23 & 63)
+	}
+	if len(clues.Description) >= telling {
+		r.description = clues.Description[:telling]
+	}
+}
+
+func (r *reader) inTitle(hash uint32) bool { return r.title[hash>>29]>>(hash>>23&63)&1 != 0 }
+
+// read adds text to a block's wording, and returns its length.
+func (r *reader) read(text string, w *wording) (length int32) {
+	const shortestTerm = 5 // letters
+	w.inDescription = w.inDescription || r.description != "" && strings.Contains(text, r.description)
 	for i := 0; i < len(text); {
 		c := text[i]
 		switch {
 		case isLetter(c):
 			hash, end := hashWord(text, i)
 			if w.words < LeadingWords {
-				weight := words.text.weight(hash)
+				weight := r.words.text.weight(hash)
 				w.weight, w.lightest = w.weight+weight, min(w.lightest, weight)
+			}
+			if end-i >= shortestTerm && w.terms < LeadingWords {
+				if w.terms++; r.inTitle(hash) {
+					w.inTitle++
+				}
+				r.terms = append(r.terms, uint16(hash>>(32-termBits)))
 			}
 			if c <= 'Z' {
 				w.capitals++
@@ -42,8 +77,8 @@ func (w *wording) read(text string, words *Vocabulary) (length int32) {
 		case c <= ' ':
 			i++
 		default:
-			r, size := utf8.DecodeRuneInString(text[i:])
-			length += w.readSign(r)
+			sign, size := utf8.DecodeRuneInString(text[i:])
+			length += w.readSign(sign)
 			i += size
 		}
 	}

@@ -212,6 +212,7 @@ const (
 	AttrItemtype
 	AttrLang
 	AttrName
+	AttrOpen
 	AttrProperty
 	AttrRel
 	AttrRole
@@ -237,7 +238,7 @@ var keyNames = [keyCount]string{
 	AttrDataSrcset: "data-srcset", AttrDatetime: "datetime", AttrDisplay: "display", AttrEncoding: "encoding",
 	AttrHeight: "height", AttrHidden: "hidden", AttrHref: "href", AttrHTTPEquiv: "http-equiv", AttrID: "id",
 	AttrItemprop: "itemprop", AttrItemtype: "itemtype", AttrLang: "lang", AttrName: "name",
-	AttrProperty: "property", AttrRel: "rel", AttrRole: "role", AttrRowspan: "rowspan",
+	AttrOpen: "open", AttrProperty: "property", AttrRel: "rel", AttrRole: "role", AttrRowspan: "rowspan",
 	AttrShadowrootmode: "shadowrootmode", AttrSrc: "src", AttrSrcset: "srcset", AttrStart: "start",
 	AttrStyle: "style", AttrTitle: "title", AttrType: "type", AttrWidth: "width",
 }

@@ -25,6 +25,7 @@ var delimiters = [styleCount]string{link: "[", strong: "**", emphasis: "*", stru
 type span struct {
 	style      style
 	start, end int
+	nested     bool // in other emphasis
 }
 
 // inline is the state of the line being written. Styles are opened when text
@@ -74,7 +75,7 @@ func (w *writer) openStyles() {
 		if s.style == link {
 			w.escapeBang()
 		}
-		s.start = len(w.out)
+		s.start, s.nested = len(w.out), w.opened > 1 || w.opened == 1 && w.wanted[0].style != link
 		w.out = append(w.out, delimiters[s.style]...)
 	}
 }
@@ -146,7 +147,7 @@ func (w *writer) dropUnreadableEmphasis() {
 	line, lastEnd, dropped := w.out[w.lineStart:], -1, false
 	for _, s := range w.closed {
 		start, end, width := s.start-w.lineStart, s.end-w.lineStart, len(delimiters[s.style])
-		if start != lastEnd && flanks(line, start, start+width, true) && flanks(line, end-width, end, false) {
+		if start != lastEnd && flanks(line, start, start+width, true, s.nested) && flanks(line, end-width, end, false, s.nested) {
 			lastEnd = end
 			continue
 		}
@@ -160,13 +161,15 @@ func (w *writer) dropUnreadableEmphasis() {
 }
 
 // compact removes the cleared bytes of line and returns its new length. Code
-// spans that would then touch are kept apart by a space.
+// spans that would then touch are kept apart by a space, and a link does not become an image.
 func compact(line []byte) (length int) {
 	for i, c := range line {
 		switch {
 		case c != 0:
 		case length > 0 && line[length-1] == '`' && i+1 < len(line) && line[i+1] == '`':
 			c = ' '
+		case length > 0 && line[length-1] == '!' && i+1 < len(line) && line[i+1] == '[':
+			line[length-1], c = '\\', '!'
 		default:
 			continue
 		}
@@ -178,7 +181,7 @@ func compact(line []byte) (length int) {
 
 // flanks reports whether the delimiter at line[start:end] can open, or close,
 // emphasis, and cannot be taken for part of another's delimiter.
-func flanks(line []byte, start, end int, opens bool) bool {
+func flanks(line []byte, start, end int, opens, nested bool) bool {
 	const others = "*~\x00"
 	before, after := bytes.TrimRight(line[:start], others), bytes.TrimLeft(line[end:], others)
 	inner, _ := utf8.DecodeRune(after)
@@ -188,10 +191,20 @@ func flanks(line []byte, start, end int, opens bool) bool {
 		outer, size = utf8.DecodeRune(after)
 	}
 	touches := len(before) < start || len(after) < len(line)-end
-	if unicode.IsSpace(inner) {
+	run := line[len(before) : len(line)-len(after)]
+	switch {
+	case unicode.IsSpace(inner):
 		return false
+	case line[start] == '~' && bytes.Count(run, []byte("~")) > end-start:
+		return false // even an escaped tilde spoils it
+	case nested && bytes.IndexByte(run, '*') >= 0 && bytes.IndexByte(run, '~') >= 0:
+		return false // each kind is punctuation to the other
+	case size == 0 || unicode.IsSpace(outer):
+		return true
+	case isPunctuation(outer) != isPunctuation(inner):
+		return isPunctuation(outer)
 	}
-	return size == 0 || unicode.IsSpace(outer) || isPunctuation(outer) || !touches && !isPunctuation(inner)
+	return !nested && (!touches || isPunctuation(outer)) // it could both open and close
 }
 
 func isPunctuation(r rune) bool { return unicode.IsPunct(r) || unicode.IsSymbol(r) }

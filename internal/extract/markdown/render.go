@@ -3,7 +3,6 @@ package markdown
 
 import (
 	"bytes"
-	"strconv"
 	"strings"
 
 	"github.com/drover/drover/internal/extract/dom"
@@ -22,19 +21,20 @@ type Renderer struct {
 	page *view.Page
 	urls Resolver
 
-	inHeading bool
-	lists     int // the depth of list items
-	lastImage string
-	notes     map[dom.ID]int // the number of each footnote, and of each reference to it
-	scratch   []byte
-	grid      grid
+	inHeading   bool
+	lists       int    // the depth of list items
+	contentsEnd dom.ID // the end of the table of contents being written
+	lastImage   string
+	notes       map[dom.ID]int // the number of each footnote, and of each reference to it
+	scratch     []byte
+	grid        grid
 }
 
 // Render converts the given elements of a page, in order. The result is valid until the next call.
 func (r *Renderer) Render(page *view.Page, roots []dom.ID, urls Resolver) []byte {
 	r.writer = writer{out: r.out[:0], prefix: r.prefix[:0], opening: r.opening[:0],
 		inline: inline{wanted: r.wanted[:0], closed: r.closed[:0], target: r.target[:0]}}
-	r.page, r.urls, r.budget, r.inHeading, r.lists = page, urls, page.OutputBudget(), false, 0
+	r.page, r.urls, r.budget, r.inHeading, r.lists, r.contentsEnd = page, urls, page.OutputBudget(), false, 0, 0
 	r.numberFootnotes(roots)
 	for _, root := range roots {
 		r.node(root)
@@ -122,7 +122,9 @@ func (r *Renderer) element(n dom.ID, tag dom.Tag) {
 	case dom.H1, dom.H2, dom.H3, dom.H4, dom.H5, dom.H6:
 		r.heading(n, int(tag-dom.H1)+1)
 	case dom.Ul, dom.Ol, dom.Menu, dom.Dir:
-		r.list(n)
+		r.list(n, dom.Li)
+	case dom.Dl:
+		r.definitions(n)
 	case dom.Dt:
 		r.label(n)
 	case dom.Blockquote:
@@ -226,72 +228,6 @@ func (r *Renderer) quote(n dom.ID) {
 	r.children(n)
 	r.outdent(depth)
 	r.separate(blankLine)
-}
-
-func (r *Renderer) list(n dom.ID) {
-	p := r.page
-	ordered, number := p.Tag(n) == dom.Ol, 1
-	if start, err := strconv.Atoi(p.Attr(n, dom.AttrStart)); ordered && err == nil && 0 <= start && start < 1e8 {
-		number = start
-	}
-	if r.lists > 0 && number == 1 && r.inLine {
-		r.separate(newLine)
-	} else {
-		r.separate(blankLine)
-	}
-	// An item stays open until the next, to take in a list that is nested without one.
-	depth, blanks, start := len(r.prefix), r.blanks, len(r.out)
-	r.lists++
-	for c := range p.Children(n) {
-		if p.Facts[c].Skip || p.Tag(c) != dom.Li {
-			r.node(c)
-			continue
-		}
-		r.outdent(depth)
-		if r.notes[c] != 0 || r.holdsSection(c) {
-			r.node(c)
-			start = len(r.out)
-			continue
-		}
-		if len(r.out) > start {
-			if r.gap = newLine; r.blanks > blanks {
-				r.gap = blankLine
-			}
-		}
-		blanks = r.blanks
-		if r.gap == blankLine && len(r.out) > 0 {
-			blanks++
-		}
-		marker := "- "
-		if ordered {
-			marker = strconv.Itoa(number) + ". "
-			number++
-		}
-		r.indent(marker, "            "[:len(marker)])
-		r.children(c)
-	}
-	r.lists--
-	r.outdent(depth)
-	r.separate(blankLine)
-}
-
-// holdsSection reports whether a list item is only a way to lay out a section of the page.
-func (r *Renderer) holdsSection(item dom.ID) bool {
-	tag := r.page.Tag(r.page.FirstChild(item))
-	return tag == dom.Section || tag == dom.Article
-}
-
-func (r *Renderer) checkbox(n dom.ID) {
-	if !r.fresh || r.lists == 0 || r.page.Attr(n, dom.AttrType) != "checkbox" {
-		return
-	}
-	if r.page.NextSibling(n) == 0 || r.page.Tag(n+1) != dom.Text || r.page.Nodes[n+1].Blank || r.page.Facts[n+1].Skip {
-		return
-	}
-	r.lead = "[ ] "
-	if _, checked := r.page.Lookup(n, dom.AttrChecked); checked {
-		r.lead = "[x] "
-	}
 }
 
 // superscript marks an exponent, since 10<sup>6</sup> is not 106.

@@ -24,7 +24,7 @@ var classes = func() (all [256]byteClass) {
 	for _, c := range "\\`*_[]<&~|" {
 		all[c] = markup
 	}
-	all[0xc2], all[0xe2], all[0xef] = multibyte, multibyte, multibyte
+	all[0xc2], all[0xe2], all[0xee], all[0xef] = multibyte, multibyte, multibyte, multibyte
 	return all
 }()
 
@@ -38,6 +38,8 @@ func classify(s string) (byteClass, int) {
 	case s[0] == 0xc2 && len(s) > 1 && (s[1] < 0xa0 || s[1] == 0xad): // C1 controls and the soft hyphen
 		return control, 2
 	case strings.HasPrefix(s, "\u200b") || strings.HasPrefix(s, "\ufeff"):
+		return control, 3
+	case len(s) > 2 && (s[0] == 0xee || s[0] == 0xef && s[1] < 0xa4): // the private use area: glyphs of icon fonts
 		return control, 3
 	}
 	return ordinary, 1
@@ -143,7 +145,11 @@ func (w *writer) needsEscape(s string) bool {
 		for end < len(s) && (isAlphanumeric(s[end]) || s[end] == '#') {
 			end++
 		}
-		return end == len(s) || s[end] == ';' || classes[s[end]] == control || classes[s[end]] == multibyte
+		if end == len(s) {
+			return true // the next text may finish a character reference
+		}
+		next, _ := classify(s[end:])
+		return s[end] == ';' || next == control
 	}
 	return true
 }

@@ -20,19 +20,15 @@ const (
 // slope is the first and second derivative of the loss.
 type slope struct{ gradient, curvature float32 }
 
-func (s *slope) add(o slope) { s.gradient, s.curvature = s.gradient+o.gradient, s.curvature+o.curvature }
+func (s *slope) add(o slope) {
+	s.gradient, s.curvature = s.gradient+o.gradient, s.curvature+o.curvature
+}
 
 func (s slope) gain() float32 { return s.gradient * s.gradient / (s.curvature + smoothing) }
 
 // boost fits a forest by gradient boosting on the logistic loss.
 func boost(e examples, trees int) content.Forest {
-	matrix := content.Matrix{Stride: (len(e.blocks) + 7) &^ 7}
-	matrix.Values = make([]uint8, matrix.Stride*e.width)
-	for i := range e.blocks {
-		for feature, value := range e.features[i*e.width:][:e.width] {
-			matrix.Values[feature*matrix.Stride+i] = value
-		}
-	}
+	matrix := e.matrix()
 	sums, leaves, slopes := make([]int32, matrix.Stride), make([]int32, matrix.Stride), make([]slope, len(e.blocks))
 	random := rand.New(rand.NewPCG(1, 2))
 	forest := make(content.Forest, trees)
@@ -42,13 +38,13 @@ func boost(e examples, trees int) content.Forest {
 			slopes[i] = slope{b.weight * (b.content - p), b.weight * p * (1 - p)}
 		}
 		tree := &forest[t]
-		chooseQuestions(tree, &matrix, e.width, slopes, random)
+		chooseQuestions(tree, matrix, e.width, slopes, random)
 
 		for leaf := range tree.Leaves { // so that Add gives each row's leaf
 			tree.Leaves[leaf] = int16(leaf)
 		}
 		clear(leaves)
-		tree.Add(&matrix, leaves)
+		tree.Add(matrix, leaves)
 		var totals [len(tree.Leaves)]slope
 		for i, s := range slopes {
 			totals[leaves[i]].add(s)
@@ -56,7 +52,7 @@ func boost(e examples, trees int) content.Forest {
 		for leaf, s := range totals {
 			tree.Leaves[leaf] = int16(math.Round(float64(content.LeafScale * learningRate * s.gradient / (s.curvature + smoothing))))
 		}
-		tree.Add(&matrix, sums)
+		tree.Add(matrix, sums)
 	}
 	return forest
 }

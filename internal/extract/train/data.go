@@ -1,60 +1,41 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
 	"hash/crc32"
 	"math"
-	"os"
-	"os/exec"
 	"strings"
 
 	"github.com/drover/drover/internal/extract"
 	"github.com/drover/drover/internal/extract/content"
+	"github.com/drover/drover/internal/extract/corpus"
 	"github.com/drover/drover/internal/extract/view"
-	"github.com/drover/drover/internal/weburl"
 )
 
 // page is a labelled page.
 type page struct {
-	URL  string `json:"url"`
-	Type string `json:"type"`
-	Text string `json:"text"` // the main content
-	HTML string `json:"html"`
-
-	address weburl.URL
-	host    uint32  // a hash
-	blocks  []block // none if rules alone handle the page
+	corpus.Page
+	host   uint32  // a hash
+	blocks []block // none if rules alone handle the page
 }
 
 // block is one example to learn from.
 type block struct {
 	content     float32 // the share of its words that the label has
 	weight      float32 // what getting it wrong would cost the page's score
+	logOdds     float64 // by a first forest that has not seen its host
 	text, names []string
 }
 
 func readShard(path string) ([]*page, error) {
-	read := func() ([]byte, error) { return os.ReadFile(path) }
-	if strings.HasSuffix(path, ".xz") {
-		read = exec.Command("xz", "--decompress", "--stdout", "--", path).Output
-	}
-	lines, err := read()
+	labelled, err := corpus.Shard(path)
 	if err != nil {
 		return nil, err
 	}
 	var pages []*page
 	var r reader
-	for line := range bytes.Lines(lines) {
-		p := new(page)
-		if err := json.Unmarshal(line, p); err != nil {
-			return nil, err
-		}
-		if p.address, err = weburl.Parse(p.URL); err != nil {
-			p.address, _ = weburl.Parse("https://example.com/")
-		}
-		p.host = crc32.ChecksumIEEE([]byte(p.address.Hostname()))
-		if _, ok := r.read(p, content.NewVocabulary(nil, nil)); ok {
+	for _, source := range labelled {
+		p := &page{Page: source, host: crc32.ChecksumIEEE([]byte(source.Address().Hostname()))}
+		if r.read(p, content.NewVocabulary(nil, nil)) {
 			p.blocks = r.label(p)
 		}
 		pages = append(pages, p)
@@ -68,11 +49,10 @@ type reader struct {
 	content.Selector
 }
 
-func (r *reader) read(p *page, words *content.Vocabulary) (content.Clues, bool) {
+func (r *reader) read(p *page, words *content.Vocabulary) (needsModel bool) {
 	r.view.Load([]byte(p.HTML))
-	clues := extract.CluesOf(&r.view)
-	_, needsModel := r.Prepare(&r.view, clues, words)
-	return clues, needsModel
+	_, needsModel = r.Prepare(&r.view, extract.CluesOf(&r.view), words)
+	return needsModel
 }
 
 func (r *reader) label(p *page) []block {
@@ -100,10 +80,33 @@ func (r *reader) label(p *page) []block {
 		blocks[i].weight = float32(100 * math.Min(words+2, 150) / float64(len(label)+300))
 		found += matched
 	}
-	if 2*found < len(label) { // the label was not taken from this HTML
+	if 2*found <= len(label) { // the label was not taken from this HTML
 		return nil
 	}
+	r.ignoreCutTail(blocks)
 	return blocks
+}
+
+// ignoreCutTail gives no weight to what follows a label that stops in the middle
+// of the text: paragraphs that go on in the markup of the labelled ones.
+func (r *reader) ignoreCutTail(blocks []block) {
+	const paragraph, enough = 15, 4 // words, and paragraphs
+	last, labelled := 0, map[int]int{}
+	for i, b := range blocks {
+		if b.content > 0.5 && len(b.text) >= paragraph {
+			last = i
+			labelled[r.Blocks[i].Group()]++
+		}
+	}
+	end, more := last, 0
+	for i := last + 1; i < len(blocks); i++ {
+		if len(blocks[i].text) >= paragraph && labelled[r.Blocks[i].Group()] >= enough {
+			end, more = i, more+1
+		}
+	}
+	for i := last + 1; more > enough && i <= end; i++ {
+		blocks[i].weight = 0
+	}
 }
 
 // examples are blocks and their features, row by row.
@@ -115,10 +118,18 @@ type examples struct {
 
 // describe gives the features for the first forest or, given that forest, for the second.
 func describe(pages []*page, words *content.Vocabulary, first content.Forest) (e examples) {
+	// Nearly all the pages are in English. Some are read as if they were not, so
+	// that the model also learns to do without the words.
+	const foreignShare = 7
+	foreign := content.NewVocabulary(nil, words.Names)
 	var r reader
 	for _, p := range pages {
-		clues, _ := r.read(p, words)
-		matrix, width := r.Describe(clues)
+		if p.host%foreignShare == 0 {
+			r.read(p, foreign)
+		} else {
+			r.read(p, words)
+		}
+		matrix, width := r.Describe()
 		if first != nil {
 			matrix, width = r.Review(r.Judge(first))
 		}
@@ -131,6 +142,30 @@ func describe(pages []*page, words *content.Vocabulary, first content.Forest) (e
 		}
 	}
 	return e
+}
+
+// matrix lays the features out column by column.
+func (e examples) matrix() *content.Matrix {
+	m := &content.Matrix{Stride: (len(e.blocks) + 7) &^ 7}
+	m.Values = make([]uint8, m.Stride*e.width)
+	for i := range e.blocks {
+		for feature, value := range e.features[i*e.width:][:e.width] {
+			m.Values[feature*m.Stride+i] = value
+		}
+	}
+	return m
+}
+
+// judge records what a forest makes of each block.
+func (e examples) judge(forest content.Forest) {
+	m := e.matrix()
+	sums := make([]int32, m.Stride)
+	for i := range forest {
+		forest[i].Add(m, sums)
+	}
+	for i, b := range e.blocks {
+		b.logOdds = float64(sums[i]) / content.LeafScale
+	}
 }
 
 func join(sets []examples) (all examples) {

@@ -41,7 +41,7 @@ func train(paths []string, out, dump string) error {
 	for i, path := range paths {
 		var err error
 		if shards[i], err = readShard(path); err != nil {
-			return fmt.Errorf("read %s: %w", path, err)
+			return err
 		}
 	}
 	if out != "" {
@@ -83,19 +83,24 @@ func fit(pages []*page) *content.Model {
 			}
 		}
 	}
-	var words [parts]*content.Vocabulary
+	// The classes' words are features of the first forest. The text's words only correct it.
+	var names [parts]map[string]int8
 	var first, second [parts]examples
+	var forests [parts]content.Forest
 	for part := range parts {
-		words[part] = learnVocabulary(others[part])
-		first[part] = describe(held[part], words[part], nil)
+		names[part] = learnNames(others[part])
+		first[part] = describe(held[part], content.NewVocabulary(nil, names[part]), nil)
 	}
 	for part := range parts {
-		forest := boost(join(slices.Concat(first[:part], first[part+1:])), firstTrees)
-		second[part] = describe(held[part], words[part], forest)
+		forests[part] = boost(join(slices.Concat(first[:part], first[part+1:])), firstTrees)
+		first[part].judge(forests[part])
+	}
+	for part := range parts {
+		second[part] = describe(held[part], content.NewVocabulary(learnText(others[part]), names[part]), forests[part])
 	}
 	return &content.Model{
 		Credit:     credit,
-		Vocabulary: learnVocabulary(pages),
+		Vocabulary: content.NewVocabulary(learnText(pages), learnNames(pages)),
 		First:      boost(join(first[:]), firstTrees),
 		Second:     boost(join(second[:]), secondTrees),
 	}

@@ -39,7 +39,7 @@ func score(pages []*page, model *content.Model) ([]result, error) {
 	}
 	results := make([]result, len(pages))
 	for i, p := range pages {
-		markdown := extractor.Extract([]byte(p.HTML), p.address).Markdown
+		markdown := extractor.Extract([]byte(p.HTML), p.Address()).Markdown
 		text := unescape.Replace(string(linkTarget.ReplaceAll(image.ReplaceAll(markdown, nil), []byte("]"))))
 		found, label := tokens(text), tokens(p.Text)
 		results[i] = result{p, text, compare(found, label), compare(runsOfFour(found), runsOfFour(label))}

@@ -13,30 +13,37 @@ const (
 	nameHosts = 12
 )
 
-func learnVocabulary(pages []*page) *content.Vocabulary {
-	return content.NewVocabulary(
-		learnWords(pages, textHosts, func(b *block) []string { return b.text }),
-		learnWords(pages, nameHosts, func(b *block) []string { return b.names }),
-	)
+// learnNames weighs the words of the classes around a block.
+func learnNames(pages []*page) map[string]int8 {
+	return learnWords(pages, nameHosts, 0.02, func(b *block) ([]string, float64) { return b.names, 0 })
 }
 
+// learnText weighs a block's own words by what they add to the first forest's judgement.
+func learnText(pages []*page) map[string]int8 {
+	return learnWords(pages, textHosts, 0.03, func(b *block) ([]string, float64) { return b.text, b.logOdds })
+}
+
+// evidence gives a block's words, and the log odds of its being content before they are read.
+type evidence func(*block) (words []string, logOdds float64)
+
 // learnWords fits a logistic regression on the words of each block, by stochastic gradient descent.
-func learnWords(pages []*page, minHosts int, wordsOf func(*block) []string) map[string]int8 {
+func learnWords(pages []*page, minHosts int, rate float64, evidenceOf evidence) map[string]int8 {
 	const (
 		epochs = 3
-		rate   = 0.02
 		decay  = 0.02
 	)
-	ids := commonWords(pages, minHosts, wordsOf)
+	ids := commonWords(pages, minHosts, evidenceOf)
 	type example struct {
 		*block
 		words []int
+		prior float64
 	}
 	var all []example
 	for _, p := range pages {
 		for i := range p.blocks {
-			e := example{block: &p.blocks[i]}
-			for _, word := range wordsOf(e.block) {
+			words, prior := evidenceOf(&p.blocks[i])
+			e := example{block: &p.blocks[i], prior: prior}
+			for _, word := range words {
 				if id, ok := ids[word]; ok {
 					e.words = append(e.words, id)
 				}
@@ -48,7 +55,7 @@ func learnWords(pages []*page, minHosts int, wordsOf func(*block) []string) map[
 	for epoch := range epochs {
 		random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 		for _, e := range all {
-			sum := bias
+			sum := bias + e.prior
 			for _, id := range e.words {
 				sum += weights[id]
 			}
@@ -70,7 +77,7 @@ func learnWords(pages []*page, minHosts int, wordsOf func(*block) []string) map[
 }
 
 // commonWords numbers the words that enough hosts use.
-func commonWords(pages []*page, minHosts int, wordsOf func(*block) []string) map[string]int {
+func commonWords(pages []*page, minHosts int, evidenceOf evidence) map[string]int {
 	type use struct {
 		hosts int
 		last  uint32 // a shard's pages are sorted by host
@@ -78,7 +85,8 @@ func commonWords(pages []*page, minHosts int, wordsOf func(*block) []string) map
 	uses, ids := map[string]*use{}, map[string]int{}
 	for _, p := range pages {
 		for i := range p.blocks {
-			for _, word := range wordsOf(&p.blocks[i]) {
+			words, _ := evidenceOf(&p.blocks[i])
+			for _, word := range words {
 				u := uses[word]
 				if u == nil {
 					u = new(use)

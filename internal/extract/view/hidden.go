@@ -28,7 +28,9 @@ func (p *Page) isUnseen(n dom.ID, a *attributes) bool {
 	case dom.Noscript:
 		return !p.standsInForContent(n)
 	case dom.Dialog:
+		_, open := p.Lookup(n, dom.AttrOpen)
 		fact.Topics |= Popup
+		return !open
 	case dom.Button:
 		if !p.labelsContent(n, a) {
 			return true
@@ -63,7 +65,17 @@ func (p *Page) labelsContent(n dom.ID, a *attributes) bool {
 		return a.role != "tab" || p.Attr(n, dom.AttrAriaControls) == "" || !p.sharesPanel(n)
 	}
 	return n >= p.codeEnd && (a.expands || parent.Tag.IsHeading() || parent.Tag == dom.Dt ||
-		(fact.Topics|parent.Topics)&Collapsible != 0)
+		(fact.Topics|parent.Topics)&Collapsible != 0 || p.asksQuestion(n))
+}
+
+func (p *Page) asksQuestion(button dom.ID) bool {
+	const reach = 8
+	for n := button + 1; n < min(p.End(button), button+reach); n++ {
+		if p.Tag(n).IsHeading() || p.Tag(n) == dom.Text && strings.HasSuffix(strings.TrimSpace(p.Text(n)), "?") {
+			return true
+		}
+	}
+	return false
 }
 
 // sharesPanel reports whether a tab only filters the panel of the tab before it.
@@ -77,26 +89,27 @@ func (p *Page) sharesPanel(n dom.ID) bool {
 }
 
 // opensOnDemand reports whether a hidden element is one that readers get to see:
-// a tab panel, a collapsed section, or a whole page that waits for a script.
+// a tab panel, a slide, a collapsed section, or a whole page that waits for a script.
 func (p *Page) opensOnDemand(n dom.ID, a *attributes) bool {
+	const smallestPage = 40 // nodes
 	fact, parent := &p.Facts[n], &p.Facts[p.Parent(n)]
 	switch {
 	case fact.Role == Panel || a.role == "region" || strings.HasPrefix(a.id, "S:"):
 		return true
 	case !fact.Tag.IsBlock() && fact.Tag != dom.Custom:
 		return false
-	case (fact.Topics|parent.Topics)&Collapsible != 0 || a.id != "" && p.controlled[a.id]:
+	case (fact.Topics|parent.Topics)&(Collapsible|Carousel) != 0 || a.id != "" && p.controlled[a.id]:
 		return true
 	case fact.Topics&MainLandmark != 0:
 		return true
 	}
-	if 2*(p.End(n)-n) <= p.End(0) {
+	if 8*(p.End(n)-n) <= p.End(0) || p.End(n)-n < smallestPage {
 		return false
 	}
 	if p.landmark < 0 {
 		p.landmark = cmp.Or(p.Find(0, dom.Main), p.Find(0, dom.H1))
 	}
-	return p.Contains(n, p.landmark)
+	return p.Contains(n, p.landmark) || parent.Topics&MainLandmark != 0 && 2*(p.End(n)-n) > p.End(p.Parent(n))-p.Parent(n)
 }
 
 // followsSpokenText reports whether n is the visible twin of text meant for screen readers.

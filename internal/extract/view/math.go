@@ -72,8 +72,8 @@ func (p *Page) translateMathML(tex *strings.Builder, n dom.ID) {
 	tex.WriteString(around[0])
 	for c := p.FirstChild(n); c != 0; c = p.NextSibling(c) {
 		before, rest, _ := strings.Cut(pattern, "#")
-		if before == "{" && p.End(c) <= c+2 { // one symbol needs no braces
-			before, rest = "", rest[1:]
+		if strings.HasSuffix(before, "{") && name != "mfrac" && p.End(c) == c+2 && len(p.InnerText(c)) == 1 {
+			before, rest = strings.TrimSuffix(before, "{"), rest[1:] // one letter needs no braces
 		}
 		tex.WriteString(before)
 		p.translateMathML(tex, c)

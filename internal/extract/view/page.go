@@ -126,9 +126,10 @@ func (p *Page) readAttributes(n dom.ID, a *attributes) {
 			m := p.names.read(value)
 			fact.Topics, fact.marks, fact.Class = fact.Topics|m.topics, m.marks, m.hash
 		case dom.AttrID:
-			// The id of a section or heading is made from its title, which may be "Comments".
-			if a.id = value; fact.Tag == dom.Div || fact.Tag == dom.Ul || fact.Tag == dom.Section && !p.startsWithHeading(n) {
-				fact.Topics |= p.names.read(value).topics
+			if a.id = value; fact.Tag == dom.Div || fact.Tag == dom.Ul || fact.Tag == dom.Section {
+				if topics := p.names.read(value).topics; topics != 0 && !p.isTitledSection(n) {
+					fact.Topics |= topics
+				}
 			}
 		case dom.AttrItemprop:
 			if fact.Topics |= p.names.read(value).topics; value == "articleBody" {
@@ -150,10 +151,13 @@ func (p *Page) readAttributes(n dom.ID, a *attributes) {
 	}
 }
 
-// startsWithHeading looks past the empty anchors that often open a section.
-func (p *Page) startsWithHeading(n dom.ID) bool {
+// isTitledSection reports whether n's id is likely made from its heading, which may well be "Navigation".
+func (p *Page) isTitledSection(n dom.ID) bool {
+	if p.Tag(n) != dom.Section && !strings.HasPrefix(p.Attr(n, dom.AttrClass), "sect") {
+		return false
+	}
 	first := p.FirstChild(n)
-	for first != 0 && p.Tag(first) != dom.Text && p.End(first) == first+1 {
+	for first != 0 && p.Tag(first) != dom.Text && p.End(first) == first+1 { // an empty anchor
 		first = p.NextSibling(first)
 	}
 	return p.Tag(first).IsHeading()

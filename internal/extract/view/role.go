@@ -79,7 +79,7 @@ func (p *Page) roleOfClass(n dom.ID) Role {
 		return Signature
 	case marks&admonitionTitleMark != 0:
 		return Label
-	case marks&admonitionMark != 0 && (tag == dom.Div || tag == dom.Aside):
+	case marks&admonitionMark != 0 && (tag == dom.Div || tag == dom.Aside) && p.Facts[n].Topics&(Byline|Signup|Promo|Related) == 0:
 		p.Facts[n].Topics = 0 // an aside, but one that belongs to the text
 		return Admonition
 	case marks&tabMark != 0:

@@ -99,7 +99,7 @@ var topicWords = map[Topic]string{
 	Card:        "card cards item tile listing result results",
 	Title:       "title heading headline",
 	Summary:     "description desc excerpt summary intro lead dek subtitle standfirst abstract overview",
-	Collapsible: "faq faqs accordion collapse collapsed collapsible toggle expandable spoiler tab tabs tabbed",
+	Collapsible: "faq faqs accordion collapse collapsed collapsible toggle expand expandable expander spoiler tab tabs tabbed",
 	Hero:        "hero",
 	Carousel:    "carousel slider slide swiper slick",
 	Quote:       "quote blockquote pullquote",

@@ -1,0 +1,83 @@
+package extract
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// each repeats a pattern with the numbers from 1 to count in place of its "#".
+func each(count int, pattern string) string {
+	var out strings.Builder
+	for i := range count {
+		out.WriteString(strings.ReplaceAll(pattern, "#", fmt.Sprint(i+1)))
+	}
+	return out.String()
+}
+
+func site(main string) string {
+	return `<div class="cookie-banner"><p>We use cookies to improve your experience. By continuing, you accept our privacy policy.</p></div>` +
+		`<header><a href="/">Coast Post</a><ul class="menu">` + each(8, `<li><a href="/s#">Section #</a>`) + `</ul></header>` + main +
+		`<div class="site-footer"><p>Copyright 2024 Coast Post. All rights reserved.</p></div>`
+}
+
+var siteChrome = []string{"cookies", "Section 3", "Copyright"}
+
+var newsPage = `<title>Harbour wall reopens after storm</title><meta property="og:type" content="article">` + site(`<div class="page"><article>`+
+	`<h1>Harbour wall reopens after storm</h1><div class="byline">By <a href="/desk">the news desk</a>, 3 May 2024</div>`+
+	`<div class="share-bar"><a href="/fb">Share on Facebook</a> <a href="/mail">Email</a></div><div class="story-body">`+
+	each(3, `<p>The harbour wall reopened on day #, after engineers replaced the stones that the storm had torn out, the council said in a statement.</p>`)+
+	`<figure><img src="/wall.jpg" alt=""><figcaption>The wall, seen from the lighthouse on Tuesday. Photo: Coast Post</figcaption></figure>`+
+	`<p><b>Read more:</b> <a href="/ferry">Ferry timetable changes for the summer season</a></p><h2>What comes next</h2>`+
+	each(3, `<p>Work on pier # will begin in the autumn, and the fishing fleet will use the northern quay until the repairs there are finished.</p>`)+
+	`</div></article><div class="related">`+
+	each(4, `<div class="teaser"><h3><a href="/t#">Teaser headline #</a></h3><p>A short summary of another story, which readers may also like.</p></div>`)+
+	`</div><div id="comments"><h2>3 comments</h2>`+
+	each(3, `<div class="comment"><span class="author">reader#</span><p>Thanks for this! I walked there # times last year, and I am so glad it is open.</p></div>`)+
+	`</div></div>`)
+
+var threadPage = `<title>Which anchor for mud? | Boat forum</title>` + site(`<div class="thread"><h1>Which anchor for mud?</h1>`+
+	each(6, `<div class="post"><div class="user-profile"><a href="/u#">sailor#</a><div>Posts: 12#</div></div><div class="post-body">`+
+		`I have tried anchor # in soft mud, and it held well overnight, although I had to let out a lot more chain than I expected to.</div>`+
+		`<div class="post-actions"><a href="/q#">Quote</a> <a href="/r#">Report</a></div></div>`)+`</div>`)
+
+func TestMainContent(t *testing.T) {
+	for name, c := range map[string]struct {
+		html       string
+		has, lacks []string
+	}{
+		"news": {newsPage,
+			[]string{"# Harbour wall", "day 1", "wall.jpg", "## What comes next", "pier 3"},
+			append([]string{"news desk", "Facebook", "lighthouse", "Ferry", "Teaser", "summary", "Thanks"}, siteChrome...)},
+		"thread": {threadPage, []string{"# Which anchor", "anchor 1", "anchor 6"}, append([]string{"Report"}, siteChrome...)},
+		"manual of an unknown generator": {
+			site(`<div class="sidebar">` + each(30, `<a href="/p#">Page #</a> `) + `</div><div class="doc"><h1>Options</h1>` +
+				each(6, prose+`<h2>opt#</h2><pre>run --opt#</pre><p>See <a href="/o">other#</a>.</p><table><tr><th>k<th>v<tr><td><a href="/k">key#</a><td>1</table>`) + `</div>`),
+			[]string{"## opt1", "run --opt1", "other3", "key1", "run --opt6", "key6"}, append([]string{"Page 7"}, siteChrome...)},
+		"generated manual": {
+			`<meta name="generator" content="DocBook XSL"><div class="navheader"><table><tr><td><a href="p">Prev</a></table></div>` +
+				`<div class="sect1" id="navigation"><h2>Navigation</h2><ul><li><a href="a">Only a link</a></ul></div>`,
+			[]string{"## Navigation", "Only a link"}, []string{"Prev"}},
+		"misleading wrappers": {
+			`<nav><a href="/x">Menu</a></nav><form><div class="has-sidebar"><main><article><header><h1>Fees</h1></header>` +
+				`<div class="widget-container">Entry is free.</div></article><article><p>Parking costs two.</p></article></main></div></form><footer>Legal</footer>`,
+			[]string{"# Fees", "Entry is free", "Parking costs two"}, []string{"Menu", "Legal"}},
+		"unclosed nav":          {`<nav><a href="/x">Menu</a><h1>Fees</h1>` + strings.Repeat(prose, 8), []string{"# Fees", "harbour office"}, nil},
+		"index of links":        {`<h1>Index</h1><ul>` + each(200, `<li><a href="/f#">file-#.txt</a>`) + `</ul>`, []string{"file-1.txt", "file-200.txt"}, nil},
+		"nothing but chrome":    {`<nav><a href="/a">Start</a></nav><footer>Legal</footer>`, []string{"Start"}, nil},
+		"content in a noscript": {`<div id="app"></div><noscript><h1>Topic</h1>` + strings.Repeat(prose, 8) + `</noscript>`, []string{"harbour office"}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := string(convert(t, Options{}, c.html).Markdown)
+			for _, part := range slices.Concat(c.has, c.lacks) {
+				if want := slices.Contains(c.has, part); strings.Contains(got, part) != want {
+					t.Errorf("has %q: want %v", part, want)
+				}
+			}
+			if t.Failed() {
+				t.Logf("%.2000s", got)
+			}
+		})
+	}
+}
