@@ -10,13 +10,19 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/drover/drover/internal/api"
 	"github.com/drover/drover/internal/crawl"
 )
 
-// maxRequestBytes has room for a batch of 10,000 URLs of 400 bytes.
-const maxRequestBytes = 4 << 20
+const (
+	// maxRequestBytes has room for a batch of 10,000 URLs of 400 bytes.
+	maxRequestBytes = 4 << 20
+	// A request for a job's next documents waits this often, and this long, for the rate limit.
+	turnTries = 40
+	turnPause = 250 * time.Millisecond
+)
 
 // Codes that only this API has.
 const (
@@ -36,7 +42,7 @@ type Authenticate func(*http.Request) (api.Caller, error)
 //go:embed openapi.yaml
 var openAPI []byte
 
-// route answers a request with a value to encode as JSON.
+// route answers a request with an http.Handler, or a value to encode as JSON.
 type route func(*call) (any, error)
 
 func routes() map[string]route {
@@ -52,12 +58,14 @@ func routes() map[string]route {
 		"GET /v2/batch/scrape/{id}":        (*call).status,
 		"GET /v2/batch/scrape/{id}/errors": (*call).failures,
 		"DELETE /v2/batch/scrape/{id}":     (*call).cancel,
-		"GET /v2/openapi.yaml":             func(*call) (any, error) { return yaml(openAPI), nil },
+		"GET /v2/openapi.yaml":             func(*call) (any, error) { return http.HandlerFunc(serveOpenAPI), nil },
 	}
 }
 
-// yaml is an answer that is sent as it is.
-type yaml []byte
+func serveOpenAPI(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/yaml")
+	_, _ = w.Write(openAPI) // a client that has gone needs no error
+}
 
 // call is one authenticated request.
 type call struct {
@@ -86,17 +94,38 @@ type server struct {
 
 func (s server) handle(answer route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "no-store")
 		result, err := s.run(w, r, answer)
 		if err != nil {
 			s.refuse(w, r, err)
-			return
+		} else if handler, ok := result.(http.Handler); ok {
+			handler.ServeHTTP(w, r)
+		} else {
+			write(w, http.StatusOK, result)
 		}
-		write(w, http.StatusOK, result)
+	}
+}
+
+// admit makes a request that follows next wait for the rate limit. The SDK takes
+// a refusal there for the end of the documents, and would lose the rest in silence.
+func (s server) admit(r *http.Request) (api.Caller, error) {
+	followsNext := r.Method == http.MethodGet && r.URL.Query().Has("cursor")
+	for try := 1; ; try++ {
+		caller, err := s.authenticate(withBearer(r))
+		if crawl.CodeOf(err) != crawl.RateLimited || !followsNext || try == turnTries {
+			return caller, err
+		}
+		select {
+		case <-time.After(turnPause):
+		case <-r.Context().Done():
+			return nil, err
+		}
 	}
 }
 
 func (s server) run(w http.ResponseWriter, r *http.Request, answer route) (any, error) {
-	caller, err := s.authenticate(r)
+	caller, err := s.admit(r)
 	if err != nil {
 		return nil, err
 	}
@@ -150,13 +179,6 @@ func httpStatus(code crawl.Code) int {
 
 // write ignores errors, which mean that the client has gone.
 func write(w http.ResponseWriter, status int, answer any) {
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.Header().Set("Cache-Control", "no-store")
-	if text, ok := answer.(yaml); ok {
-		w.Header().Set("Content-Type", "application/yaml")
-		_, _ = w.Write(text)
-		return
-	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	encoder := json.NewEncoder(w)

@@ -43,6 +43,9 @@ func (c *call) status() (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if wantsSocket(c.Request) {
+		return socket{}, nil
+	}
 	counts := job.Counts
 	answer := statusAnswer{
 		Success: true, Standing: StandingOf(job.State, job.StoppedBy, job.Error),

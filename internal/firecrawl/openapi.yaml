@@ -115,6 +115,7 @@ paths:
         - $ref: "#/components/parameters/Skip"
         - $ref: "#/components/parameters/Limit"
       responses:
+        "101": {$ref: "#/components/responses/Socket"}
         "200": {$ref: "#/components/responses/Job"}
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
@@ -157,6 +158,7 @@ paths:
         - $ref: "#/components/parameters/Skip"
         - $ref: "#/components/parameters/Limit"
       responses:
+        "101": {$ref: "#/components/responses/Socket"}
         "200": {$ref: "#/components/responses/Job"}
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
@@ -231,6 +233,8 @@ components:
     Fault:
       description: 500, or 503 for what may pass. Never 502.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Socket:
+      description: For the SDK's watcher, a WebSocket that closes at once, after which it polls. The token may be the subprotocol.
     Started:
       description: The job, which is running.
       content:
