@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/google/uuid"
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -50,29 +51,49 @@ type Activities struct {
 	pages  atomic.Int64
 
 	mu    sync.Mutex
-	lanes map[int64]bool
+	lanes map[int64]*leaseClock
 }
 
 // New returns a worker's activities.
 func New(config Config) *Activities {
 	jobs, _ := lru.New[Run, *visit.Job](jobCacheSize) // fails only for a size below 1
-	return &Activities{config: config, jobs: jobs, lanes: map[int64]bool{}}
+	return &Activities{config: config, jobs: jobs, lanes: map[int64]*leaseClock{}}
 }
 
-// Lanes lists the lanes now running, whose leases the worker must renew.
-func (a *Activities) Lanes() []int64 {
+// Beat renews the leases of the process, and of the lanes now running in it.
+func (a *Activities) Beat(ctx context.Context, process store.Process) error {
 	a.mu.Lock()
-	defer a.mu.Unlock()
-	return slices.Collect(maps.Keys(a.lanes))
+	leases := maps.Clone(a.lanes)
+	a.mu.Unlock()
+	began := time.Now()
+	renewed, err := a.config.Store.Beat(ctx, process, slices.Collect(maps.Keys(leases)))
+	if err != nil {
+		return err
+	}
+	for _, id := range renewed {
+		leases[id].renewed(began)
+	}
+	return nil
+}
+
+// leaseClock says whether a lane's lease can still be relied on. A lane that
+// wakes from a freeze must not request what another has fetched meanwhile.
+type leaseClock struct{ at atomic.Pointer[time.Time] }
+
+func (c *leaseClock) renewed(at time.Time) { c.at.Store(&at) }
+
+func (c *leaseClock) lapsed() bool {
+	at := c.at.Load()
+	return at == nil || time.Since(*at) > store.LeaseSpan-store.BeatInterval
 }
 
 // Pages counts the pages that this worker has committed.
 func (a *Activities) Pages() int64 { return a.pages.Load() }
 
-func (a *Activities) hold(lane int64) (release func()) {
+func (a *Activities) hold(lane int64, clock *leaseClock) (release func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.lanes[lane] = true
+	a.lanes[lane] = clock
 	a.config.Metrics.Lanes.Inc()
 	return func() {
 		a.mu.Lock()

@@ -21,7 +21,8 @@ type Tally struct {
 // Fetch runs one lane: it claims, fetches, converts and commits pages until its
 // time is up, the crawl ends, or no host is due.
 func (a *Activities) Fetch(ctx context.Context, grant Lane) (Tally, error) {
-	defer a.hold(grant.ID)()
+	clock := &leaseClock{}
+	defer a.hold(grant.ID, clock)()
 	c, err := a.config.Store.Crawl(ctx, store.AnyTenant, grant.CrawlID)
 	if errors.Is(err, store.ErrNotFound) {
 		return Tally{}, nil
@@ -39,7 +40,7 @@ func (a *Activities) Fetch(ctx context.Context, grant Lane) (Tally, error) {
 		return Tally{}, a.private(err)
 	}
 
-	l := newLane(ctx, a, c, job, a.config.Store.Lane(grant.CrawlID, grant.ID, job.Screen))
+	l := newLane(ctx, a, c, job, a.config.Store.Lane(grant.CrawlID, grant.ID, job.Screen), clock)
 	go l.attend(ctx)
 	err = l.run(ctx)
 	if errors.Is(err, store.ErrFenced) {

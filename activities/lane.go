@@ -37,6 +37,7 @@ type lane struct {
 	crawl      *store.Crawl
 	job        *visit.Job
 	lease      *store.Lane
+	clock      *leaseClock
 	hosts      *hostBook
 
 	// Ending flying abandons requests in flight; ending waiting, only the claims
@@ -56,9 +57,9 @@ type lane struct {
 	fetched          map[store.Key]bool
 }
 
-func newLane(ctx context.Context, a *Activities, c *store.Crawl, job *visit.Job, lease *store.Lane) *lane {
+func newLane(ctx context.Context, a *Activities, c *store.Crawl, job *visit.Job, lease *store.Lane, clock *leaseClock) *lane {
 	config := a.config.Visitor.Config
-	l := &lane{activities: a, crawl: c, job: job, lease: lease, ended: make(chan struct{}),
+	l := &lane{activities: a, crawl: c, job: job, lease: lease, clock: clock, ended: make(chan struct{}),
 		hosts:    newHostBook(config.HostConcurrency, config.HostInterval > 0 || c.Spec.DelayMs > 0),
 		outcomes: make(chan visit.Outcome, maxClaims), fetched: map[store.Key]bool{}}
 	l.flying, l.abandon = context.WithCancel(ctx)
@@ -69,7 +70,7 @@ func newLane(ctx context.Context, a *Activities, c *store.Crawl, job *visit.Job,
 func (l *lane) Waiting() context.Context { return l.waiting }
 func (l *lane) Scope() *crawl.Scope      { return l.scope.Load() }
 func (l *lane) Spend(bytes int64)        { l.spent.Add(bytes) }
-func (l *lane) Spent() bool              { return l.spent.Load() >= l.budget.Load() }
+func (l *lane) MayRequest() bool         { return l.spent.Load() < l.budget.Load() && !l.clock.lapsed() }
 
 func (l *lane) Fetched(u weburl.URL) bool {
 	key := store.KeyOf(l.crawl.Spec.Rules, u)
@@ -148,6 +149,7 @@ func (l *lane) sync(ctx context.Context, turn store.Turn) (store.Reply, error) {
 	if err != nil {
 		return reply, err
 	}
+	l.clock.renewed(began)
 	config.Metrics.CommitSeconds.Observe(time.Since(began).Seconds())
 	for _, result := range turn.Results {
 		l.committed.Add(result.Bytes)

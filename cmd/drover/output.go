@@ -59,7 +59,9 @@ func printable(text string) string {
 // printContent writes stored text unchanged, except to a terminal.
 func (a *app) printContent(text string) error {
 	if terminal(a.stdout) != nil {
-		text = printable(text)
+		if text = printable(text); text != "" && !strings.HasSuffix(text, "\n") {
+			text += "\n"
+		}
 	}
 	_, err := io.WriteString(a.stdout, text)
 	return err

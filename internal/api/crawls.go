@@ -115,11 +115,11 @@ type Status struct {
 	Bounds         crawl.Bounds           `json:"bounds"`
 	Counts         Counts                 `json:"counts"`
 	SkippedBy      map[crawl.Reason]int64 `json:"skippedBy,omitempty"`
-	Changes        map[crawl.Change]int64 `json:"changes,omitempty"`
+	Changes        map[crawl.Change]int64 `json:"changes,omitempty" unlisted:"true"`
 	Bytes          int64                  `json:"bytes"`
 	ElapsedSeconds float64                `json:"elapsedSeconds"`
 	ETASeconds     float64                `json:"etaSeconds,omitempty"`
-	Warning        string                 `json:"warning,omitempty"`
+	Warning        string                 `json:"warning,omitempty" unlisted:"true"`
 	Hint           string                 `json:"hint,omitempty"`
 
 	CreatedAt       time.Time      `json:"createdAt" unlisted:"true"`
@@ -127,8 +127,8 @@ type Status struct {
 	Formats         []crawl.Format `json:"formats,omitempty" unlisted:"true"`
 	Scrape          bool           `json:"scrape,omitempty" unlisted:"true"`
 	PreviousCrawlID string         `json:"previousCrawlId,omitempty" unlisted:"true"`
-	LatestCrawlID   string         `json:"latestCrawlId,omitempty"`
-	Every           string         `json:"every,omitempty"`
+	LatestCrawlID   string         `json:"latestCrawlId,omitempty" unlisted:"true"`
+	Every           string         `json:"every,omitempty" unlisted:"true"`
 	// Tenant is set when the operator is shown another's crawl.
 	Tenant string `json:"tenant,omitempty" unlisted:"true"`
 }

@@ -103,6 +103,12 @@ func (k *Control) Ping(ctx context.Context) error {
 	return nil
 }
 
+// IsUnavailable reports whether Temporal could not be reached.
+func IsUnavailable(err error) bool {
+	_, is := errors.AsType[*serviceerror.Unavailable](err)
+	return is
+}
+
 func isNotFound(err error) bool {
 	_, is := errors.AsType[*serviceerror.NotFound](err)
 	return is

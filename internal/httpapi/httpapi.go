@@ -11,6 +11,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/http/pprof"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -26,7 +27,7 @@ import (
 // maxRequestBytes holds 10,000 seeds of well over the usual length.
 const maxRequestBytes = 16 << 20
 
-// Probes serves what every process has: health, readiness and metrics.
+// Probes serves what every process has: health, readiness, metrics and profiles.
 func Probes(svc *service.Service) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
@@ -37,15 +38,19 @@ func Probes(svc *service.Service) *http.ServeMux {
 		}
 		_, _ = io.WriteString(w, "ready\n")
 	})
-	metrics := svc.Metrics.Handler()
-	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
-		// It needs no database, so it works when it is needed most.
-		if !svc.IsOperatorToken(bearer(r)) {
-			writeError(w, service.ErrUnauthorized)
-			return
-		}
-		metrics.ServeHTTP(w, r)
-	})
+	// These need no database, so they work when they are needed most.
+	forOperator := func(pattern string, handler http.HandlerFunc) {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			if !svc.IsOperatorToken(bearer(r)) {
+				writeError(w, service.ErrUnauthorized)
+				return
+			}
+			handler(w, r)
+		})
+	}
+	forOperator("GET /metrics", svc.Metrics.Handler().ServeHTTP)
+	forOperator("GET /debug/pprof/", pprof.Index)
+	forOperator("GET /debug/pprof/profile", pprof.Profile)
 	return mux
 }
 

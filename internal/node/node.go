@@ -41,6 +41,8 @@ import (
 	"github.com/drover/drover/worker"
 )
 
+const workerPatience = 20 * time.Second
+
 // Config says what a node is, and what it stands on.
 type Config struct {
 	// Settings have their SecretKey and OperatorToken filled in.
@@ -107,7 +109,11 @@ func (n *Node) Stop() {
 func (n *Node) onStop(undo func()) { n.undo = append(n.undo, undo) }
 
 func (n *Node) connect(ctx context.Context) (err error) {
-	if _, err := store.Migrate(ctx, n.DatabaseURL); err != nil {
+	err = n.patiently(ctx, store.IsUnavailable, func() error {
+		_, err := store.Migrate(ctx, n.DatabaseURL)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	if n.store, err = store.Open(ctx, n.DatabaseURL, n.Log); err != nil {
@@ -119,16 +125,30 @@ func (n *Node) connect(ctx context.Context) (err error) {
 		return err
 	}
 	options.Identity, options.Logger = n.id, temporallog.NewStructuredLogger(slog.New(warningsOnly{n.Log.Handler()}))
-	temporal, err := client.DialContext(ctx, options)
+	var temporal client.Client
+	err = n.patiently(ctx, control.IsUnavailable, func() (err error) {
+		temporal, err = client.DialContext(ctx, options)
+		return err
+	})
 	if err == nil {
 		n.onStop(temporal.Close)
 		n.control = &control.Control{Temporal: temporal, Store: n.store, Log: n.Log}
 		err = n.control.Ping(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("no use can be made of Temporal at %s: %w; check DROVER_TEMPORAL_ADDRESS, its namespace and its credentials", n.Temporal.Address, err)
+		return fmt.Errorf("connecting to Temporal at %s: %w; check DROVER_TEMPORAL_ADDRESS, its namespace and its credentials", n.Temporal.Address, err)
 	}
 	return nil
+}
+
+// patiently lets a worker start a little before what it needs. A server does not
+// wait, as someone may be waiting to hear what is wrong.
+func (n *Node) patiently(ctx context.Context, passing func(error) bool, connect func() error) error {
+	for deadline := time.Now().Add(workerPatience); ; time.Sleep(time.Second / 2) {
+		if err := connect(); err == nil || n.Serve || !passing(err) || ctx.Err() != nil || time.Now().After(deadline) {
+			return err
+		}
+	}
 }
 
 // warningsOnly drops the SDK's notes on each worker and activity.

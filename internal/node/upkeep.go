@@ -81,7 +81,7 @@ func (n *Node) repeat(ctx context.Context, name string, interval time.Duration, 
 
 func (n *Node) beat(ctx context.Context) error {
 	ports, addresses := n.endpoints()
-	return n.store.Beat(ctx, store.Process{ID: n.id, Worker: n.accepting.Load(), Ports: ports, Addresses: addresses}, n.activities.Lanes())
+	return n.activities.Beat(ctx, store.Process{ID: n.id, Worker: n.accepting.Load(), Ports: ports, Addresses: addresses})
 }
 
 func (n *Node) promptSweep() {

@@ -158,12 +158,12 @@ func (p *Pacer) pump(g *gate) {
 		case now.After(g.leaseUntil):
 			p.syncBy(g, g.retryAt)
 			return
-		case g.pausedUntil.Sub(now) > Patience || at.Sub(now) > Patience && !next.request.Insist:
+		case g.pausedUntil.Sub(now) > Patience || min(g.gap, at.Sub(now)) > Patience && !next.request.Insist:
 			g.remove(next)
 			next.answer <- &Later{Until: at}
 			continue
 		case g.slots == 0 || g.gap > 0 && at.After(g.windowEnd):
-			p.syncBy(g, latest(g.retryAt, at.Add(-Patience)))
+			p.syncBy(g, latest(g.retryAt, at.Add(-Patience))) // a window is not reserved long before
 			return
 		case g.active >= min(g.slots, g.strain.limit(g.concurrency)):
 			return

@@ -96,7 +96,8 @@ func (h *shared) deal(own share, l *lease, now time.Time) {
 		if own.Slots == 0 && other.Since.Before(own.Since) {
 			free--
 		}
-		yield = yield || own.Slots > 0 && now.Sub(own.Since) > windowSpan && len(h.Shares) >= l.concurrency
+		hadTurn := own.Slots > 0 && now.Sub(own.Since) > windowSpan && l.lastStart.After(own.Since)
+		yield = yield || hadTurn && len(h.Shares) >= l.concurrency
 	}
 	workers := len(h.Shares) + 1
 	granted := max(0, min(free, (l.concurrency+workers-1)/workers))
@@ -123,7 +124,9 @@ func (h *shared) reserve(worker string, l *lease, now time.Time) {
 		}
 		l.othersEnd, l.windowEnd = h.Reserved, time.Time{}
 	}
-	if next := nextStart(); l.gap > 0 && l.slots > 0 && next.Sub(now) <= Patience {
+	// A start that waits on a long gap or a pause may never be made, and would hold others up.
+	next := nextStart()
+	if soon := min(l.gap, next.Sub(now)) <= Patience && l.pausedUntil.Sub(now) <= Patience; soon && l.gap > 0 && l.slots > 0 {
 		l.windowEnd = latest(l.windowEnd, next.Add(windowSpan))
 		h.Reserved, h.Owner = l.windowEnd, worker
 	}

@@ -142,7 +142,8 @@ func (l *Lane) Sync(ctx context.Context, turn Turn) (Reply, error) {
 		for _, claim := range reply.Claims {
 			held[claim.Ord] = true
 		}
-		_, err := c.tx.Exec(ctx, `UPDATE lanes SET claims = $2 WHERE id = $1`, l.id, slices.AppendSeq([]int64{}, maps.Keys(held)))
+		_, err := c.tx.Exec(ctx, `UPDATE lanes SET claims = $2, expires_at = clock_timestamp() + $3 WHERE id = $1`,
+			l.id, slices.AppendSeq([]int64{}, maps.Keys(held)), LeaseSpan)
 		return err
 	})
 	if err != nil {

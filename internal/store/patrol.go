@@ -57,6 +57,6 @@ func (s *Store) EndFrozen(ctx context.Context) error {
 		WHERE datname = current_database() AND usename = current_user AND application_name = $1
 			AND wait_event_type = 'Client' AND xact_start IS NOT NULL AND state_change < clock_timestamp() - $2::interval
 			AND EXISTS (SELECT FROM pg_stat_activity w WHERE pg_stat_activity.pid = ANY(pg_blocking_pids(w.pid)))`,
-		applicationName, leaseSpan)
+		applicationName, LeaseSpan)
 	return err
 }

@@ -11,7 +11,8 @@ const (
 	// BeatInterval is how often a process renews its leases. The live clock runs
 	// for a second after each beat.
 	BeatInterval = 500 * time.Millisecond
-	leaseSpan    = 5 * time.Second
+	// LeaseSpan is how long a process or a lane outlives its last beat.
+	LeaseSpan = 5 * time.Second
 )
 
 // Process is a running server or worker.
@@ -24,25 +25,31 @@ type Process struct {
 	Addresses []string
 }
 
-// Beat renews the leases of a process and of the lanes it runs.
-func (s *Store) Beat(ctx context.Context, p Process, lanes []int64) error {
+// Beat renews the leases of a process and of the lanes it runs. It returns the
+// lanes that still had one.
+func (s *Store) Beat(ctx context.Context, p Process, lanes []int64) (renewed []int64, err error) {
 	var batch pgx.Batch
 	// A beat lost in a crash of Postgres is made again in half a second.
 	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true)`)
 	batch.Queue(`INSERT INTO processes VALUES ($1, $2, coalesce($3::int[], '{}'), coalesce($4::text[], '{}'), clock_timestamp() + $5)
 		ON CONFLICT (id) DO UPDATE SET is_worker = excluded.is_worker, ports = excluded.ports, addresses = excluded.addresses,
 			expires_at = excluded.expires_at`,
-		p.ID, p.Worker, p.Ports, p.Addresses, leaseSpan)
+		p.ID, p.Worker, p.Ports, p.Addresses, LeaseSpan)
 	if len(lanes) > 0 {
 		// A locked row is in the middle of a commit, and is renewed by the next beat.
 		batch.Queue(`UPDATE lanes SET expires_at = clock_timestamp() + $2
-			WHERE id IN (SELECT id FROM lanes WHERE id = ANY($1) FOR NO KEY UPDATE SKIP LOCKED)`, lanes, leaseSpan)
+			WHERE id IN (SELECT id FROM lanes WHERE id = ANY($1) FOR NO KEY UPDATE SKIP LOCKED) RETURNING id`, lanes, LeaseSpan,
+		).Query(func(rows pgx.Rows) (err error) {
+			renewed, err = pgx.CollectRows(rows, pgx.RowTo[int64])
+			return err
+		})
 	}
 	if p.Worker {
 		batch.Queue(`UPDATE clock SET seconds = seconds + greatest(0, least(1, extract(epoch FROM clock_timestamp() - wound_at))),
 			wound_at = clock_timestamp()`)
 	}
-	return s.leases.SendBatch(ctx, &batch).Close()
+	err = s.leases.SendBatch(ctx, &batch).Close()
+	return renewed, err
 }
 
 // Leave removes a process, which frees its lanes at once.

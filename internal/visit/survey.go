@@ -25,7 +25,7 @@ type surveyLane struct{ ctx context.Context }
 func (l surveyLane) Waiting() context.Context { return l.ctx }
 func (surveyLane) Scope() *crawl.Scope        { return nil }
 func (surveyLane) Spend(int64)                {}
-func (surveyLane) Spent() bool                { return false }
+func (surveyLane) MayRequest() bool           { return true }
 func (surveyLane) Fetched(weburl.URL) bool    { return false }
 
 // survey returns a trip for requests that belong to no crawl, under the same rules.

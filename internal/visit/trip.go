@@ -148,7 +148,7 @@ func (t *trip) begin(ctx context.Context, u weburl.URL, w wish) error {
 	}
 	// Much can have happened during the wait.
 	switch {
-	case t.lane.Spent():
+	case !t.lane.MayRequest():
 		return errNotNow
 	case w.admit != nil && t.lane.Fetched(u):
 		return alreadyStored(t.claim, u)

@@ -117,9 +117,10 @@ type Lane interface {
 	// Waiting ends when a URL that has not been requested should go back to the frontier.
 	Waiting() context.Context
 	Scope() *crawl.Scope
-	// Spend counts body bytes, and Spent reports whether maxBytes is reached.
+	// Spend counts body bytes toward maxBytes.
 	Spend(bytes int64)
-	Spent() bool
+	// MayRequest is false once maxBytes is reached, or the lane's lease is in doubt.
+	MayRequest() bool
 	// Fetched reports whether the lane has a page for u, committed or not.
 	Fetched(u weburl.URL) bool
 }

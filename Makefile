@@ -1,0 +1,62 @@
+export CGO_ENABLED := 0
+# The seed of the property tests; 0 picks one at random.
+export RAPID_SEED ?= 1
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null | sed -E 's/^[0-9a-f]{7}/0.0.0-&/')
+LDFLAGS := -s -w -X main.stampedVersion=$(VERSION)
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+# A folder of HTML with an index.html. This one is Debian's openjdk-17-doc.
+SITE ?= /usr/share/doc/openjdk-17-jre-headless/api
+FAULTS ?= 100
+SEED ?= 1
+
+.DEFAULT_GOAL := build
+.PHONY: help build test conformance lint demo chaos interop bench scale dist docs
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Write bin/drover
+	go build -ldflags '$(LDFLAGS)' -o bin/drover ./cmd/drover
+
+test: ## Run the tests, on real Postgres, Temporal and Chromium
+	go test -p 2 -timeout 20m ./...
+
+conformance: ## Check against the public test suites in the folder DATA
+	DROVER_TEST_DATA='$(DATA)' go test -p 2 -timeout 20m -tags conformance $(sort $(dir $(shell git grep -l '^//go:build conformance' | sed 's|^|./|')))
+
+lint: ## Run go vet, golangci-lint and Temporal's workflowcheck
+	go vet ./...
+	golangci-lint run ./...
+	go run go.temporal.io/sdk/contrib/tools/workflowcheck@v0.5.0 ./workflows/...
+
+demo: build ## Crawl, search and read a small site that it serves itself
+	go run ./bench/demo bin/drover
+
+chaos: build ## Inject FAULTS faults from SEED; TEMPORAL=path/to/temporal uses an external server
+	go run ./bench/chaos -faults $(FAULTS) -seed $(SEED) -temporal '$(TEMPORAL)'
+
+interop: build ## Run the Firecrawl and MCP npm clients against Drover
+	bench/interop/run bin/drover
+
+bench: build ## Race an in-memory crawler, and other extractors, on SITE
+	go build -C bench/peer -o ../../bin/peer .
+	go run ./bench/race -site '$(SITE)'
+	go run -C bench/extract . '$(SITE)'
+
+scale: build ## Run the benchmarks of scale, or those in ONLY
+	go run ./bench/scale $(ONLY)
+
+docs: ## Rewrite the generated parts of docs/
+	go test ./cmd/drover -run TestDocs -update
+
+dist: ## Write an archive for each of TARGETS to dist/, and check that Windows compiles
+	rm -rf dist
+	for target in $(TARGETS); do \
+		name=drover_$(VERSION)_$${target%/*}_$${target#*/} && \
+		GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath -ldflags '$(LDFLAGS)' -o dist/$$name/drover ./cmd/drover && \
+		cp -R README.md LICENSE NOTICE docs dist/$$name/ && \
+		tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit 1; \
+	done
+	GOOS=windows GOARCH=amd64 go build -trimpath -o /dev/null ./cmd/drover
+	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS

@@ -1,0 +1,41 @@
+package config
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestDefaultsAreTheContracts(t *testing.T) {
+	s, err := Given{}.Parse()
+	if err != nil || s.Listen != "127.0.0.1:7878" || s.HostConcurrency != 2 || s.HostInterval != 250*time.Millisecond || s.MaxPages != 1e6 ||
+		s.MaxBytes != 100<<30 || s.MaxSeconds != 30*24*time.Hour || s.MaxResponseBytes != 16<<20 || s.MaxOutputChars != 16000 ||
+		s.AllowRobotsOptOut || s.Retention != 0 || s.AllowNetworks != nil {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
+func TestEqualSettingsMayBeWrittenDifferently(t *testing.T) {
+	one, err := Given{"DROVER_ALLOW_NETWORKS": "10.1.2.3/8, ::1", "DROVER_MAX_SECONDS": "86400", "DROVER_MAX_BYTES": "1GiB", "DROVER_RETENTION": "keep"}.Parse()
+	other, otherErr := Given{"DROVER_ALLOW_NETWORKS": "::1/128,10.0.0.0/8", "DROVER_MAX_SECONDS": "1d", "DROVER_MAX_BYTES": "1073741824"}.Parse()
+	if err != nil || otherErr != nil {
+		t.Fatal(err, otherErr)
+	}
+	for _, setting := range All() {
+		if setting.Value(one) != setting.Value(other) {
+			t.Errorf("%s: %s and %s", setting.Variable, setting.Value(one), setting.Value(other))
+		}
+	}
+}
+
+func TestABadSettingIsNamed(t *testing.T) {
+	for variable, value := range map[string]string{
+		"DROVER_HOST_CONCURRENCY": "0", "DROVER_HOST_INTERVAL": "250", "DROVER_RETENTION": "-1h", "DROVER_MAX_BYTES": "lots",
+		"DROVER_ALLOW_NETWORKS": "localhost", "DROVER_LISTEN": "7878", "DROVER_ALLOW_ROBOTS_OPT_OUT": "sure", "DROVER_LOG_LEVEL": "loud",
+		"DROVER_CONTACT": "a\r\nX-Evil: 1", "DROVER_SECRET_KEY": "hushhush",
+	} {
+		if _, err := (Given{variable: value}).Parse(); err == nil || !strings.Contains(err.Error(), variable) || strings.Contains(err.Error(), "hushhush") {
+			t.Errorf("%s=%q: got %v", variable, value, err)
+		}
+	}
+}
