@@ -59,6 +59,10 @@ func TestMainContent(t *testing.T) {
 			`<meta name="generator" content="DocBook XSL"><div class="navheader"><table><tr><td><a href="p">Prev</a></table></div>` +
 				`<div class="sect1" id="navigation"><h2>Navigation</h2><ul><li><a href="a">Only a link</a></ul></div>`,
 			[]string{"## Navigation", "Only a link"}, []string{"Prev"}},
+		"names made from titles": {
+			`<meta name="generator" content="DocBook XSL">` + prose + `<div id="COMMENT-TABLE"><p class="title">Comment functions</p></div>` +
+				`<div class="admonition-register-first admonition"><p>Register first.</p></div>`,
+			[]string{"Comment functions", "Register first"}, nil},
 		"misleading wrappers": {
 			`<nav><a href="/x">Menu</a></nav><form><div class="has-sidebar"><main><article><header><h1>Fees</h1></header>` +
 				`<div class="widget-container">Entry is free.</div></article><article><p>Parking costs two.</p></article></main></div></form><footer>Legal</footer>`,

@@ -28,11 +28,13 @@ var trainedModel = sync.OnceValues(content.Trained)
 
 // Extractor converts pages. It is safe for concurrent use.
 type Extractor struct {
-	options    Options
-	selectors  selectors
-	model      *content.Model
-	workspaces sync.Pool
+	options   Options
+	selectors selectors
+	model     *content.Model
 }
+
+// workspaces is shared by all Extractors, so that a new one starts with memory that has grown to fit.
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 // workspace is the memory that converting one page needs.
 type workspace struct {
@@ -57,9 +59,7 @@ func NewWithModel(o Options, model *content.Model) (*Extractor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Extractor{options: o, selectors: selectors, model: model}
-	e.workspaces.New = func() any { return new(workspace) }
-	return e, nil
+	return &Extractor{options: o, selectors: selectors, model: model}, nil
 }
 
 // Extract reads the HTML of a page, which is valid UTF-8. It neither changes nor keeps html.
@@ -69,13 +69,15 @@ func (e *Extractor) Extract(html []byte, page weburl.URL) (doc Document) {
 			doc.Warning = fmt.Sprintf("The page could not be converted (%v); please report its URL.", cause)
 		}
 	}()
-	w := e.workspaces.Get().(*workspace)
-	e.extract(w, html[:min(len(html), maxPageBytes)], page, &doc)
-	if len(html) <= maxPooledBytes {
-		w.links.release()
-		w.page.Release()
-		e.workspaces.Put(w)
+	if len(html) > maxPooledBytes {
+		e.extract(new(workspace), html[:min(len(html), maxPageBytes)], page, &doc)
+		return doc
 	}
+	w := workspaces.Get().(*workspace)
+	e.extract(w, html, page, &doc)
+	w.links.release()
+	w.page.Release()
+	workspaces.Put(w)
 	return doc
 }
 

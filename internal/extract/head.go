@@ -71,10 +71,8 @@ func readHead(page *view.Page) head {
 
 func (h *head) namesAuthor(n dom.ID) bool {
 	p := h.page
-	if p.Facts[n].Topics&view.Byline != 0 && p.Attr(n, dom.AttrItemprop) == "author" {
-		return true
-	}
-	return p.Tag(n) == dom.A && p.Attr(n, dom.AttrRel) == "author"
+	return p.Facts[n].Topics&view.Byline != 0 &&
+		(p.Attr(n, dom.AttrItemprop) == "author" || p.Tag(n) == dom.A && p.Attr(n, dom.AttrRel) == "author")
 }
 
 func (h *head) readMeta(n dom.ID) {

@@ -22,6 +22,10 @@ var markdownCases = []struct{ name, html, want string }{
 	{"exponent", "<p>10<sup>6</sup> on the 1<sup>st</sup></p>", "10^6 on the 1st"},
 	{"touching spans", "<p><span>Price</span><span>12</span> <span>un</span><span>done</span></p>", "Price 12 undone"},
 	{"inline code", "<p><code>a_b*c</code> <code>x`y</code> <code><a href=/f>f</a>()</code></p>", "'a_b*c' '' x'y '' ['f'](https://h.test/f)'()'"},
+	{"links in code", "<code><a href=/f>f</a>, <a href=/g>g</a></code>", "['f'](https://h.test/f), ['g'](https://h.test/g)"},
+	{"link like a definition", "<p><a href=/f><code>]:</code></a></p>", "&#32;[']:'](https://h.test/f)"},
+	{"link after a bang", "<p><b>!<i><a href=/f>f</a></i></b></p>", `**\![f](https://h.test/f)**`},
+	{"touching code in bold", "<p><b><code>a</code></b><b><code>b</code></b></p>", "**'a'**'b'"},
 	{"links", `<a href="../a b#top">x</a>! <a href="javascript:go()">y</a> <a href="mailto:a@h.test">z</a> <a href="/(w">w</a>`,
 		"[x](https://h.test/a%20b#top)! y [z](mailto:a@h.test) [w](https://h.test/%28w)"},
 	{"heading anchors", `<h2><a href="#f">Fees</a><a class="headerlink" href="#f">¶</a></h2><h3><b>C</b> #</h3>`, "## Fees\n\n### C \\#"},
@@ -53,6 +57,7 @@ var markdownCases = []struct{ name, html, want string }{
 	{"table", "<table><caption>c</caption><tr><th>k<th>v<tr><td>a|<code>b|</code><td><p>x<p>y<tr><td colspan=2>n</table>",
 		"c\n\n| k | v |\n| --- | --- |\n| a\\|'b\\|' | x<br>y |\n| n |  |"},
 	{"rowspan without a header", "<table><tr><td rowspan=2>a<td>b<tr><td>c</table>", "|  |  |\n| --- | --- |\n| a | b |\n|  | c |"},
+	{"spacer row", "<table><tr><th>k<th>v<tr><td>&nbsp;<td><tr><td>a<td>b</table>", "| k | v |\n| --- | --- |\n| a | b |"},
 	{"layout table", "<table><tr><td><h1>a</h1><table><tr><td>b</table><td>c</table>", "# a\n\nb\n\nc"},
 	{"ARIA table", `<div role=table><div role=row><b role=x></b><span role=columnheader>k</span><span role=columnheader>v</span></div>` +
 		`<div role=row><span role=cell>a</span><span role=cell>b</span></div></div>`, "| k | v |\n| --- | --- |\n| a | b |"},
@@ -70,6 +75,8 @@ var markdownCases = []struct{ name, html, want string }{
 	{"streamed content", `<p>a</p><!--$?--><template id="B:1"></template>Loading<!--/$--><p>c</p><div hidden id="S:1"><p>b</p></div>`, "a\n\nb\n\nc"},
 
 	{"footnotes", `<p>a<sup><a href="#n">7</a></sup></p><ol><li id="n"><p>b <a href="#r">↩</a></p><p>c</p></ol>`, "a[^1]\n\n[^1]: b\n\n    c"},
+	{"footnotes in tables", `<p>a<a class="footnote-reference" href="#n">[7]</a></p><table id="n"><tr><td><a href="#r">[7]</a><td>b</table>`, "a[^1]\n\n[^1]: b"},
+	{"footnotes as definitions", `<p>a<a class="footnote-reference" href="#n">7</a></p><dl><dt id="n"><a href="#r">7</a><dd>b</dl>`, "a[^1]\n\n[^1]: b"},
 	{"KaTeX", `<span class="katex"><span class="katex-mathml"><math><semantics><mi>x</mi><annotation encoding="application/x-tex">x_1</annotation>` +
 		`</semantics></math></span><span class="katex-html" aria-hidden="true">x1</span></span>`, "$x_1$"},
 	{"MathJax", `<span class="MathJax_Preview">x</span><span class="MathJax">x</span><script type="math/tex; mode=display">x^2</script>`, "$$\nx^2\n$$"},

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/drover/drover/internal/extract/dom"
 	"github.com/drover/drover/internal/extract/view"
@@ -43,7 +45,11 @@ var (
 
 // warning says, in a sentence, the most important reason why doc may mislead.
 func warning(page *view.Page, h *head, doc *Document, unmatched string, tooManyLinks bool) string {
-	text, short := shortText(page)
+	var text pageText
+	short := len(doc.Markdown) < 4*longestChallenge // with room for URLs
+	if short {
+		text, short = shortText(page)
+	}
 	switch {
 	case short && isChallenge(page, h, text):
 		return "This is a bot challenge page, not the site's content."
@@ -64,9 +70,8 @@ type pageText struct{ shown, noscript string }
 
 // shortText reports false for a page with more text than a challenge has.
 func shortText(page *view.Page) (pageText, bool) {
-	var shown, noscript strings.Builder
 	length, noscriptEnd := 0, dom.ID(0)
-	var parts []dom.ID
+	parts := make([]dom.ID, 0, 128)
 	for n := dom.ID(1); n < page.End(0); n++ {
 		switch page.Tag(n) {
 		case dom.Script, dom.Style, dom.Title, dom.SVG, dom.Template, dom.Iframe:
@@ -83,22 +88,40 @@ func shortText(page *view.Page) (pageText, bool) {
 			parts = append(parts, n)
 		}
 	}
+	shown, noscript := make([]byte, 0, 2*longestChallenge), make([]byte, 0, longestShell)
 	for _, n := range parts {
 		switch {
 		case page.Tag(n) == dom.Noscript:
 			noscriptEnd = page.End(n)
 		case n < noscriptEnd:
-			noscript.WriteString(page.Text(n) + " ")
+			noscript = appendPlain(noscript, page.Text(n))
 		default:
-			shown.WriteString(page.Text(n) + " ")
+			shown = appendPlain(shown, page.Text(n))
 		}
 	}
-	return pageText{plain(shown.String()), plain(noscript.String())}, true
+	return pageText{string(shown), string(noscript)}, true
 }
 
-func plain(text string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.Join(strings.Fields(text), " "), "’", "'"))
+// appendPlain appends the words of text in lower case, with straight apostrophes and single spaces.
+func appendPlain(dst []byte, text string) []byte {
+	spaced := true
+	for _, r := range text {
+		if unicode.IsSpace(r) {
+			spaced = true
+			continue
+		}
+		if spaced && len(dst) > 0 {
+			dst = append(dst, ' ')
+		}
+		if r == '’' {
+			r = '\''
+		}
+		dst, spaced = utf8.AppendRune(dst, unicode.ToLower(r)), false
+	}
+	return dst
 }
+
+func plain(text string) string { return string(appendPlain(nil, text)) }
 
 func containsAny(text string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
@@ -106,12 +129,15 @@ func containsAny(text string, parts []string) bool {
 
 // isChallenge needs two signs, or one and next to nothing else on the page.
 func isChallenge(page *view.Page, h *head, text pageText) bool {
+	titled := slices.Contains(challengeTitles, strings.TrimRight(plain(h.title), ".…!?"))
+	said := containsAny(text.shown, challengePhrases) || containsAny(text.noscript, challengePhrases)
+	if !titled && !said && len(text.shown) > longestShell {
+		return false
+	}
 	marked := false
 	for n := range page.End(0) {
 		marked = marked || containsAny(page.Attr(n, dom.AttrID), challengeMarks) || containsAny(page.Attr(n, dom.AttrSrc), challengeMarks)
 	}
-	titled := slices.Contains(challengeTitles, strings.TrimRight(plain(h.title), ".…!?"))
-	said := containsAny(text.shown, challengePhrases) || containsAny(text.noscript, challengePhrases)
 	if marked && titled || marked && said || titled && said {
 		return true
 	}

@@ -94,23 +94,25 @@ func (b *builder) closeFrom(tag Tag, limit int16) bool {
 func (b *builder) closeParagraph() bool { return b.closeFrom(P, max(b.top().scope, b.last[Button])) }
 
 // add appends a node to the open element. What a table cannot hold goes in front of the table.
-func (b *builder) add(node Node) ID {
+// The caller fills in the node's other fields: copying a whole Node that was just made stalls the processor.
+func (b *builder) add(tag Tag, blank bool) (ID, *Node) {
 	t, top := b.tree, b.top()
 	n := ID(len(t.Nodes))
-	node.Parent, node.End = top.node, n+1
-	t.Nodes = append(t.Nodes, node)
-	if top.tag.is(tableFrame) && !top.foreign && !fitsInTable(node) && b.inTable() {
+	t.Nodes = append(t.Nodes, Node{})
+	node := &t.Nodes[n]
+	node.Tag, node.Blank, node.Parent, node.End = tag, blank, top.node, n+1
+	if top.tag.is(tableFrame) && !top.foreign && !blank && !fitsInTable(tag) && b.inTable() {
 		t.move(n, b.stack[b.last[Table]].node)
 	}
-	return n
+	return n, node
 }
 
-func fitsInTable(n Node) bool {
-	switch n.Tag {
+func fitsInTable(tag Tag) bool {
+	switch tag {
 	case Script, Style, Template, Form, Input, Boundary:
 		return true
 	}
-	return n.Blank || n.Tag.is(tablePart)
+	return tag.is(tablePart)
 }
 
 func (b *builder) inTable() bool { return b.last[Table] > b.last[Template] }
@@ -127,45 +129,46 @@ func (b *builder) text(lo, hi int) {
 		b.nextAmpersand = indexFrom(b.src, lo, '&')
 	}
 	b.afterBlock = false
-	node := b.textNode(lo, hi, b.nextAmpersand < hi)
-	node.Blank = blank
-	previous := b.tree.Nodes[len(b.tree.Nodes)-1]
+	previous := &b.tree.Nodes[len(b.tree.Nodes)-1]
 	if blank && previous.Blank && previous.Parent == b.top().node {
 		// No run of blank nodes, which comments could make, is left for others to walk.
 		if b.last[Pre] == 0 || b.top().tag.is(tableFrame) {
 			return
 		}
-		node.Blank = false
+		blank = false
 	}
-	b.add(node)
+	_, node := b.add(Text, blank)
+	node.lo, node.hi = b.decode(lo, hi, b.nextAmpersand < hi)
 }
 
-func (b *builder) textNode(lo, hi int, hasReferences bool) Node {
+// decode returns the bounds of some text once its character references are resolved.
+func (b *builder) decode(lo, hi int, hasReferences bool) (int32, int32) {
 	if t := b.tree; hasReferences {
 		start := len(t.src) + len(t.decoded)
 		t.decoded = appendDecoded(t.decoded, b.src[lo:hi], false)
 		lo, hi = start, len(t.src)+len(t.decoded)
 	}
-	return Node{Tag: Text, lo: int32(lo), hi: int32(hi)}
+	return int32(lo), int32(hi)
 }
 
 // addText appends text to an element that need not be open.
 func (b *builder) addText(parent ID, lo, hi int, hasReferences bool) {
 	if lo < hi {
-		node := b.textNode(lo, hi, hasReferences)
-		node.Parent, node.End = parent, ID(len(b.tree.Nodes)+1)
+		node := Node{Tag: Text, Parent: parent, End: ID(len(b.tree.Nodes) + 1)}
+		node.lo, node.hi = b.decode(lo, hi, hasReferences)
 		b.tree.Nodes = append(b.tree.Nodes, node)
 	}
 }
 
 func (b *builder) boundary() {
-	b.add(Node{Tag: Boundary})
+	b.add(Boundary, false)
 	b.suspended = true
 }
 
 func (b *builder) addElement(tok *token) ID {
-	count := len(b.tree.attrs) - tok.firstAttr
-	return b.add(Node{Tag: tok.tag, lo: int32(tok.lo), hi: int32(tok.firstAttr), attrCount: uint16(count)})
+	n, node := b.add(tok.tag, false)
+	node.lo, node.hi, node.attrCount = int32(tok.lo), int32(tok.firstAttr), uint16(len(b.tree.attrs)-tok.firstAttr)
+	return n
 }
 
 // open makes n the open element, if the page is not too deep for that.
@@ -285,9 +288,18 @@ func (b *builder) makeRoomInTable(tag Tag) bool {
 	}
 	b.popTo(holder + 1)
 	if (tag == Td || tag == Th) && b.top().tag != Tr {
-		b.open(b.add(Node{Tag: Tr}), false)
+		row, _ := b.add(Tr, false)
+		b.open(row, false)
 	}
 	return true
+}
+
+// closesAtOnce reports whether an end tag needs no rule when it names the open element.
+func closesAtOnce(tag Tag) bool { return tag > Boundary && tag != Form && tag != Body && tag != HTML }
+
+func (b *builder) closeTop() {
+	b.afterBlock = b.top().tag.is(block)
+	b.pop()
 }
 
 func (b *builder) endTag(tok *token) {
@@ -296,9 +308,8 @@ func (b *builder) endTag(tok *token) {
 		b.overflow--
 		return
 	}
-	if top := b.top(); top.tag == tag && tag > Boundary && tag != Form && tag != Body && tag != HTML {
-		b.afterBlock = tag.is(block)
-		b.pop()
+	if b.top().tag == tag && closesAtOnce(tag) {
+		b.closeTop()
 		return
 	}
 	if tag == P || tag == Br {
@@ -310,10 +321,10 @@ func (b *builder) endTag(tok *token) {
 	switch scope := b.top().scope; {
 	case tag == Body || tag == HTML:
 	case tag == Br:
-		b.add(Node{Tag: Br})
+		b.add(Br, false)
 	case tag == P:
 		if !b.closeParagraph() {
-			b.add(Node{Tag: P})
+			b.add(P, false)
 		}
 	case tag == Li:
 		b.closeFrom(Li, max(scope, b.last[Ul], b.last[Ol]))
@@ -399,7 +410,8 @@ func (b *builder) closeFormatting(tag Tag) {
 	for i := len(blocks) - 1; i >= 0; i-- {
 		// The block's node becomes the copy, which spares a visit to each of its children.
 		old := blocks[i]
-		moved := b.add(t.Nodes[old])
+		moved, node := b.add(t.Tag(old), false)
+		node.lo, node.hi, node.attrCount = t.Nodes[old].lo, t.Nodes[old].hi, t.Nodes[old].attrCount
 		format.Parent = moved
 		t.Nodes[old] = format
 		b.push(moved, t.Tag(moved), false)

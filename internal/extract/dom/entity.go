@@ -55,6 +55,10 @@ func resolve(reference string) string {
 		return "'"
 	case "&rsquo;", "&#8217;":
 		return "’"
+	case "&copy;", "&#169;":
+		return "©"
+	case "&#8203;":
+		return "\u200b"
 	}
 	return html.UnescapeString(reference)
 }

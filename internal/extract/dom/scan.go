@@ -155,6 +155,12 @@ func (b *builder) scanStartTag(i int) int {
 }
 
 func (b *builder) scanEndTag(i int) int {
+	if top := b.top().tag; b.overflow == 0 && closesAtOnce(top) { // nearly always, the open element ends
+		if name := tagNames[top]; strings.HasPrefix(b.src[i:], name) && strings.HasPrefix(b.src[i+len(name):], ">") {
+			b.closeTop()
+			return i + len(name) + 1
+		}
+	}
 	var tok token
 	i, ok := b.scanTag(&tok, i)
 	b.tree.attrs = b.tree.attrs[:tok.firstAttr]

@@ -7,6 +7,7 @@ package dom
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unsafe"
 )
@@ -58,6 +59,7 @@ type Tree struct {
 // and must not change while the tree is in use.
 func (t *Tree) Parse(src []byte) {
 	t.src = strings.ReplaceAll(stringOf(src), "\x00", "")
+	t.reserve()
 	t.Nodes = append(t.Nodes[:0], Node{Tag: Root})
 	t.attrs, t.decoded, t.TooDeep = t.attrs[:0], t.decoded[:0], false
 	t.page.build(t, 0, 0, len(t.src))
@@ -66,6 +68,15 @@ func (t *Tree) Parse(src []byte) {
 	}
 	if t.page.suspended {
 		t.placeStreamedContent()
+	}
+}
+
+// reserve makes room for a page much larger than the last, which append would copy many times over.
+func (t *Tree) reserve() {
+	const bytesPerNode = 16 // few pages are denser
+	if most := len(t.src) / bytesPerNode; cap(t.Nodes) < most/4 {
+		tags := min(strings.Count(t.src, "<"), most)
+		t.Nodes, t.attrs = slices.Grow(t.Nodes[:0], tags+tags/4), slices.Grow(t.attrs[:0], tags/2)
 	}
 }
 

@@ -25,10 +25,14 @@ func (r *Renderer) numberFootnotes(roots []dom.ID) {
 			case fact.Role == view.NoteRef && r.notes[p.Parent(n)] == 0:
 				id := strings.TrimPrefix(p.Attr(n, dom.AttrHref), "#")
 				refs[id] = append(refs[id], n)
-			case fact.Tag == dom.Li || fact.Tag == dom.Aside || fact.Tag == dom.Div || fact.Tag == dom.P:
-				if id := p.Attr(n, dom.AttrID); id != "" && refs[id] != nil {
+			case fact.Tag.IsBlock():
+				id := p.Attr(n, dom.AttrID)
+				if id == "" || refs[id] == nil {
+					continue
+				}
+				if note := r.noteAt(n); note != 0 {
 					count++
-					for _, m := range append(refs[id], n) {
+					for _, m := range append(refs[id], note) {
 						r.notes[m] = count
 					}
 					delete(refs, id)
@@ -37,6 +41,27 @@ func (r *Renderer) numberFootnotes(roots []dom.ID) {
 		}
 	}
 }
+
+// noteAt returns the element that holds the text of the note that a reference to n means, or 0.
+func (r *Renderer) noteAt(n dom.ID) dom.ID {
+	p := r.page
+	switch p.Facts[n].Tag {
+	case dom.Li, dom.Aside, dom.Div, dom.P:
+		return n
+	case dom.Table:
+		if !p.IsDataTable(n) {
+			return n
+		}
+	case dom.Dt: // holds the note's number
+		if text := p.NextSibling(n); p.Tag(text) == dom.Dd && !p.Facts[text].Skip && isNoteNumber(p.InnerText(n)) {
+			p.Facts[n].Skip = true
+			return text
+		}
+	}
+	return 0
+}
+
+func isNoteNumber(text string) bool { return strings.Trim(text, "0123456789[](),^↑. \n") == "" }
 
 // footnote writes a note, or a reference to one.
 func (r *Renderer) footnote(n dom.ID) {
@@ -61,7 +86,7 @@ func (r *Renderer) footnote(n dom.ID) {
 
 // dropOwnLabel skips the number, linked back to the reference, that a note may start with.
 func (r *Renderer) dropOwnLabel(note dom.ID) {
-	const reach = 8
+	const reach = 12
 	p := r.page
 	for n := note + 1; n < min(p.End(note), note+reach); n++ {
 		switch {
@@ -70,7 +95,7 @@ func (r *Renderer) dropOwnLabel(note dom.ID) {
 		case p.Tag(n) == dom.Text && !p.Nodes[n].Blank:
 			return
 		case p.Tag(n) == dom.A && strings.HasPrefix(p.Attr(n, dom.AttrHref), "#"):
-			p.Facts[n].Skip = strings.Trim(p.InnerText(n), "0123456789[]^↑. ") == ""
+			p.Facts[n].Skip = isNoteNumber(p.InnerText(n))
 			return
 		}
 	}

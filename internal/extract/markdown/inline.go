@@ -67,7 +67,8 @@ func (w *writer) end() {
 func (w *writer) openStyles() {
 	for ; w.opened < len(w.wanted); w.opened++ {
 		s := &w.wanted[w.opened]
-		if last := len(w.closed) - 1; last >= 0 && w.closed[last].style == s.style && w.closed[last].end == len(w.out) {
+		s.nested = w.opened > 1 || w.opened == 1 && w.wanted[0].style != link
+		if last := len(w.closed) - 1; w.continues(s.style) {
 			// It goes on from the span before: "**a****b**" would not parse.
 			s.start, w.out, w.closed = w.closed[last].start, w.out[:len(w.out)-len(delimiters[s.style])], w.closed[:last]
 			continue
@@ -75,9 +76,19 @@ func (w *writer) openStyles() {
 		if s.style == link {
 			w.escapeBang()
 		}
-		s.start, s.nested = len(w.out), w.opened > 1 || w.opened == 1 && w.wanted[0].style != link
+		s.start = len(w.out)
 		w.out = append(w.out, delimiters[s.style]...)
 	}
+}
+
+// continues reports whether a span in this style has just ended, and can take what comes next.
+func (w *writer) continues(s style) bool {
+	last := len(w.closed) - 1
+	if last < 0 || w.closed[last].style != s || w.closed[last].end != len(w.out) {
+		return false
+	}
+	before := w.out[len(w.out)-len(delimiters[s])-1]
+	return before != '`' || w.code == 0 // two code spans must not touch
 }
 
 // escapeBang keeps a link that is about to start from becoming an image.

@@ -52,6 +52,8 @@ func (r *Renderer) list(n dom.ID, item dom.Tag) {
 			if r.gap = newLine; r.blanks > blanks {
 				r.gap = blankLine
 			}
+		} else if ordered && number != 1 { // after empty items: only "1." may follow a line of text
+			r.separate(blankLine)
 		}
 		blanks = r.blanks
 		if r.gap == blankLine && len(r.out) > 0 {

@@ -59,7 +59,7 @@ func (r *Renderer) node(n dom.ID) {
 	switch {
 	case fact.Skip:
 	case fact.Tag == dom.Text:
-		r.text(r.page.Text(n))
+		r.textNode(n)
 	case len(r.notes) > 0 && r.notes[n] != 0:
 		r.footnote(n)
 	case fact.Role == view.Plain:
@@ -67,6 +67,17 @@ func (r *Renderer) node(n dom.ID) {
 	default:
 		r.role(n, fact)
 	}
+}
+
+// textNode writes text. The comma in a list of links that is all one code element is no code span of its own.
+func (r *Renderer) textNode(n dom.ID) {
+	text := r.page.Text(n)
+	if r.code > 0 && !r.inCode && text == ", " && r.page.Tag(r.page.NextSibling(n)) == dom.A {
+		r.beforeMarkup()
+		r.out, r.space = append(r.out, ','), true
+		return
+	}
+	r.text(text)
 }
 
 func (r *Renderer) role(n dom.ID, fact *view.Fact) {

@@ -129,9 +129,15 @@ func (r *Renderer) writeGrid() {
 	start := 0
 	for row, end := range g.rowEnds {
 		header := row == 0 && g.headed
+		rowStart := len(r.out)
 		r.rawLine([]byte("|"))
+		cellsStart := len(r.out)
 		for _, cell := range g.cells[start:end] {
 			r.cell(cell)
+		}
+		if !header && len(r.out) == cellsStart+(end-start)*len("  |") { // a spacer
+			r.out, start, r.gap = r.out[:rowStart], end, newLine
+			continue
 		}
 		for width := end - start; width < g.columns && (header || len(r.out) < r.budget); width++ {
 			r.cell(0)

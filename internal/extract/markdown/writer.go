@@ -151,6 +151,11 @@ func (w *writer) escapeLineStart() {
 		if wordFollows && len(bytes.Trim(line, "-=|: ")) > 0 {
 			return
 		}
+	case c == '[':
+		if startsDefinition(line) {
+			w.insert(w.lineStart, "&#32;")
+		}
+		return
 	case c == '+':
 		if wordFollows {
 			return
@@ -159,6 +164,20 @@ func (w *writer) escapeLineStart() {
 		return
 	}
 	w.insert(w.lineStart+digits, `\`)
+}
+
+// startsDefinition reports whether the link that a line starts with would be read as "[label]: target".
+// A code span in its text can do that, and takes no backslash.
+func startsDefinition(line []byte) bool {
+	for i := 1; i+1 < len(line); i++ {
+		switch line[i] {
+		case '\\':
+			i++
+		case ']':
+			return line[i+1] == ':'
+		}
+	}
+	return false
 }
 
 func (w *writer) insert(at int, s string) {

@@ -33,12 +33,20 @@ func readShard(path string) ([]*page, error) {
 	}
 	var pages []*page
 	var r reader
-	for _, source := range labelled {
+	add := func(source corpus.Page) {
 		p := &page{Page: source, host: crc32.ChecksumIEEE([]byte(source.Address().Hostname()))}
 		if r.read(p, content.NewVocabulary(nil, nil)) {
 			p.blocks = r.label(p)
 		}
 		pages = append(pages, p)
+	}
+	for i, source := range labelled {
+		if add(source); source.Type != "article" {
+			continue
+		}
+		if short, ok := shorten(source, 100+i%5*100); ok {
+			add(short)
+		}
 	}
 	return pages, nil
 }

@@ -85,10 +85,15 @@ func report(w io.Writer, results []result) {
 		fmt.Fprintf(w, "%-14s %5d %10.3f %7.3f %8.4f %10.3f\n", name, len(results), precision/n, recall/n, f1/n, runs/n)
 	}
 	fmt.Fprintln(w, "type           pages  precision  recall  word F1  4-word F1")
+	var original []result
 	for _, name := range slices.Sorted(maps.Keys(byType)) {
-		line(name, byType[name])
+		if name != shortened {
+			line(name, byType[name])
+			original = append(original, byType[name]...)
+		}
 	}
-	line("all", results)
+	line("all", original)
+	line(shortened, byType[shortened])
 }
 
 // write saves each result for reading, under a name that sorts the worst of each type first.

@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"strings"
+	"unicode"
 
 	"github.com/drover/drover/internal/extract/dom"
 )
@@ -35,6 +36,10 @@ func (p *Page) isUnseen(n dom.ID, a *attributes) bool {
 		if !p.labelsContent(n, a) {
 			return true
 		}
+	case dom.Label:
+		if p.End(n) == n+2 && p.Tag(n+1) == dom.Text && !strings.ContainsFunc(p.Text(n+1), isWordCharacter) {
+			return true // an icon
+		}
 	case dom.A:
 		if fact.marks&permalinkMark != 0 {
 			p.Permalinks++
@@ -57,6 +62,8 @@ func (p *Page) isUnseen(n dom.ID, a *attributes) bool {
 	}
 	return false
 }
+
+func isWordCharacter(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 
 // labelsContent tells a button that names a tab or a collapsed section from one that is only a control.
 func (p *Page) labelsContent(n dom.ID, a *attributes) bool {

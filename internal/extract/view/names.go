@@ -81,7 +81,7 @@ func isUpper(c byte) bool { return c-'A' < 26 }
 func describesState(class []byte) bool {
 	first, rest, _ := bytes.Cut(class, []byte("-"))
 	switch string(first) {
-	case "has", "no", "with", "without", "tag", "category", "bg", "justify", "items":
+	case "has", "no", "with", "without", "tag", "category", "bg", "justify", "items", "admonition":
 		return len(rest) > 0
 	case "text":
 		return string(rest) != "block" && string(rest) != "content"

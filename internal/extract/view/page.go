@@ -135,6 +135,10 @@ func (p *Page) readAttributes(n dom.ID, a *attributes) {
 			if fact.Topics |= p.names.read(value).topics; value == "articleBody" {
 				fact.Topics |= ArticleBody
 			}
+		case dom.AttrRel:
+			if value == "author" {
+				fact.Topics |= Byline
+			}
 		case dom.AttrRole:
 			a.role = value
 		case dom.AttrHidden:
@@ -153,10 +157,13 @@ func (p *Page) readAttributes(n dom.ID, a *attributes) {
 
 // isTitledSection reports whether n's id is likely made from its heading, which may well be "Navigation".
 func (p *Page) isTitledSection(n dom.ID) bool {
+	first := p.FirstChild(n)
+	if class := p.Attr(first, dom.AttrClass); class == "titlepage" || class == "title" && p.Tag(first) == dom.P { // as DocBook has it
+		return true
+	}
 	if p.Tag(n) != dom.Section && !strings.HasPrefix(p.Attr(n, dom.AttrClass), "sect") {
 		return false
 	}
-	first := p.FirstChild(n)
 	for first != 0 && p.Tag(first) != dom.Text && p.End(first) == first+1 { // an empty anchor
 		first = p.NextSibling(first)
 	}

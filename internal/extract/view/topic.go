@@ -139,7 +139,7 @@ var markClasses = map[mark]string{
 	lineMark: "line code-line token-line ec-line cm-line highlight-line",
 	lineNumberMark: "gutter rouge-gutter cm-gutters lineno linenos linenodiv linenum linenumber ln lnt hljs-ln-numbers " +
 		"blob-num crayon-nums",
-	signatureMark:       "sig member-signature type-signature code-header",
+	signatureMark:       "sig member-signature type-signature package-signature module-signature code-header",
 	admonitionMark:      "admonition theme-admonition admonitionblock callout markdown-alert custom-block starlight-aside note tip warning caution important danger",
 	admonitionTitleMark: "admonition-title markdown-alert-title callout-title custom-block-title starlight-aside__title",
 	mathMark:            "katex katex-display mwe-math-element math arithmatex",
