@@ -27,7 +27,8 @@ type Renderer interface {
 	// passes a request that needs no rendering.
 	Check(crawl.Options, []crawl.Format) error
 	// Render fails with a *crawl.Error, with the error of Request.Navigate, or
-	// with ctx's error once ctx has ended.
+	// with ctx's error once ctx has ended. An error may come with a Result that
+	// has only Bytes.
 	Render(context.Context, Request) (*Result, error)
 	// Close ends the browser, and any rendering in progress.
 	Close()

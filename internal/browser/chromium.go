@@ -48,7 +48,7 @@ func start(parent context.Context, config Config, program string) (*chromium, er
 	if err != nil {
 		return nil, err
 	}
-	gate, err := newGateway()
+	gate, err := newGateway(config.Log)
 	if err != nil {
 		os.Remove(profile)
 		return nil, err

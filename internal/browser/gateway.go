@@ -13,6 +13,7 @@ import (
 	"encoding/base64"
 	"io"
 	"log"
+	"log/slog"
 	"net"
 	"net/http"
 	"sync"
@@ -37,11 +38,12 @@ type gateway struct {
 	front   *http.Server
 	inside  *http.Server
 	tunnels *tunnelListener
+	log     *slog.Logger
 
 	sessions sync.Map // Proxy-Authorization → *session
 }
 
-func newGateway() (*gateway, error) {
+func newGateway(log *slog.Logger) (*gateway, error) {
 	certificate, keyHash, err := selfSigned()
 	if err != nil {
 		return nil, err
@@ -53,6 +55,7 @@ func newGateway() (*gateway, error) {
 	g := &gateway{
 		address: listener.Addr().String(),
 		keyHash: keyHash,
+		log:     log,
 		tls:     &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}},
 		tunnels: &tunnelListener{addr: listener.Addr(), conns: make(chan net.Conn), closed: make(chan struct{})},
 	}
@@ -99,6 +102,7 @@ func (g *gateway) serveProxy(w http.ResponseWriter, r *http.Request) {
 	s, ok := known.(*session)
 	switch {
 	case !ok:
+		g.log.Debug("the gateway asked for a login", "host", r.Host)
 		w.Header().Set("Proxy-Authenticate", `Basic realm="drover"`)
 		w.WriteHeader(http.StatusProxyAuthRequired)
 	case r.Method == http.MethodConnect:

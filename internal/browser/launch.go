@@ -71,6 +71,9 @@ func launchOptions(config Config, program, profile string, gate *gateway) []chro
 		chromedp.Flag("proxy-bypass-list", "<-loopback>"),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("ignore-certificate-errors-spki-list", gate.keyHash),
+		// No switch turns off the check for components or the listing of Google accounts, so each is given no address.
+		chromedp.Flag("component-updater", "url-source=data:"),
+		chromedp.Flag("gaia-config-contents", `{"urls":{"list_accounts_url":{"url":"data:,"}}}`),
 		// Chrome reads the first, and the headless shell the second.
 		chromedp.Flag("webrtc-ip-handling-policy", "disable_non_proxied_udp"),
 		chromedp.Flag("force-webrtc-ip-handling-policy", "disable_non_proxied_udp"),

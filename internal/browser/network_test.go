@@ -1,16 +1,21 @@
 package browser
 
 import (
+	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -124,18 +129,43 @@ func TestTheGatewayServesOnlySessions(t *testing.T) {
 }
 
 func TestTheBrowserRequestsNothingOfItsOwn(t *testing.T) {
-	s := shared.site(t, routes{"/": `<form><input name=email type=email><input type=password></form>`})
-	shared.mustRender(t, shared.request(t, s.URL, crawl.Action{Type: "fill", Selector: "input", Text: "a@b.test"}))
+	var log bytes.Buffer
+	var logging sync.Mutex
+	r := newRig(t, Config{Log: slog.New(slog.NewTextHandler(lockedWriter{&logging, &log}, &slog.HandlerOptions{Level: slog.LevelDebug}))}, fetch.Config{})
+	s := r.site(t, routes{"/": `<form><input name=email type=email><input type=password></form>`})
+	r.mustRender(t, r.request(t, s.URL, crawl.Action{Type: "fill", Selector: "input", Text: "a@b.test"}))
 	if asked := s.asked(""); len(asked) != 1 {
 		t.Errorf("the site was also asked for %s", asked[len(asked)-1].URL)
 	}
 
 	// On a public name, Chromium would otherwise try https first.
 	named := Request{URL: parse(t, "http://shop.example.com/"), Document: &fetch.Response{Status: http.StatusOK, Body: []byte("<p>Shop")}}
-	wantHTML(t, shared.mustRender(t, named), "Shop")
+	wantHTML(t, r.mustRender(t, named), "Shop")
 	if n := lookups.Load(); n != 0 {
 		t.Errorf("no page links to a name, yet there were %d lookups", n)
 	}
+
+	// Whatever Chromium sends for itself comes to the gateway without a login, as does a crawl's first request.
+	logging.Lock()
+	defer logging.Unlock()
+	var hosts []string
+	for _, match := range regexp.MustCompile(`host=(\S+)`).FindAllStringSubmatch(log.String(), -1) {
+		hosts = append(hosts, match[1])
+	}
+	if want := []string{s.Listener.Addr().String(), "shop.example.com"}; !slices.Equal(slices.Compact(hosts), want) {
+		t.Errorf("the browser asked for %v", hosts)
+	}
+}
+
+type lockedWriter struct {
+	*sync.Mutex
+	to io.Writer
+}
+
+func (w lockedWriter) Write(p []byte) (int, error) {
+	w.Lock()
+	defer w.Unlock()
+	return w.to.Write(p)
 }
 
 func TestCredentialsStayWithTheirOrigin(t *testing.T) {

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -58,20 +59,21 @@ func (p *pool) Render(ctx context.Context, req Request) (*Result, error) {
 		return nil, ctx.Err()
 	}
 	result, err := p.render(ctx, req)
-	if err == nil {
-		return result, nil
+	if err != nil {
+		err = cmp.Or(ctx.Err(), p.explain(req, err))
 	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
+	return result, err
+}
+
+func (p *pool) explain(req Request, err error) error {
 	if refused, ok := errors.AsType[refusal](err); ok {
-		return nil, refused.error
+		return refused.error
 	}
 	coded, ok := errors.AsType[*crawl.Error](err)
 	if !ok {
 		coded = crawl.Errorf(crawl.Network, "the browser failed while it rendered the page (%v); try again", err)
 	}
-	return nil, &crawl.Error{Code: coded.Code, Message: string(redact(p.config.Client, req, []byte(coded.Message)))}
+	return &crawl.Error{Code: coded.Code, Message: string(redact(p.config.Client, req, []byte(coded.Message)))}
 }
 
 func (p *pool) render(ctx context.Context, req Request) (*Result, error) {
@@ -86,13 +88,12 @@ func (p *pool) render(ctx context.Context, req Request) (*Result, error) {
 	}
 	result, err := t.render()
 	t.close()
-	// Tabs of one crawl share connections, so each reports what arrived since the last report.
-	loaded := s.loaded.Swap(0)
 	if err != nil {
-		return nil, err
+		result = &Result{}
 	}
-	result.Bytes = loaded
-	return result, nil
+	// Tabs of one crawl share connections, so each reports what arrived since the last report.
+	result.Bytes = s.loaded.Swap(0)
+	return result, err
 }
 
 func (p *pool) acquire(req Request) (*session, error) {

@@ -248,6 +248,11 @@ func TestLimitsOnHTMLAndSubresources(t *testing.T) {
 	if !result.Truncated || int64(len(result.HTML)) > req.MaxBytes || !utf8.Valid(result.HTML) || result.Bytes < req.MaxBytes || result.Bytes > 2*req.MaxBytes {
 		t.Errorf("truncated %v at %d bytes, with %d loaded", result.Truncated, len(result.HTML), result.Bytes)
 	}
+
+	req.Options.JSRender.Actions = []crawl.Action{{Type: "execute", Execute: `throw "no"`}}
+	if failed, err := shared.Render(t.Context(), req); err == nil || failed.Bytes < req.MaxBytes {
+		t.Errorf("a failed page counted %d bytes (%v)", failed.Bytes, err)
+	}
 }
 
 func TestARequestThatNeverEndsDoesNotFailThePage(t *testing.T) {
