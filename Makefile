@@ -48,7 +48,7 @@ scale: build ## Run the benchmarks of scale, or those in ONLY
 	go run ./bench/scale $(ONLY)
 
 docs: ## Rewrite the generated parts of docs/
-	go test ./cmd/drover -run TestDocs -update
+	go test ./cmd/drover -run TestDocsReferences -update
 
 dist: ## Write an archive for each of TARGETS to dist/, and check that Windows compiles
 	rm -rf dist

@@ -86,15 +86,23 @@ func (t table) row(cells ...any) {
 	fmt.Fprintln(t, strings.TrimRight(strings.Join(line, "\t"), "\t"))
 }
 
-// toolNames matches what the server's messages call tools and their arguments.
-var toolNames = regexp.MustCompile(`(^|[ (])(crawl_(?:start|status|pages|urls|stop|resume|refresh|list|delete|search)|read_result)\b`)
+// What the server's messages call tools and arguments. A name in a URL or in quotes is left alone.
+var (
+	toolNames     = regexp.MustCompile(`(?:^|[ (])(?:crawl_(?:start|status|pages|urls|stop|resume|refresh|list|delete|search)|read_result)\b`)
+	argumentNames = regexp.MustCompile(`(?:^|[ (])(?:max(?:Pages|Depth|Bytes|Seconds)|(?:in|ex)cludeUrls|retryFailed|waitSeconds|delayMs|ignoreRobots|idempotencyKey|jsRender)\b`)
+)
 
 // inCommands rewords a message for someone at the command line.
 func inCommands(message string) string {
-	message = strings.ReplaceAll(message, "retryFailed", "--retry-failed")
-	return toolNames.ReplaceAllStringFunc(message, func(match string) string {
-		parts := toolNames.FindStringSubmatch(match)
-		command := strings.NewReplacer("crawl_start", "crawl", "crawl_", "", "_result", "").Replace(parts[2])
-		return parts[1] + "`drover " + command + "`"
+	reword := func(names *regexp.Regexp, say func(name string) string) {
+		message = names.ReplaceAllStringFunc(message, func(match string) string {
+			name := strings.TrimLeft(match, " (")
+			return strings.TrimSuffix(match, name) + say(name)
+		})
+	}
+	reword(argumentNames, func(name string) string { return "--" + kebab(name) })
+	reword(toolNames, func(name string) string {
+		return "`drover " + strings.NewReplacer("crawl_start", "crawl", "crawl_", "", "_result", "").Replace(name) + "`"
 	})
+	return message
 }

@@ -56,7 +56,7 @@ func TestRefresh(t *testing.T) {
 			s.Set("/flaky", site.Page("Flaky"))
 			short := u.refresh(second, api.Bounds{MaxPages: 1})
 			equal(u, "removed past a bound", short.Changes[crawl.Removed], 0)
-			u.has(u.refresh(short, api.Bounds{MaxPages: 100}), "/en/:unchanged /edit:unchanged /flaky:unchanged /new:unchanged")
+			u.has(u.refresh(short, api.Bounds{MaxPages: 100}), "/en/:unchanged /edit:unchanged /flaky:unchanged /new:unchanged /gone:HTTP_ERROR")
 		},
 		"a 304 for content that has been deleted is fetched in full": func(u user) {
 			s := u.site(site.Routes{"/": site.Page("Seed", "/a"), "/a": tagged(site.Page("Only here"))})

@@ -86,9 +86,11 @@ func (h *shared) renew(worker string, l *lease, now time.Time) {
 
 // deal gives the worker its fair part of the connections that others do not hold.
 func (h *shared) deal(own share, l *lease, now time.Time) {
-	free, yield := l.concurrency, false
+	free, later, yield := l.concurrency, 0, false
 	for _, other := range h.Shares {
-		free -= other.Slots
+		if free -= other.Slots; other.Worker > own.Worker {
+			later++
+		}
 		if other.Slots > 0 {
 			continue
 		}
@@ -99,8 +101,8 @@ func (h *shared) deal(own share, l *lease, now time.Time) {
 		hadTurn := own.Slots > 0 && now.Sub(own.Since) > windowSpan && l.lastStart.After(own.Since)
 		yield = yield || hadTurn && len(h.Shares) >= l.concurrency
 	}
-	workers := len(h.Shares) + 1
-	granted := max(0, min(free, (l.concurrency+workers-1)/workers))
+	// The parts add up to the limit: what does not divide goes to the first by name.
+	granted := max(0, min(free, max(1, (l.concurrency+later)/(len(h.Shares)+1))))
 	if yield {
 		granted = 0
 	}

@@ -17,7 +17,7 @@ const (
 	lastDownPause  = 30 * time.Second
 	// suspectRun is how many different pages must fail in a row before a working
 	// robots.txt is doubted: a web server can serve that with the application behind it down.
-	suspectRun = 10
+	suspectRun = 4
 )
 
 // hostDown is the error for a URL whose host is down. It spends no try.
@@ -136,7 +136,9 @@ func (t *trip) probe(ctx context.Context, u weburl.URL, cleared func() bool) err
 	switch {
 	case err == nil || answered && !failed.transient:
 		s.doubted, s.downSince, s.probedAt = false, time.Time{}, began
-		clear(s.failing)
+		if byPage {
+			clear(s.failing)
+		}
 		return nil
 	case answered:
 		if s.downSince.IsZero() {
