@@ -271,9 +271,3 @@ func (s *Store) Stored(ctx context.Context, c *Crawl, u weburl.URL) (bool, error
 	return first(collect(ctx, s.lanes, pgx.RowTo[bool], `SELECT EXISTS (SELECT FROM urls WHERE crawl_id = $1 AND key = $2 AND outcome = 'stored')`,
 		c.ID, KeyOf(c.Spec.Rules, u)))
 }
-
-// HasAnswered reports whether the crawl has stored any page of an origin.
-func (s *Store) HasAnswered(ctx context.Context, c *Crawl, origin string) (bool, error) {
-	return first(collect(ctx, s.lanes, pgx.RowTo[bool], `SELECT EXISTS (SELECT FROM pages WHERE crawl_id = $1
-		AND left(url, 256) >= $2 || '/' AND left(url, 256) < $2 || '0' AND status = 'stored')`, c.ID, origin))
-}

@@ -2,11 +2,11 @@ package store
 
 import (
 	"context"
-	"math"
 	"slices"
 	"strconv"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/drover/drover/internal/crawl"
@@ -50,69 +50,67 @@ type PageFilter struct {
 }
 
 const (
-	// nearRows is how far a prefix is sought in commit order. A prefix that is
-	// rare there is quicker to find by URL.
-	nearRows = 2000
-	// indexedURLLength is how much of a URL pages_by_url holds.
+	// blockRows and indexedURLLength are those of pages_by_url.
+	blockRows        = 2048
 	indexedURLLength = 256
+	// fewRows are quicker to test one by one than to look for by URL.
+	fewRows = 4 * blockRows
 )
 
 // Pages returns rows of a crawl, as far as c.LastSeq.
 func (s *Store) Pages(ctx context.Context, c *Crawl, f PageFilter) ([]Row, error) {
-	low, high := f.Gap+1, c.LastSeq
+	low, high, step, direction := f.Gap+1, c.LastSeq, 1, ""
 	if f.Backward {
-		low, high = 1, min(f.Gap, high)
+		low, high, step, direction = 1, min(f.Gap, high), -1, " DESC"
 	}
-	if low > high || f.Status == crawl.Stored && c.Progress.Stored == 0 {
-		return nil, nil
-	}
-	if f.URLPrefix == "" || high-low < nearRows {
-		return s.pagesBetween(ctx, c, f, low, high, false)
-	}
-	nearLow, nearHigh, farLow, farHigh := low, low+nearRows-1, low+nearRows, high
-	if f.Backward {
-		nearLow, nearHigh, farLow, farHigh = high-nearRows+1, high, low, high-nearRows
-	}
-	near, err := s.pagesBetween(ctx, c, f, nearLow, nearHigh, false)
-	if f.Limit -= len(near); err != nil || f.Limit == 0 {
-		return near, err
-	}
-	far, err := s.pagesBetween(ctx, c, f, farLow, farHigh, true)
-	return append(near, far...), err
-}
-
-func (s *Store) pagesBetween(ctx context.Context, c *Crawl, f PageFilter, low, high int64, byURL bool) ([]Row, error) {
 	args := []any{c.ID, low, high, f.Limit, f.URLPrefix}
-	param := func(value string) string {
+	param := func(value any) string {
 		args = append(args, value)
 		return "$" + strconv.Itoa(len(args))
 	}
-	// Constant text where an index is partial, so that a prepared plan can use it.
-	where := `starts_with(url, $5)`
+	// candidates is how many rows an index leaves to be tested. The status is
+	// constant text, so that a prepared plan can use its partial index.
+	where, candidates := `starts_with(url, $5)`, high-low+1
 	switch f.Status {
 	case crawl.Failed:
-		where += ` AND status = 'failed'`
+		where, candidates = where+` AND status = 'failed'`, min(candidates, c.Progress.Failed)
 	case crawl.Stored:
-		where += ` AND status = 'stored'`
+		if where += ` AND status = 'stored'`; c.Progress.Stored == 0 {
+			return nil, nil
+		}
 	}
 	if f.Change != "" {
-		where += ` AND change = ` + param(string(f.Change))
+		where, candidates = where+` AND change = `+param(string(f.Change)), min(candidates, c.Progress.Changes[f.Change])
 	}
-	order := ` ORDER BY seq`
-	if f.Backward {
-		order += ` DESC`
+	if candidates <= 0 {
+		return nil, nil
 	}
-	sql := `SELECT seq, record FROM pages WHERE crawl_id = $1 AND seq BETWEEN $2 AND $3 AND ` + where + order + ` LIMIT $4`
-	// The failed rows and each change have a small index of their own.
-	if byURL && f.Status != crawl.Failed {
-		// URLs are ASCII, so DEL sorts after any that has the prefix.
+	sql := `SELECT seq, record FROM pages WHERE crawl_id = $1 AND seq BETWEEN $2 AND $3 AND ` + where + ` ORDER BY seq` + direction + ` LIMIT $4`
+	if f.URLPrefix != "" && candidates > fewRows {
+		from, to := low/blockRows, high/blockRows
+		if f.Backward {
+			from, to = to, from
+		}
+		// URLs are ASCII, so DEL sorts after any that has the prefix. The inner
+		// order holds the planner to pages_by_url.
 		start := param(f.URLPrefix[:min(len(f.URLPrefix), indexedURLLength)])
-		sql = `SELECT m.seq, p.record FROM (
-				SELECT seq FROM pages WHERE crawl_id = $1 AND left(url, 256) >= ` + start + ` AND left(url, 256) < ` + start + ` || chr(127)
-					AND seq + 0 BETWEEN $2 AND $3 ORDER BY seq + 0` + order[len(` ORDER BY seq`):] + `) m,
-			LATERAL (SELECT record FROM pages WHERE crawl_id = $1 AND seq = m.seq AND ` + where + ` LIMIT 1) p LIMIT $4`
+		sql = `SELECT p.* FROM generate_series(` + param(from) + `::bigint, ` + param(to) + `::bigint, ` + param(step) + `::bigint) block, LATERAL (
+			SELECT * FROM (
+				SELECT seq, record FROM pages WHERE crawl_id = $1 AND seq / 2048 = block AND seq + 0 BETWEEN $2::bigint AND $3::bigint
+					AND left(url, 256) >= ` + start + ` AND left(url, 256) < ` + start + ` || chr(127) AND ` + where + ` ORDER BY left(url, 256)) matching
+			ORDER BY seq` + direction + ` LIMIT $4) p LIMIT $4`
 	}
 	return collect(ctx, s.pool, pgx.RowToStructByPos[Row], sql, args...)
+}
+
+// HasAnswered reports whether the crawl has stored any page of an origin.
+func (s *Store) HasAnswered(ctx context.Context, id uuid.UUID, origin string) (bool, error) {
+	c, err := s.Crawl(ctx, AnyTenant, id)
+	if err != nil {
+		return false, err
+	}
+	rows, err := s.Pages(ctx, c, PageFilter{Status: crawl.Stored, URLPrefix: origin + "/", Limit: 1})
+	return len(rows) > 0, err
 }
 
 // Page returns one row by its number.
@@ -156,62 +154,4 @@ func (s *Store) Copies(ctx context.Context, tenant string, optionsDigest []byte,
 		copies[urls[n-1]] = record
 	}
 	return copies, rows.Err()
-}
-
-// Position is a place in one outcome's list of URLs.
-type Position struct {
-	Host string `json:"h,omitempty"`
-	Rank int    `json:"r,omitempty"`
-	N    int64  `json:"n"`
-}
-
-// Fate is what became of a URL.
-type Fate struct {
-	URL      string
-	Outcome  crawl.Outcome
-	Kind     Kind
-	Reason   crawl.Reason
-	Detail   string
-	Referrer string
-	Depth    int
-	Position
-}
-
-// fateColumns gives a failed URL its row's error as the detail.
-const fateColumns = `u.url, u.outcome, u.kind, u.reason,
-	CASE WHEN u.outcome = 'failed' THEN coalesce((SELECT concat_ws(': ', record->'page'->'error'->>'code', record->'page'->'error'->>'message')
-		FROM pages WHERE key = u.key AND crawl_id = u.crawl_id LIMIT 1), '') ELSE u.detail END,
-	u.referrer, u.depth, u.host, u.rank`
-
-// Fate returns what became of u, or ErrNotFound if the crawl never met it.
-func (s *Store) Fate(ctx context.Context, c *Crawl, u weburl.URL) (Fate, error) {
-	return s.FateOfText(ctx, c, identity(c.Spec.Rules, u))
-}
-
-// FateOfText is Fate for the kept beginning of a link that was too long.
-func (s *Store) FateOfText(ctx context.Context, c *Crawl, url string) (Fate, error) {
-	return first(collect(ctx, s.pool, pgx.RowToStructByPos[Fate],
-		`SELECT `+fateColumns+`, u.ord FROM urls u WHERE crawl_id = $1 AND key = $2`, c.ID, textKey(url)))
-}
-
-// Fates lists the URLs with an outcome. The remaining ones come by host, each
-// host's in the order they will be fetched.
-func (s *Store) Fates(ctx context.Context, c *Crawl, outcome crawl.Outcome, after Position, limit int) ([]Fate, error) {
-	scan := pgx.RowToStructByPos[Fate]
-	switch outcome {
-	case crawl.Remaining:
-		return collect(ctx, s.pool, scan, `SELECT `+fateColumns+`, u.ord FROM urls u
-			WHERE crawl_id = $1 AND outcome = 'remaining' AND kind IN ('seed', 'link') AND (host, rank, ord) > ($2, $3, $4)
-			ORDER BY host, rank, ord LIMIT $5`, c.ID, after.Host, max(min(after.Rank, math.MaxInt32), math.MinInt32), after.N, limit)
-	case crawl.Skipped:
-		return collect(ctx, s.pool, scan, `SELECT `+fateColumns+`, u.ord FROM urls u
-			WHERE crawl_id = $1 AND outcome = 'skipped' AND ord > $2 ORDER BY ord LIMIT $3`, c.ID, after.N, limit)
-	}
-	status := `'stored'`
-	if outcome == crawl.Failed {
-		status = `'failed'`
-	}
-	return collect(ctx, s.pool, scan, `SELECT `+fateColumns+`, p.seq FROM pages p,
-		LATERAL (SELECT * FROM urls WHERE crawl_id = $1 AND key = p.key LIMIT 1) u
-		WHERE p.crawl_id = $1 AND p.status = `+status+` AND p.seq > $2 ORDER BY p.seq LIMIT $3`, c.ID, after.N, limit)
 }

@@ -95,7 +95,7 @@ func (t *trip) diagnose(ctx context.Context, f *failure) error {
 	s.mu.Unlock()
 	if !wasUp {
 		// Another worker, or an earlier run, may have seen it up.
-		if stored, err := t.Store.HasAnswered(ctx, t.crawl, f.url.Origin()); err != nil || !stored {
+		if stored, err := t.Store.HasAnswered(ctx, t.crawl.PublicID, f.url.Origin()); err != nil || !stored {
 			return err
 		}
 	}
