@@ -108,6 +108,8 @@ func (t Tenant) diagnose(ctx context.Context, _ api.None) (d api.Diagnosis, _ er
 	switch health, err := t.Store.Health(ctx); {
 	case err != nil:
 		check("postgres", false, "%v; check DROVER_DATABASE_URL, the disk and the server's log", err)
+	case t.Store.DiskFull(ctx):
+		check("postgres", false, "%s, and crawls go on by themselves", diskFull)
 	case !health.Durable:
 		check("postgres", false, "fsync or synchronous_commit is off, so a crash can lose pages; turn both on")
 	case health.Workers == 0:

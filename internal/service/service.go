@@ -214,12 +214,14 @@ func (s *Service) explain(ctx context.Context, operation string, err error) *cra
 	s.Log.Error("a call failed", "operation", operation, "error", err)
 	switch {
 	case store.IsFull(err):
-		return crawl.Errorf(crawl.Unavailable, "the database's disk is full; free some space (deleting crawls helps), and try again")
+		return crawl.Errorf(crawl.Unavailable, "%s, and try again", diskFull)
 	case store.IsUnavailable(err):
 		return crawl.Errorf(crawl.Unavailable, "the database is unavailable; try again shortly, and if it lasts, run `drover doctor`")
 	}
 	return crawl.Errorf(crawl.Internal, "Drover failed; try again, and if it lasts, see the server's log")
 }
+
+const diskFull = "the database's disk is full; free some space"
 
 var errNoCrawl = crawl.Errorf(crawl.NotFound, "no such crawl; crawl_list shows yours")
 

@@ -38,7 +38,9 @@ func (t Tenant) statuses(ctx context.Context, crawls ...*store.Crawl) ([]api.Sta
 	}
 	statuses := make([]api.Status, len(crawls))
 	for i, c := range crawls {
-		statuses[i] = t.statusOf(c, contexts[i])
+		if statuses[i] = t.statusOf(c, contexts[i]); isStalled(c) && t.Store.DiskFull(ctx) {
+			statuses[i].WaitingOn, statuses[i].ETASeconds = "disk space: "+diskFull, 0
+		}
 	}
 	return statuses, nil
 }
@@ -85,6 +87,12 @@ func (t Tenant) statusOf(c *store.Crawl, around store.Context) api.Status {
 		status.Tenant = c.Tenant
 	}
 	return status
+}
+
+// isStalled reports whether a crawl has gone without a page for no reason that it knows.
+func isStalled(c *store.Crawl) bool {
+	const stalledAfter = 5 // seconds
+	return c.State == crawl.Running && c.Progress.Waiting == nil && c.Clock-max(c.Progress.LastPage, c.Progress.RunStart) > stalledAfter
 }
 
 func waitingOn(c *store.Crawl, around store.Context) string {

@@ -97,20 +97,3 @@ func (s *Store) PublishPolicy(ctx context.Context, digests map[string]string) er
 func (s *Store) Policy(ctx context.Context) (map[string]string, error) {
 	return first(collect(ctx, s.pool, pgx.RowTo[map[string]string], `SELECT coalesce(jsonb_object_agg(setting, digest), '{}') FROM policy`))
 }
-
-// Health is a view of the whole installation.
-type Health struct {
-	Workers, Lanes, Running int64
-	DatabaseBytes           int64
-	Version                 string
-	// Durable is false if fsync or synchronous_commit is off.
-	Durable bool
-}
-
-// Health reads the installation's vital signs.
-func (s *Store) Health(ctx context.Context) (Health, error) {
-	return first(collect(ctx, s.pool, pgx.RowToStructByPos[Health], `
-		SELECT (SELECT count(*) FROM live_workers), (SELECT count(*) FROM live_lanes), (SELECT count(*) FROM crawls WHERE state = 'running'),
-			pg_database_size(current_database()), current_setting('server_version'),
-			current_setting('fsync') = 'on' AND current_setting('synchronous_commit') <> 'off'`))
-}

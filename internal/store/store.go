@@ -40,6 +40,7 @@ type Store struct {
 	pool, lanes, leases *pgxpool.Pool
 	log                 *slog.Logger
 	watchers            watchers
+	disk                diskProbe
 }
 
 // Open connects to the database at url, which Migrate has prepared.
@@ -53,6 +54,7 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*Store, error) {
 		return err
 	}
 	s := &Store{log: log}
+	s.disk.due.Interval = diskProbeEvery
 	for pool, size := range map[**pgxpool.Pool]int32{&s.pool: callerConnections, &s.lanes: laneConnections, &s.leases: leaseConnections} {
 		sized := config.Copy()
 		sized.MaxConns = size

@@ -264,3 +264,16 @@ func TestAnyChunkReadsAsThatPartOfTheText(t *testing.T) {
 		}
 	})
 }
+
+func TestAFullDiskIsNoticed(t *testing.T) {
+	f := newFixture(t)
+	f.disk.due.Interval = time.Nanosecond
+	if f.DiskFull(t.Context()) {
+		t.Fatal("a disk with room is called full")
+	}
+	f.exec(`CREATE FUNCTION no_room() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END'`)
+	f.exec(`CREATE EVENT TRIGGER no_room ON ddl_command_start EXECUTE FUNCTION no_room()`)
+	if !f.DiskFull(t.Context()) {
+		t.Error("a full disk is not noticed")
+	}
+}
