@@ -30,7 +30,7 @@ var newsPage = `<title>Harbour wall reopens after storm</title><meta property="o
 	each(3, `<p>The harbour wall reopened on day #, after engineers replaced the stones that the storm had torn out, the council said in a statement.</p>`)+
 	`<figure><img src="/wall.jpg" alt=""><figcaption>The wall, seen from the lighthouse on Tuesday. Photo: Coast Post</figcaption></figure>`+
 	`<p><b>Read more:</b> <a href="/ferry">Ferry timetable changes for the summer season</a></p><h2>What comes next</h2>`+
-	each(3, `<p>Work on pier # will begin in the autumn, and the fishing fleet will use the northern quay until the repairs there are finished.</p>`)+
+	`<p>Advertisement</p>`+each(3, `<p>Work on pier # will begin in the autumn, and the fishing fleet will use the northern quay until the repairs there are finished.</p>`)+
 	`</div></article><div class="related">`+
 	each(4, `<div class="teaser"><h3><a href="/t#">Teaser headline #</a></h3><p>A short summary of another story, which readers may also like.</p></div>`)+
 	`</div><div id="comments"><h2>3 comments</h2>`+
@@ -49,12 +49,16 @@ func TestMainContent(t *testing.T) {
 	}{
 		"news": {newsPage,
 			[]string{"# Harbour wall", "day 1", "wall.jpg", "## What comes next", "pier 3"},
-			append([]string{"news desk", "Facebook", "lighthouse", "Ferry", "Teaser", "summary", "Thanks"}, siteChrome...)},
+			append([]string{"news desk", "Facebook", "lighthouse", "Ferry", "Advertisement", "Teaser", "summary", "Thanks"}, siteChrome...)},
 		"thread": {threadPage, []string{"# Which anchor", "anchor 1", "anchor 6"}, append([]string{"Report"}, siteChrome...)},
 		"manual of an unknown generator": {
 			site(`<div class="sidebar">` + each(30, `<a href="/p#">Page #</a> `) + `</div><div class="doc"><h1>Options</h1>` +
 				each(6, prose+`<h2>opt#</h2><pre>run --opt#</pre><p>See <a href="/o">other#</a>.</p><table><tr><th>k<th>v<tr><td><a href="/k">key#</a><td>1</table>`) + `</div>`),
 			[]string{"## opt1", "run --opt1", "other3", "key1", "run --opt6", "key6"}, append([]string{"Page 7"}, siteChrome...)},
+		"code apart from the text": {
+			site(`<h1>Source</h1><div>` + strings.Repeat(prose, 8) + `<pre>run</pre></div><div><div><pre>import tides</pre></div></div>`),
+			[]string{"import tides"}, siteChrome},
+		"title said twice": {site(`<h1>Fees</h1><div><h2>Fees</h2>` + strings.Repeat(prose, 8) + `</div>`), []string{"# Fees"}, []string{"## Fees"}},
 		"generated manual": {
 			`<meta name="generator" content="DocBook XSL"><div class="navheader"><table><tr><td><a href="p">Prev</a></table></div>` +
 				`<div class="sect1" id="navigation"><h2>Navigation</h2><ul><li><a href="a">Only a link</a></ul></div>`,

@@ -188,6 +188,7 @@ var hostile = map[string][2]string{
 	"tabs":            {"", "<i role=tab>a</i><p role=tabpanel>b"},
 	"footnotes":       {"", "<sup><a href=#a>1</a></sup><p id=a>b"},
 	"streamed":        {"", `<template id="B:1"></template><!--/$--><div id="S:1">a`},
+	"TeX":             {"", `\(a $b \[`},
 	"ampersands":      {"", "&a&#"},
 	"script comments": {"<script>", "<!--<script>"},
 	"paragraphs":      {"", prose},

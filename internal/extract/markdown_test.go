@@ -33,6 +33,7 @@ var markdownCases = []struct{ name, html, want string }{
 	{"lazy images", `<img alt="Map" src="data:image/gif;base64,R0" data-src="/m.png"><noscript><img src="/m.png"></noscript> ` +
 		`<img src="data:image/png;base64,QQ"><img src="/p.gif" width=1 height=1><img srcset="/s,1.png 1x, /l,2.png 2x">`,
 		"![Map](https://h.test/m.png) ![](https://h.test/l,2.png)"},
+	{"placeholder image", `<img src="/placeholder.svg" srcset="/d.png 2x">`, "![](https://h.test/d.png)"},
 
 	{"code with its language", `<pre><code class="hljs language-Go">a  b` + "\r\n\tc\n</code></pre>", "'''go\na  b\n\tc\n'''"},
 	{"language on a wrapper", `<div class="highlight-sql"><div class="highlight"><pre>a</pre></div></div>`, "'''sql\na\n'''"},
@@ -40,6 +41,10 @@ var markdownCases = []struct{ name, html, want string }{
 	{"lines as spans", `<pre><span class="line">a</span><span class="line"></span><span class="line"> b</span></pre>`, "'''\na\n\n b\n'''"},
 	{"lines as spans and newlines", "<pre><span class=line>a</span>\n<span class=line></span>\n<span class=line>b</span></pre>", "'''\na\n\nb\n'''"},
 	{"lines as divs", "<pre><div>a<br></div><div><div>b</div></div>\n<div>c</div><button>Copy</button></pre>", "'''\na\nb\nc\n'''"},
+	{"lines by attribute and style", `<pre><span data-line>a</span><span style="display:block">b</span><span class="codeLine_x1">c</span>d</pre>`, "'''\na\nb\nc\nd\n'''"},
+	{"empty line with a break", "<pre><span class=token-line>a<br></span><span class=token-line>\n<br></span><span class=token-line>b</span></pre>", "'''\na\n\nb\n'''"},
+	{"code in an editor", `<div class="cm-content" data-language="js"><div class="cm-line">a</div><div class="cm-line"> b</div></div>`, "'''js\na\n b\n'''"},
+	{"code without pre", "<div><code class=language-sh>a\n b</code></div><p>Run <code class=language-sh>c\nd</code></p>", "'''sh\na\n b\n'''\n\nRun 'c d'"},
 	{"inline line numbers", "<pre><span class=linenos>1</span>a = <span class=hljs-number>7</span>\n<span style='user-select:none'>2</span>b</pre>",
 		"'''\na = 7\nb\n'''"},
 	{"gutter", `<table><tr><td><pre>1` + "\n" + `2</pre><td><pre><code data-lang="c">a<br> b</code></pre></table>`, "'''c\na\n b\n'''"},
@@ -66,10 +71,16 @@ var markdownCases = []struct{ name, html, want string }{
 
 	{"tabs", `<div role=tablist><button role=tab>A</button><button role=tab>B</button></div><div role=tabpanel>a</div><div role=tabpanel hidden>b</div>`,
 		"**A**\n\na\n\n**B**\n\nb"},
+	{"Bootstrap tabs", `<ul class="nav"><li><a data-toggle=tab href=#x>A</a><li><a data-toggle=tab href=#y>B</a></ul>` +
+		`<div id=x class=tab-pane>a</div><div id=y class=tab-pane style="display:none">b</div>`, "**A**\n\na\n\n**B**\n\nb"},
+	{"faint text", `<p style="opacity:0">x</p><p style="font-size:0px">x</p><p style="height:0;overflow:hidden">x</p>` +
+		`<p style="opacity:0;transform:scale(2)">fades in</p>`, "fades in"},
 	{"nested tabs", `<ul><li role=tab>A<li role=tab>B</ul><div role=tabpanel><ul><li role=tab>C</ul><div role=tabpanel>c</div></div><div role=tabpanel>b</div>`,
 		"**A**\n\n**C**\n\nc\n\n**B**\n\nb"},
 	{"collapsed sections", `<details><summary>Q</summary>a</details><h3><button aria-controls="x">R</button></h3><div id="x" hidden>b</div>`,
 		"**Q**\n\na\n\n### R\n\nb"},
+	{"answer behind a question", `<h3>Why?</h3><div hidden>a</div><p>How?</p><div hidden>x</div>`, "### Why?\n\na\n\nHow?"},
+	{"heading as a summary", `<details><summary><h3>Q <button>Copy</button></h3></summary>a</details>`, "### Q\n\na"},
 	{"hidden text", `a<p hidden>x</p><p style="DISPLAY: none !important">x</p><span class="sr-only">x</span><i aria-hidden="true">x</i>` +
 		`<template>x</template><select><option>x</select><dialog>x</dialog><noscript>Enable JavaScript</noscript><p class="hidden md:block">b</p>`, "a\n\nb"},
 	{"streamed content", `<p>a</p><!--$?--><template id="B:1"></template>Loading<!--/$--><p>c</p><div hidden id="S:1"><p>b</p></div>`, "a\n\nb\n\nc"},
@@ -81,6 +92,9 @@ var markdownCases = []struct{ name, html, want string }{
 		`</semantics></math></span><span class="katex-html" aria-hidden="true">x1</span></span>`, "$x_1$"},
 	{"MathJax", `<span class="MathJax_Preview">x</span><span class="MathJax">x</span><script type="math/tex; mode=display">x^2</script>`, "$$\nx^2\n$$"},
 	{"TeX as text", `<span class="math">\(a*b\)</span> <span class="math">is fun</span>`, "$a*b$ is fun"},
+	{"TeX left in the text", `<p>Let \(a_1 * b\) and $x^2$ cost $5 or $6, so $$y = \frac{1}{2}$$ holds.</p>`,
+		"Let $a_1 * b$ and $x^2$ cost $5 or $6, so\n\n$$\ny = \\frac{1}{2}\n$$\n\nholds."},
+	{"markup in TeX", `<p>\(a&lt;b> [c](d)\)</p>`, "$a< b> [c] (d)$"},
 	{"MathML", "<math><mfrac><msup><mi>x</mi><mn>2</mn></msup><msqrt><mi>y</mi></msqrt></mfrac></math>", `$\frac{x^2}{\sqrt{y}}$`},
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // maxFeatures is room for the features of both forests.
-const maxFeatures = 224
+const maxFeatures = 208
 
 // scratch is the memory that judging reuses.
 type scratch struct {
@@ -229,6 +229,10 @@ func (l *Layout) describeText(r *row, b *Block) {
 	r.count(b.repeats)
 	r.count(b.earlier)
 	r.count(b.imagesBefore)
+	r.count(b.boilerplate())
+	for _, count := range b.cues[noCue+1:] {
+		r.put(count)
+	}
 }
 
 func (l *Layout) describeMarkup(r *row, b *Block) {
@@ -274,6 +278,7 @@ func (l *Layout) describeSurroundings(r *row, i int) {
 	}
 	near := &l.boxes[l.around(b)]
 	r.share(int32(i)-near.firstBlock, near.blocks-1)
+	r.share(near.pleas, near.blocks)
 	repeated := &l.boxes[l.inherited[b.box].repeated]
 	r.count(repeated.twins)
 	r.count(repeated.length)
@@ -310,6 +315,9 @@ func (l *Layout) describePlace(r *row, i int, o *outline) {
 	r.flag(o.before.length >= o.commentsAt)
 	r.share(o.heading.inTitle, o.heading.terms)
 	r.share(o.heading.linked, o.heading.length)
+	r.count(o.heading.boilerplate())
+	r.put(o.heading.cues[pointerCue])
+	r.put(o.heading.cues[replyCue])
 	r.share(l.groups[b.group].prose, o.topGroup)
 	r.share(l.boxes[l.around(b)].score, core.score)
 	r.signed(int32(i) - core.firstBlock)

@@ -13,13 +13,13 @@ type tally struct {
 	prose          int32 // the unlinked length of blocks that read like sentences
 	blocks, images int32
 	prices         int32 // blocks with a currency sign
-	weights        int32 // of the blocks' words
+	pleas          int32 // blocks with words of boilerplate
 }
 
 func (t *tally) add(o *tally) {
 	t.length, t.linked, t.prose = t.length+o.length, t.linked+o.linked, t.prose+o.prose
 	t.blocks, t.images = t.blocks+o.blocks, t.images+o.images
-	t.prices, t.weights = t.prices+o.prices, t.weights+o.weights
+	t.prices, t.pleas = t.prices+o.prices, t.pleas+o.pleas
 }
 
 // Block is a run of text between block boundaries: the unit that is kept or dropped.
@@ -200,7 +200,7 @@ func (l *Layout) sum() {
 		if b.blocks = 1; b.length >= sentence && 2*b.linked < b.length && (b.stops+b.commas > 0 || b.length > 3*sentence) {
 			b.prose = b.length - b.linked
 		}
-		b.prices, b.weights = min(b.currency, 1), b.weight
+		b.prices, b.pleas = min(b.currency, 1), min(b.boilerplate(), 1)
 		l.boxes[b.box].add(&b.tally)
 	}
 	for i := len(l.boxes) - 1; i > 0; i-- {

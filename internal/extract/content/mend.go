@@ -2,7 +2,6 @@ package content
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/drover/drover/internal/extract/dom"
 	"github.com/drover/drover/internal/extract/view"
@@ -13,18 +12,13 @@ const asides = chrome | view.Related | view.Promo | view.Signup | view.Comments 
 	view.Caption | view.Media | view.Figure | view.Tags | view.Contents | view.Action | view.Form | view.Filter |
 	view.AsideLandmark | view.Profile
 
-const (
-	// clearPage is the least chance of a page on which the model expects an F1 of 0.84.
-	clearPage = 0.42
-	// storyChance is what a block of such a page needs if the page is a story, whose readers want the text alone.
-	storyChance = 0.65
-)
-
 // decide settles which blocks are kept. It reports false if that is too little to be the page's content.
 func (l *Layout) decide(chances []float32) bool {
 	total, heart := l.weigh(chances)
-	least, technical := l.leastChance(chances, total), l.hasCode(heart)
-	story := l.clues.Article && !l.clues.Thread && !l.clues.Product && !technical && least > clearPage
+	least := l.leastChance(chances, total)
+	body := l.widen(heart, total)
+	technical := l.hasCode(body)
+	story := !technical && l.isArticle() && least > clearPage
 	if story {
 		least = storyChance
 	}
@@ -38,50 +32,44 @@ func (l *Layout) decide(chances []float32) bool {
 	if kept < minLength/6 {
 		return false
 	}
+	l.keepTitle()
 	l.keepStructuresWhole()
-	l.fillHoles(heart, technical)
+	if technical {
+		l.fillManual(body, kept)
+	} else {
+		l.fillText(heart)
+		l.dropRepeats()
+	}
+	if l.isArticle() {
+		l.dropComments()
+	}
 	if story {
 		l.dropInterruptions(heart)
 	}
 	l.keepHeadings(chances, least)
-	l.dropRepeats()
-	if l.title >= 0 {
-		l.keep[l.title] = true
-	}
+	l.keepTitle() // again, since a list or header that holds it may have gone
 	return true
 }
 
-// pointers open the paragraphs that send the reader to another story.
-var pointers = [...]string{"read", "related", "also", "see ", "more", "watch", "don't miss", "recommended", "previous", "next", "sign up", "subscribe", "follow", "click"}
-
-// dropInterruptions drops the captions of a story, and its pointers to other stories.
-func (l *Layout) dropInterruptions(heart int32) {
-	h := &l.boxes[heart]
-	var captions int32
-	isCaption := func(b *Block) bool {
-		topics := l.boxes[b.box].all &^ h.all
-		if 2*b.inTopic > b.length {
-			topics |= b.topics
-		}
-		return topics&view.Caption != 0 && topics&view.Quote == 0
+// keepTitle keeps the page's title, once.
+func (l *Layout) keepTitle() {
+	const near = 12 // blocks
+	if l.title < 0 {
+		return
 	}
-	for i := range l.Blocks {
-		if b := &l.Blocks[i]; l.keep[i] && isCaption(b) {
-			captions += b.length
-		}
-	}
-	gallery := 3*captions > h.length // the captions are the story
-	for i := range l.Blocks {
-		b := &l.Blocks[i]
-		if l.keep[i] && (!gallery && isCaption(b) || 2*b.linked > b.length && !l.inherited[b.box].table && l.isPointer(b)) {
-			l.keep[i] = false
+	for i := max(l.title-near, 0); i < min(l.title+near, len(l.Blocks)); i++ {
+		if b := &l.Blocks[i]; b.hash == l.Blocks[l.title].hash && l.boxes[b.box].tag.IsHeading() {
+			l.keep[i] = i == l.title
 		}
 	}
 }
 
-func (l *Layout) isPointer(b *Block) bool {
-	text := strings.ToLower(strings.TrimLeft(l.Text(b), " \t\r\n[(>»*"))
-	return slices.ContainsFunc(pointers[:], func(start string) bool { return strings.HasPrefix(text, start) })
+// widen returns the smallest box around the heart that has nearly all of the page's mass.
+func (l *Layout) widen(heart int32, total float32) int32 {
+	for heart != 0 && l.masses[heart] < 0.97*total {
+		heart = l.boxes[heart].wider
+	}
+	return heart
 }
 
 // leastChance returns the chance that a block needs to be kept. Expected F1 is
@@ -166,46 +154,70 @@ func (l *Layout) isOwnCode(b *Block, outer *box) bool {
 	return l.page.Facts[box.node].Role == view.CodeBlock && box.all&^outer.all&(chrome|view.Comments) == 0
 }
 
-// fillHoles keeps what the heart of a page must not lack: its code, the plain markup between
-// its kept blocks, and in technical writing all else there that nothing marks as an aside.
-func (l *Layout) fillHoles(heart int32, technical bool) {
-	h := &l.boxes[heart]
-	from, to := int(h.firstBlock), int(h.firstBlock+h.blocks)
-	for i := from; technical && i < to; i++ {
-		b := &l.Blocks[i]
-		inTable := l.inherited[b.box].table && !l.inherited[heart].table && l.boxes[b.box].all&^h.all&chrome == 0
-		l.keep[i] = l.keep[i] || inTable || l.isOwnCode(b, h)
-	}
+// keptSpan returns the blocks of a box from its first kept one to its last.
+func (l *Layout) keptSpan(b *box) (from, to int) {
+	from, to = int(b.firstBlock), int(b.firstBlock+b.blocks)
 	for from < to && !l.keep[from] {
 		from++
 	}
 	for from < to && !l.keep[to-1] {
 		to--
 	}
-	for i := from; i < to; i++ {
+	return from, to
+}
+
+// fillText keeps the plain markup between the kept blocks of a page's heart.
+func (l *Layout) fillText(heart int32) {
+	h := &l.boxes[heart]
+	for i, to := l.keptSpan(h); i < to; i++ {
 		b := &l.Blocks[i]
 		box := &l.boxes[b.box]
-		inner := box.all &^ h.all
-		switch {
-		case l.keep[i] || (inner|b.topics)&asides != 0:
-		case technical:
-			l.keep[i] = inner&view.Post == 0 && (box.tag != dom.Div || l.around(b) == heart)
-		default:
-			plain := l.page.Facts[box.node].Class == 0 && 2*b.linked < b.length && b.weight > -WeightScale/2
-			l.keep[i] = plain && inner == 0 && (l.around(b) == heart || l.boxes[l.around(b)].wider == heart)
-		}
+		plain := l.page.Facts[box.node].Class == 0 && 2*b.linked < b.length && b.pleas == 0 &&
+			box.all&^h.all == 0 && b.topics&asides == 0
+		l.keep[i] = l.keep[i] || plain && (l.around(b) == heart || l.boxes[l.around(b)].wider == heart)
 	}
 }
 
-// keepHeadings keeps a heading with the text that it heads, and drops one that heads nothing.
+// fillManual leaves no holes in technical writing. It keeps the code and tables of the
+// page's body, and all between its kept blocks that nothing marks as an aside.
+func (l *Layout) fillManual(body, kept int32) {
+	h := &l.boxes[body]
+	for i := range l.Blocks {
+		b := &l.Blocks[i]
+		inTable := h.holds(i) && l.inherited[b.box].table && !l.inherited[body].table && l.boxes[b.box].all&^h.all&chrome == 0
+		l.keep[i] = l.keep[i] || inTable || l.isOwnCode(b, h)
+	}
+	from, to := l.keptSpan(h)
+	if body != 0 && float32(kept) > 0.9*float32(h.length) { // the body holds little else
+		from, to = int(h.firstBlock), int(h.firstBlock+h.blocks)
+	}
+	around := h.all // the topics of the kept text, which say nothing against its neighbours
+	for i := from; i < to; i++ {
+		b := &l.Blocks[i]
+		box := &l.boxes[b.box]
+		if l.keep[i] {
+			around = h.all | l.boxes[l.around(b)].all&^view.Post
+			continue
+		}
+		topics := box.all &^ around
+		if 2*b.inTopic > b.length {
+			topics |= b.topics
+		}
+		widget := box.tag == dom.Div && l.around(b) != body && (l.clues.Article || l.clues.Thread)
+		l.keep[i] = topics&(asides|view.Post) == 0 && !widget
+	}
+}
+
+// keepHeadings keeps a heading or label with the text that it heads.
 func (l *Layout) keepHeadings(chances []float32, least float32) {
 	for i := len(l.Blocks) - 2; i >= 0; i-- {
 		b := &l.Blocks[i]
 		box := &l.boxes[b.box]
-		if (box.tag.IsHeading() || box.tag == dom.Dt || l.page.Facts[box.node].Role == view.Label) &&
-			l.keep[i+1] && chances[i] > least/3 {
-			l.keep[i] = true
+		if !l.keep[i+1] {
+			continue
 		}
+		titles := box.tag.IsHeading() || box.tag == dom.Dt
+		l.keep[i] = l.keep[i] || titles && chances[i] > least/3 || l.page.Facts[box.node].Role == view.Label
 	}
 }
 

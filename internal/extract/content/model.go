@@ -29,25 +29,30 @@ func Trained() (*Model, error) {
 	if err := json.Unmarshal(trained, &m); err != nil {
 		return nil, fmt.Errorf("read the extraction model: %w", err)
 	}
-	m.Vocabulary = NewVocabulary(m.Vocabulary.Text, m.Vocabulary.Names)
+	m.Vocabulary = NewVocabulary(m.Vocabulary.Names)
 	return &m, nil
 }
 
 // WeightScale is the weight of a word that multiplies the odds of content by e.
 const WeightScale = 32
 
-// Vocabulary says how much each word speaks for or against a block being content.
+// Vocabulary is what the model knows of words.
 type Vocabulary struct {
-	// Text weighs the words of a block, and Names those of the classes around it.
-	Text  map[string]int8 `json:"text"`
+	// Names says how much each word of a class speaks for or against the blocks inside being content.
 	Names map[string]int8 `json:"names"`
 
-	text, names wordTable
+	names, cues wordTable
 }
 
 // NewVocabulary makes a Vocabulary from the weights of lower-case words.
-func NewVocabulary(text, names map[string]int8) *Vocabulary {
-	return &Vocabulary{Text: text, Names: names, text: newWordTable(text), names: newWordTable(names)}
+func NewVocabulary(names map[string]int8) *Vocabulary {
+	return &Vocabulary{Names: names, names: newWordTable(names), cues: cues}
+}
+
+// Foreign returns a Vocabulary that reads a page's text as if it were not in English.
+func (v Vocabulary) Foreign() *Vocabulary {
+	v.cues = newWordTable(nil)
+	return &v
 }
 
 // wordTable is a hash table with open addressing, which looks a word up by its hash alone.
@@ -57,7 +62,7 @@ type wordTable []struct {
 }
 
 func newWordTable(weights map[string]int8) wordTable {
-	t := make(wordTable, 2<<bits.Len(uint(len(weights))))
+	t := make(wordTable, 4<<bits.Len(uint(len(weights))))
 	for word, weight := range weights {
 		hash, _ := hashWord(word, 0)
 		slot := &t[t.slot(hash)]

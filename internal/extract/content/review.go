@@ -22,7 +22,7 @@ func (l *Layout) Review(chances []float32) (*Matrix, int) {
 		}
 		r.fraction(echoes / float32(b.terms+1))
 		terms = terms[b.terms:]
-		l.describeWords(&r, i, heading)
+		r.signed(l.sums[i] * 8 / LeafScale)
 		for _, other := range [...]int{i - 2, i - 1, i + 1, i + 2, heading} {
 			r.fraction(l.meanChance(chances, other, other+1))
 		}
@@ -50,22 +50,6 @@ func (l *Layout) Review(chances []float32) (*Matrix, int) {
 		l.features = r.at / r.stride
 	}
 	return &l.matrix, l.features
-}
-
-// describeWords says what the vocabulary makes of a block and of those near it.
-func (l *Layout) describeWords(r *row, i, heading int) {
-	b := &l.Blocks[i]
-	r.signed((l.sums[i]*WeightScale/LeafScale + b.weight) / 4)
-	for _, other := range [...]int{i, i - 1, i + 1, heading} {
-		if other < 0 || other == len(l.Blocks) {
-			other = i
-		}
-		r.signed(l.Blocks[other].weight / 2)
-		r.signed(l.Blocks[other].lightest)
-	}
-	near, g := &l.boxes[l.around(b)], &l.groups[b.group]
-	r.signed(near.weights / near.blocks)
-	r.signed(g.weights / g.blocks)
 }
 
 // countTerms counts each term's uses, by the chance of the blocks that use it.

@@ -9,9 +9,8 @@ import (
 	"github.com/drover/drover/internal/extract/view"
 )
 
-// LeadingWords is how many of a block's words are looked up in the vocabulary.
-// Boilerplate gives itself away early.
-const LeadingWords = 24
+// leadingWords is how many of a block's words are looked up. Boilerplate gives itself away early.
+const leadingWords = 32
 
 // termBits is the size of a term's hash.
 const termBits = 12
@@ -22,10 +21,15 @@ type wording struct {
 	words, capitals, digits   int32 // capitals counts the words that start with one
 	stops, commas, separators int32
 	currency, quotes          int32
-	weight, lightest          int32 // the sum and the least of its leading words' weights
-	terms, inTitle            int32 // its longer words, and those of them that the page's title has
-	inDescription             bool  // it has the start of the page's description
+	terms, inTitle            int32           // its longer words, and those of them that the page's title has
+	inDescription             bool            // it has the start of the page's description
+	cues                      [cueCount]uint8 // among its leading words
 	last                      rune
+}
+
+// boilerplate counts the words that a site says about itself or asks of its reader.
+func (w *wording) boilerplate() int32 {
+	return int32(w.cues[appealCue] + w.cues[legalCue] + w.cues[socialCue] + w.cues[creditCue] + w.cues[staffCue])
 }
 
 // reader describes text.
@@ -59,11 +63,10 @@ func (r *reader) read(text string, w *wording) (length int32) {
 		switch {
 		case isLetter(c):
 			hash, end := hashWord(text, i)
-			if w.words < LeadingWords {
-				weight := r.words.text.weight(hash)
-				w.weight, w.lightest = w.weight+weight, min(w.lightest, weight)
+			if w.words < leadingWords {
+				w.cues[r.words.cues.weight(hash)]++
 			}
-			if end-i >= shortestTerm && w.terms < LeadingWords {
+			if end-i >= shortestTerm && w.terms < leadingWords {
 				if w.terms++; r.inTitle(hash) {
 					w.inTitle++
 				}

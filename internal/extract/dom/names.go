@@ -193,13 +193,19 @@ const (
 	AttrClass
 	AttrColspan
 	AttrContent
+	AttrDataBsToggle
 	AttrDataLang
 	AttrDataLanguage
+	AttrDataLazy
 	AttrDataLazySrc
 	AttrDataLazySrcset
+	AttrDataLine
 	AttrDataOriginal
+	AttrDataOriginalSrc
 	AttrDataSrc
 	AttrDataSrcset
+	AttrDataToggle
+	AttrDataWID
 	AttrDatetime
 	AttrDisplay
 	AttrEncoding
@@ -229,18 +235,19 @@ const (
 )
 
 var keyNames = [keyCount]string{
-	AttrAlt: "alt", AttrAlttext: "alttext", AttrAriaControls: "aria-controls",
-	AttrAriaExpanded: "aria-expanded", AttrAriaHidden: "aria-hidden", AttrAriaLabel: "aria-label",
-	AttrAriaLabelledby: "aria-labelledby", AttrAriaLevel: "aria-level", AttrAriaModal: "aria-modal",
-	AttrChecked: "checked", AttrClass: "class", AttrColspan: "colspan", AttrContent: "content",
-	AttrDataLang: "data-lang", AttrDataLanguage: "data-language", AttrDataLazySrc: "data-lazy-src",
-	AttrDataLazySrcset: "data-lazy-srcset", AttrDataOriginal: "data-original", AttrDataSrc: "data-src",
-	AttrDataSrcset: "data-srcset", AttrDatetime: "datetime", AttrDisplay: "display", AttrEncoding: "encoding",
-	AttrHeight: "height", AttrHidden: "hidden", AttrHref: "href", AttrHTTPEquiv: "http-equiv", AttrID: "id",
-	AttrItemprop: "itemprop", AttrItemtype: "itemtype", AttrLang: "lang", AttrName: "name",
-	AttrOpen: "open", AttrProperty: "property", AttrRel: "rel", AttrRole: "role", AttrRowspan: "rowspan",
-	AttrShadowrootmode: "shadowrootmode", AttrSrc: "src", AttrSrcset: "srcset", AttrStart: "start",
-	AttrStyle: "style", AttrTitle: "title", AttrType: "type", AttrWidth: "width",
+	AttrAlt: "alt", AttrAlttext: "alttext", AttrAriaControls: "aria-controls", AttrAriaExpanded: "aria-expanded",
+	AttrAriaHidden: "aria-hidden", AttrAriaLabel: "aria-label", AttrAriaLabelledby: "aria-labelledby",
+	AttrAriaLevel: "aria-level", AttrAriaModal: "aria-modal", AttrChecked: "checked", AttrClass: "class",
+	AttrColspan: "colspan", AttrContent: "content", AttrDataBsToggle: "data-bs-toggle", AttrDataLang: "data-lang",
+	AttrDataLanguage: "data-language", AttrDataLazy: "data-lazy", AttrDataLazySrc: "data-lazy-src",
+	AttrDataLazySrcset: "data-lazy-srcset", AttrDataLine: "data-line", AttrDataOriginal: "data-original",
+	AttrDataOriginalSrc: "data-original-src", AttrDataSrc: "data-src", AttrDataSrcset: "data-srcset",
+	AttrDataToggle: "data-toggle", AttrDataWID: "data-w-id", AttrDatetime: "datetime", AttrDisplay: "display",
+	AttrEncoding: "encoding", AttrHeight: "height", AttrHidden: "hidden", AttrHref: "href",
+	AttrHTTPEquiv: "http-equiv", AttrID: "id", AttrItemprop: "itemprop", AttrItemtype: "itemtype", AttrLang: "lang",
+	AttrName: "name", AttrOpen: "open", AttrProperty: "property", AttrRel: "rel", AttrRole: "role",
+	AttrRowspan: "rowspan", AttrShadowrootmode: "shadowrootmode", AttrSrc: "src", AttrSrcset: "srcset",
+	AttrStart: "start", AttrStyle: "style", AttrTitle: "title", AttrType: "type", AttrWidth: "width",
 }
 
 // String returns the attribute's name.

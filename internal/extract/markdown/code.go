@@ -35,18 +35,18 @@ func (r *Renderer) codeBlock(n dom.ID) {
 	r.fenced(fence, r.language(n), code)
 }
 
-func (r *Renderer) fenced(fence []byte, info string, lines []byte) {
-	r.rawLine(fence)
-	r.out = append(r.out, info...)
-	if len(r.prefix) == 0 {
-		r.rawLine(lines)
+func (w *writer) fenced(fence []byte, info string, lines []byte) {
+	w.rawLine(fence)
+	w.out = append(w.out, info...)
+	if len(w.prefix) == 0 {
+		w.rawLine(lines)
 	} else {
 		for line := range bytes.SplitSeq(lines, []byte("\n")) {
-			r.rawLine(line)
+			w.rawLine(line)
 		}
 	}
-	r.rawLine(fence)
-	r.separate(blankLine)
+	w.rawLine(fence)
+	w.separate(blankLine)
 }
 
 // codeText gathers a code block's text, whether its lines end in a newline, a
@@ -79,7 +79,9 @@ func (t *codeText) readLine(n dom.ID) {
 		t.write("\n")
 	}
 	start := len(t.out)
-	t.read(n)
+	if t.read(n); string(t.out[start:]) == "\n\n" { // Prism gives an empty line both a newline and a br
+		t.out = t.out[:start+1]
+	}
 	t.lineEnded = t.lineEnded || len(t.out) == start || t.out[len(t.out)-1] != '\n'
 }
 
@@ -168,22 +170,4 @@ func (r *Renderer) languageOf(n dom.ID, own bool) string {
 		previous = class
 	}
 	return ""
-}
-
-// formula writes maths once, as TeX between dollar signs.
-func (r *Renderer) formula(n dom.ID) {
-	tex, display := r.page.TeX(n)
-	if tex == "" {
-		return
-	}
-	if display && r.joiner == "" {
-		r.separate(blankLine)
-		r.fenced([]byte("$$"), "", []byte(tex))
-		return
-	}
-	if r.inCell {
-		tex = strings.ReplaceAll(tex, "|", `\|`)
-	}
-	r.beforeMarkup()
-	r.out = append(append(append(r.out, '$'), tex...), '$')
 }

@@ -3,6 +3,7 @@ package markdown
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/drover/drover/internal/extract/dom"
@@ -198,6 +199,11 @@ func (r *Renderer) styled(n dom.ID, s style) {
 
 // label writes a term, or the title of a tab, note or collapsed section, in bold.
 func (r *Renderer) label(n dom.ID) {
+	const reach = 16
+	if slices.ContainsFunc(r.page.Nodes[n:min(r.page.End(n), n+reach)], func(c dom.Node) bool { return c.Tag.IsHeading() && c.Parent >= n }) {
+		r.block(n) // the heading stands out already
+		return
+	}
 	r.separate(blankLine)
 	r.styled(n, strong)
 	r.separate(blankLine)
@@ -281,8 +287,8 @@ func (r *Renderer) image(n dom.ID) {
 	r.beforeMarkup()
 	r.out = append(r.out, "!["...)
 	depth := r.code
-	r.code = 0
+	r.code, r.inAlt = 0, true
 	r.text(strings.TrimSpace(r.page.Attr(n, dom.AttrAlt)))
-	r.code, r.space = depth, false
+	r.code, r.inAlt, r.space = depth, false, false
 	r.out = append(appendDestination(append(r.out, "]("...), url), ')')
 }

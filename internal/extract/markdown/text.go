@@ -1,6 +1,10 @@
 package markdown
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/drover/drover/internal/extract/view"
+)
 
 // byteClass sorts the bytes of text by the care they need.
 type byteClass uint8
@@ -21,7 +25,7 @@ var classes = func() (all [256]byteClass) {
 	for _, c := range " \t\n\f\r" {
 		all[c] = blank
 	}
-	for _, c := range "\\`*_[]<&~|" {
+	for _, c := range "\\`*_[]<&~|$" {
 		all[c] = markup
 	}
 	all[0xc2], all[0xe2], all[0xee], all[0xef] = multibyte, multibyte, multibyte, multibyte
@@ -47,6 +51,7 @@ func classify(s string) (byteClass, int) {
 
 // text writes running text, with its white space collapsed.
 func (w *writer) text(s string) {
+	mayHoldTeX := w.code == 0 && !w.inAlt
 	for len(s) > 0 {
 		class, size := classify(s)
 		switch class {
@@ -56,6 +61,15 @@ func (w *writer) text(s string) {
 				size++
 			}
 		case markup:
+			if mayHoldTeX && (s[0] == '\\' || s[0] == '$') {
+				length := texInText(s)
+				if length > 0 {
+					w.tex(view.BareTeX(s[:length]))
+					size = length
+					break
+				}
+				mayHoldTeX = length == 0
+			}
 			w.beforeText()
 			if w.needsEscape(s) {
 				w.out = append(w.out, '\\')
@@ -136,6 +150,8 @@ func (w *writer) needsEscape(s string) bool {
 		return false
 	}
 	switch s[0] {
+	case '$':
+		return false
 	case '_':
 		return len(s) == 1 || !isAlphanumeric(s[1]) || len(w.out) == w.lineStart || !isAlphanumeric(w.out[len(w.out)-1])
 	case '<':

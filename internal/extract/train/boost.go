@@ -10,10 +10,10 @@ import (
 const (
 	firstTrees   = 120
 	secondTrees  = 100
-	learningRate = 0.1
-	smoothing    = 30     // added to each leaf's weight, against leaves that fit one page
+	learningRate = 0.13
+	smoothing    = 150    // added to each leaf's weight, against leaves that fit one page
 	sampledRows  = 12_000 // for each tree
-	featureShare = 0.3    // of the features that each tree may ask about
+	featureShare = 0.5    // of the features that each tree may ask about
 	bins         = content.MaxFeature + 1
 )
 

@@ -20,10 +20,10 @@ type page struct {
 
 // block is one example to learn from.
 type block struct {
-	content     float32 // the share of its words that the label has
-	weight      float32 // what getting it wrong would cost the page's score
-	logOdds     float64 // by a first forest that has not seen its host
-	text, names []string
+	content float32 // the share of its words that the label has
+	weight  float32 // what getting it wrong would cost the page's score
+	words   int
+	names   []string // the words of the classes around it
 }
 
 func readShard(path string) ([]*page, error) {
@@ -35,7 +35,7 @@ func readShard(path string) ([]*page, error) {
 	var r reader
 	add := func(source corpus.Page) {
 		p := &page{Page: source, host: crc32.ChecksumIEEE([]byte(source.Address().Hostname()))}
-		if r.read(p, content.NewVocabulary(nil, nil)) {
+		if r.read(p, content.NewVocabulary(nil)) {
 			p.blocks = r.label(p)
 		}
 		pages = append(pages, p)
@@ -66,13 +66,8 @@ func (r *reader) read(p *page, words *content.Vocabulary) (needsModel bool) {
 func (r *reader) label(p *page) []block {
 	blocks, texts := make([]block, len(r.Blocks)), make([][]string, len(r.Blocks))
 	for i := range blocks {
-		text := strings.ToLower(r.Text(&r.Blocks[i]))
-		texts[i] = tokens(text)
-		for word := range content.Words(text) {
-			if len(blocks[i].text) < content.LeadingWords {
-				blocks[i].text = append(blocks[i].text, word)
-			}
-		}
+		texts[i] = tokens(r.Text(&r.Blocks[i]))
+		blocks[i].words = len(texts[i])
 		for names := range r.Names(&r.Blocks[i]) {
 			for word := range content.NameWords(names) {
 				blocks[i].names = append(blocks[i].names, strings.ToLower(strings.Clone(word)))
@@ -101,14 +96,14 @@ func (r *reader) ignoreCutTail(blocks []block) {
 	const paragraph, enough = 15, 4 // words, and paragraphs
 	last, labelled := 0, map[int]int{}
 	for i, b := range blocks {
-		if b.content > 0.5 && len(b.text) >= paragraph {
+		if b.content > 0.5 && b.words >= paragraph {
 			last = i
 			labelled[r.Blocks[i].Group()]++
 		}
 	}
 	end, more := last, 0
 	for i := last + 1; i < len(blocks); i++ {
-		if len(blocks[i].text) >= paragraph && labelled[r.Blocks[i].Group()] >= enough {
+		if blocks[i].words >= paragraph && labelled[r.Blocks[i].Group()] >= enough {
 			end, more = i, more+1
 		}
 	}
@@ -129,7 +124,7 @@ func describe(pages []*page, words *content.Vocabulary, first content.Forest) (e
 	// Nearly all the pages are in English. Some are read as if they were not, so
 	// that the model also learns to do without the words.
 	const foreignShare = 7
-	foreign := content.NewVocabulary(nil, words.Names)
+	foreign := words.Foreign()
 	var r reader
 	for _, p := range pages {
 		if p.host%foreignShare == 0 {
@@ -162,18 +157,6 @@ func (e examples) matrix() *content.Matrix {
 		}
 	}
 	return m
-}
-
-// judge records what a forest makes of each block.
-func (e examples) judge(forest content.Forest) {
-	m := e.matrix()
-	sums := make([]int32, m.Stride)
-	for i := range forest {
-		forest[i].Add(m, sums)
-	}
-	for i, b := range e.blocks {
-		b.logOdds = float64(sums[i]) / content.LeafScale
-	}
 }
 
 func join(sets []examples) (all examples) {

@@ -4,10 +4,11 @@
 //
 //	train [-out model.json] [-dump DIR] SHARD.jsonl.xz...
 //
-// Each shard holds WCXB pages from hosts that no other shard has. Without -out,
-// it prints the word F1 of each shard's pages under a model fitted to the other
-// shards. With -out, it fits one model to all of them. The same shards in the same
-// order always give the same model.
+// Each shard holds WCXB pages from hosts that no other shard has. Without -out, it
+// prints the word F1 of each shard's pages under a model fitted to the other
+// shards, and that of its articles once they are shortened. With -out, it fits one
+// model to all of them. The same shards in the same order always give the same
+// model.
 package main
 
 import (
@@ -83,24 +84,19 @@ func fit(pages []*page) *content.Model {
 			}
 		}
 	}
-	// The classes' words are features of the first forest. The text's words only correct it.
-	var names [parts]map[string]int8
+	var words [parts]*content.Vocabulary
 	var first, second [parts]examples
-	var forests [parts]content.Forest
 	for part := range parts {
-		names[part] = learnNames(others[part])
-		first[part] = describe(held[part], content.NewVocabulary(nil, names[part]), nil)
+		words[part] = learnNames(others[part])
+		first[part] = describe(held[part], words[part], nil)
 	}
 	for part := range parts {
-		forests[part] = boost(join(slices.Concat(first[:part], first[part+1:])), firstTrees)
-		first[part].judge(forests[part])
-	}
-	for part := range parts {
-		second[part] = describe(held[part], content.NewVocabulary(learnText(others[part]), names[part]), forests[part])
+		forest := boost(join(slices.Concat(first[:part], first[part+1:])), firstTrees)
+		second[part] = describe(held[part], words[part], forest)
 	}
 	return &content.Model{
 		Credit:     credit,
-		Vocabulary: content.NewVocabulary(learnText(pages), learnNames(pages)),
+		Vocabulary: learnNames(pages),
 		First:      boost(join(first[:]), firstTrees),
 		Second:     boost(join(second[:]), secondTrees),
 	}

@@ -7,43 +7,26 @@ import (
 	"github.com/drover/drover/internal/extract/content"
 )
 
-// A word is learnt only if this many hosts use it, so that it says nothing of one site or subject.
-const (
-	textHosts = 25
-	nameHosts = 12
-)
+// minHosts is how many hosts must use a word for it to be learnt, so that it says nothing of one site.
+const minHosts = 12
 
-// learnNames weighs the words of the classes around a block.
-func learnNames(pages []*page) map[string]int8 {
-	return learnWords(pages, nameHosts, 0.02, func(b *block) ([]string, float64) { return b.names, 0 })
-}
-
-// learnText weighs a block's own words by what they add to the first forest's judgement.
-func learnText(pages []*page) map[string]int8 {
-	return learnWords(pages, textHosts, 0.03, func(b *block) ([]string, float64) { return b.text, b.logOdds })
-}
-
-// evidence gives a block's words, and the log odds of its being content before they are read.
-type evidence func(*block) (words []string, logOdds float64)
-
-// learnWords fits a logistic regression on the words of each block, by stochastic gradient descent.
-func learnWords(pages []*page, minHosts int, rate float64, evidenceOf evidence) map[string]int8 {
+// learnNames weighs the words of the classes around a block: a logistic regression, by stochastic gradient descent.
+func learnNames(pages []*page) *content.Vocabulary {
 	const (
 		epochs = 3
+		rate   = 0.02
 		decay  = 0.02
 	)
-	ids := commonWords(pages, minHosts, evidenceOf)
+	ids := commonNames(pages)
 	type example struct {
 		*block
 		words []int
-		prior float64
 	}
 	var all []example
 	for _, p := range pages {
 		for i := range p.blocks {
-			words, prior := evidenceOf(&p.blocks[i])
-			e := example{block: &p.blocks[i], prior: prior}
-			for _, word := range words {
+			e := example{block: &p.blocks[i]}
+			for _, word := range e.names {
 				if id, ok := ids[word]; ok {
 					e.words = append(e.words, id)
 				}
@@ -55,7 +38,7 @@ func learnWords(pages []*page, minHosts int, rate float64, evidenceOf evidence) 
 	for epoch := range epochs {
 		random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 		for _, e := range all {
-			sum := bias + e.prior
+			sum := bias
 			for _, id := range e.words {
 				sum += weights[id]
 			}
@@ -73,11 +56,11 @@ func learnWords(pages []*page, minHosts int, rate float64, evidenceOf evidence) 
 			learnt[word] = int8(min(max(weight, math.MinInt8), math.MaxInt8))
 		}
 	}
-	return learnt
+	return content.NewVocabulary(learnt)
 }
 
-// commonWords numbers the words that enough hosts use.
-func commonWords(pages []*page, minHosts int, evidenceOf evidence) map[string]int {
+// commonNames numbers the words that enough hosts use.
+func commonNames(pages []*page) map[string]int {
 	type use struct {
 		hosts int
 		last  uint32 // a shard's pages are sorted by host
@@ -85,8 +68,7 @@ func commonWords(pages []*page, minHosts int, evidenceOf evidence) map[string]in
 	uses, ids := map[string]*use{}, map[string]int{}
 	for _, p := range pages {
 		for i := range p.blocks {
-			words, _ := evidenceOf(&p.blocks[i])
-			for _, word := range words {
+			for _, word := range p.blocks[i].names {
 				u := uses[word]
 				if u == nil {
 					u = new(use)

@@ -53,9 +53,11 @@ func (p *Page) isUnseen(n dom.ID, a *attributes) bool {
 		return true
 	case marks&renderedMathMark != 0 && p.Tag(p.NextSibling(n)) == dom.Script:
 		return true // the script holds its source
-	case (marks&lineNumberMark != 0 || a.unselected) && p.isLineNumber(n):
+	case (marks&(lineNumberMark|unselectedMark) != 0 || a.unselected) && p.isLineNumber(n):
 		return true
 	case a.hidden || marks&(hiddenMark|wideScreenMark) == hiddenMark:
+		return !p.opensOnDemand(n, a)
+	case a.faint && !a.animated && p.End(n) == n+2 && p.Tag(n+1) == dom.Text:
 		return !p.opensOnDemand(n, a)
 	case a.ariaHidden:
 		return fact.Tag != dom.Img && !p.followsSpokenText(n) && !p.opensOnDemand(n, a)
@@ -71,7 +73,8 @@ func (p *Page) labelsContent(n dom.ID, a *attributes) bool {
 	if fact.Role == Tab {
 		return a.role != "tab" || p.Attr(n, dom.AttrAriaControls) == "" || !p.sharesPanel(n)
 	}
-	return n >= p.codeEnd && (a.expands || parent.Tag.IsHeading() || parent.Tag == dom.Dt ||
+	isTitle := (parent.Tag.IsHeading() || parent.Tag == dom.Dt) && p.Tag(p.FirstChild(p.Parent(n))) != dom.Text
+	return n >= p.codeEnd && (a.expands || isTitle ||
 		(fact.Topics|parent.Topics)&Collapsible != 0 || p.asksQuestion(n))
 }
 
@@ -107,7 +110,7 @@ func (p *Page) opensOnDemand(n dom.ID, a *attributes) bool {
 		return false
 	case (fact.Topics|parent.Topics)&(Collapsible|Carousel) != 0 || a.id != "" && p.controlled[a.id]:
 		return true
-	case fact.Topics&MainLandmark != 0:
+	case fact.Topics&MainLandmark != 0 || fact.Topics&Popup == 0 && p.answersQuestion(n):
 		return true
 	}
 	if 8*(p.End(n)-n) <= p.End(0) || p.End(n)-n < smallestPage {
@@ -117,6 +120,22 @@ func (p *Page) opensOnDemand(n dom.ID, a *attributes) bool {
 		p.landmark = cmp.Or(p.Find(0, dom.Main), p.Find(0, dom.H1))
 	}
 	return p.Contains(n, p.landmark) || parent.Topics&MainLandmark != 0 && 2*(p.End(n)-n) > p.End(p.Parent(n))-p.Parent(n)
+}
+
+// answersQuestion reports whether n follows a question that can be clicked: a heading, a button, or one with an icon.
+func (p *Page) answersQuestion(n dom.ID) bool {
+	const reach = 12
+	icon := false
+	for c := n - 1; c > max(n-reach, 0); c-- {
+		switch tag := p.Tag(c); {
+		case tag == dom.SVG || tag == dom.Img || tag == dom.I:
+			icon = true
+		case tag == dom.Text && !p.Nodes[c].Blank:
+			holder := p.Tag(p.Parent(c))
+			return strings.HasSuffix(strings.TrimSpace(p.Text(c)), "?") && (icon || holder.IsHeading() || holder == dom.Button)
+		}
+	}
+	return false
 }
 
 // followsSpokenText reports whether n is the visible twin of text meant for screen readers.

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/drover/drover/internal/extract/dom"
@@ -9,7 +10,7 @@ import (
 // imageSources are where an image's address may be. A lazy loader's attribute
 // comes first, because src then holds a placeholder.
 var imageSources = [...]dom.Key{
-	dom.AttrDataSrc, dom.AttrDataLazySrc, dom.AttrDataOriginal, dom.AttrSrc,
+	dom.AttrDataSrc, dom.AttrDataLazySrc, dom.AttrDataLazy, dom.AttrDataOriginal, dom.AttrDataOriginalSrc, dom.AttrSrc,
 	dom.AttrDataSrcset, dom.AttrDataLazySrcset, dom.AttrSrcset,
 }
 
@@ -26,7 +27,7 @@ func (p *Page) ImageSource(img dom.ID) string {
 	return source
 }
 
-func (p *Page) sourceOf(n dom.ID) string {
+func (p *Page) sourceOf(n dom.ID) (placeholder string) {
 	for _, key := range imageSources {
 		source := strings.TrimSpace(p.Attr(n, key))
 		if source == "" || len(source) >= 5 && strings.EqualFold(source[:5], "data:") {
@@ -35,9 +36,18 @@ func (p *Page) sourceOf(n dom.ID) string {
 		if key == dom.AttrSrcset || key == dom.AttrDataSrcset || key == dom.AttrDataLazySrcset {
 			return lastCandidate(source)
 		}
-		return source
+		if key != dom.AttrSrc || !isPlaceholder(source) {
+			return source
+		}
+		placeholder = source
 	}
-	return ""
+	return placeholder
+}
+
+func isPlaceholder(source string) bool {
+	name := source[strings.LastIndexByte(source, '/')+1:]
+	return slices.ContainsFunc([]string{"placeholder", "blank.", "spacer.", "lazy", "loading.", "pixel.", "1x1."},
+		func(word string) bool { return strings.Contains(name, word) })
 }
 
 // lastCandidate picks the last image of a srcset, which by custom is the largest.

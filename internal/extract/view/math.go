@@ -23,13 +23,28 @@ func (p *Page) TeX(n dom.ID) (tex string, display bool) {
 	default:
 		tex = p.InnerText(n)
 	}
-	tex = strings.Join(strings.FieldsFunc(tex, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	tex, delimitedAsDisplay := BareTeX(tex)
+	return tex, display || delimitedAsDisplay
+}
+
+// TeXDelimiters returns the delimiter of maths that s starts with and the one that closes it, or "".
+func TeXDelimiters(s string) (opening, closing string) {
 	for _, pair := range [...][2]string{{`\[`, `\]`}, {"$$", "$$"}, {`\(`, `\)`}, {"$", "$"}, {`{\displaystyle `, "}"}} {
-		if inner, ok := strings.CutPrefix(tex, pair[0]); ok && strings.HasSuffix(inner, pair[1]) {
-			return strings.TrimSpace(strings.TrimSuffix(inner, pair[1])), display || pair[0] == `\[` || pair[0] == "$$"
+		if strings.HasPrefix(s, pair[0]) {
+			return pair[0], pair[1]
 		}
 	}
-	return tex, display
+	return "", ""
+}
+
+// BareTeX puts TeX on one line without its delimiters, and reports whether those set it on a line of its own.
+func BareTeX(source string) (tex string, display bool) {
+	tex = strings.Join(strings.FieldsFunc(source, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	opening, closing := TeXDelimiters(tex)
+	if inner, closed := strings.CutSuffix(tex[len(opening):], closing); closed {
+		return strings.TrimSpace(inner), opening == `\[` || opening == "$$"
+	}
+	return tex, false
 }
 
 func (p *Page) sourceOfMathML(math dom.ID) string {

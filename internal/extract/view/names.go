@@ -50,8 +50,13 @@ func (r *nameReader) readName(name string, m *meaning) {
 		}
 		utility = utility || c == ':' || c == '['
 	}
-	m.marks |= markOfClass[string(lower)]
+	stem, _, _ := bytes.Cut(lower, []byte("_")) // CSS modules add a hash
+	if m.marks |= markOfClass[string(lower)]; len(stem) < len(lower) {
+		m.marks |= markOfClass[string(stem)] & (lineMark | admonitionTitleMark)
+	}
 	switch {
+	case bytes.HasSuffix(lower, []byte("-line")):
+		m.marks |= lineMark
 	case showsOnWideScreens(lower):
 		m.marks |= wideScreenMark
 	case bytes.Contains(lower, []byte("line-num")) || bytes.Contains(lower, []byte("linenumber")):

@@ -3,6 +3,7 @@
 package view
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -112,10 +113,9 @@ func (p *Page) read(from, to dom.ID) {
 // attributes is what an element's attributes say about how it shows.
 type attributes struct {
 	role, id   string
-	hidden     bool
 	ariaHidden bool
 	expands    bool
-	unselected bool // its text cannot be selected
+	style
 }
 
 func (p *Page) readAttributes(n dom.ID, a *attributes) {
@@ -140,7 +140,7 @@ func (p *Page) readAttributes(n dom.ID, a *attributes) {
 				fact.Topics |= Byline
 			}
 		case dom.AttrRole:
-			a.role = value
+			a.role = cmp.Or(a.role, value)
 		case dom.AttrHidden:
 			a.hidden = a.hidden || value != "until-found"
 		case dom.AttrAriaHidden:
@@ -150,7 +150,15 @@ func (p *Page) readAttributes(n dom.ID, a *attributes) {
 		case dom.AttrAriaControls:
 			a.expands, p.controlled[value] = true, true
 		case dom.AttrStyle:
-			readStyle(value, a)
+			a.style.read(value)
+		case dom.AttrDataWID: // Webflow fades these in
+			a.animated = true
+		case dom.AttrDataLine:
+			a.ownLine = true
+		case dom.AttrDataToggle, dom.AttrDataBsToggle:
+			if value == "tab" || value == "pill" {
+				a.role = "tab"
+			}
 		}
 	}
 }
@@ -168,24 +176,6 @@ func (p *Page) isTitledSection(n dom.ID) bool {
 		first = p.NextSibling(first)
 	}
 	return p.Tag(first).IsHeading()
-}
-
-func readStyle(style string, a *attributes) {
-	for declaration := range strings.SplitSeq(style, ";") {
-		property, value, _ := strings.Cut(declaration, ":")
-		value, _, _ = strings.Cut(value, "!")
-		value = strings.TrimSpace(value)
-		switch strings.ToLower(strings.TrimSpace(property)) {
-		case "display":
-			a.hidden = a.hidden || strings.EqualFold(value, "none")
-		case "visibility":
-			a.hidden = a.hidden || strings.EqualFold(value, "hidden")
-		case "left", "top", "text-indent":
-			a.hidden = a.hidden || strings.HasPrefix(value, "-999") || strings.HasPrefix(value, "-10000")
-		case "user-select":
-			a.unselected = value == "none"
-		}
-	}
 }
 
 // OutputBudget is the size past which a rendition of the page should stop

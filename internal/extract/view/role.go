@@ -20,6 +20,14 @@ func (p *Page) assignRole(n dom.ID, a *attributes) {
 	if fact.marks != 0 {
 		fact.Role = p.roleOfClass(n)
 	}
+	switch {
+	case n < p.codeEnd:
+		if a.ownLine {
+			fact.Role = CodeLine
+		}
+	case fact.Tag == dom.Code && p.isBareCodeBlock(n, a), fact.Tag == dom.Div && a.keepsSpace && a.monospace:
+		fact.Role = CodeBlock
+	}
 	if a.role != "" {
 		p.applyARIA(n, a.role)
 	}
@@ -72,6 +80,8 @@ func (p *Page) roleOfClass(n dom.ID) Role {
 		if marks&lineMark != 0 {
 			return CodeLine
 		}
+	case marks&editorMark != 0:
+		return CodeBlock
 	case marks&mathMark != 0 && p.holdsFormula(n):
 		return Formula
 	case marks&signatureMark != 0 && (tag == dom.Dt || tag.IsHeading() || p.Facts[n].Topics&Profile != 0):
@@ -117,7 +127,11 @@ func (p *Page) applyARIA(n dom.ID, role string) {
 		fact.Topics |= Popup
 	case "button":
 		fact.Topics |= Action
-	case "note", "doc-footnote", "doc-endnotes":
+	case "note":
+		if fact.Topics &^= AsideLandmark; fact.Tag == dom.Div && fact.Role == Plain {
+			fact.Role = Admonition
+		}
+	case "doc-footnote", "doc-endnotes":
 		fact.Topics &^= AsideLandmark
 	case "tab":
 		fact.Role = Tab
@@ -142,6 +156,23 @@ func (p *Page) applyARIA(n dom.ID, role string) {
 	case "cell", "gridcell":
 		actAs(dom.Td)
 	}
+}
+
+// isBareCodeBlock reports whether a code element with no pre around it is set on lines of its own.
+func (p *Page) isBareCodeBlock(n dom.ID, a *attributes) bool {
+	const reach = 64
+	if !a.keepsSpace && !a.ownLine && (p.Facts[n].Class == 0 || !strings.Contains(p.Attr(n, dom.AttrClass), "language-")) {
+		return false
+	}
+	if p.Tag(p.NextSibling(n)) == dom.Text || p.Tag(p.FirstChild(p.Parent(n))) == dom.Text {
+		return false // it is part of a sentence
+	}
+	for c := n + 1; c < min(p.End(n), n+reach); c++ {
+		if p.Tag(c) == dom.Br || p.Tag(c) == dom.Text && strings.Contains(p.Text(c), "\n") {
+			return true
+		}
+	}
+	return false
 }
 
 // holdsFormula tells a formula from something else that has the class "math".
@@ -220,7 +251,8 @@ func (p *Page) pairWithTab(panel dom.ID) {
 	}
 	id, label := p.Attr(panel, dom.AttrID), p.Attr(panel, dom.AttrAriaLabelledby)
 	for i, tab := range p.tabs {
-		if label != "" && p.Attr(tab, dom.AttrID) == label || id != "" && p.Attr(tab, dom.AttrAriaControls) == id {
+		if label != "" && p.Attr(tab, dom.AttrID) == label || id != "" && (p.Attr(tab, dom.AttrAriaControls) == id ||
+			strings.TrimPrefix(p.Attr(tab, dom.AttrHref), "#") == id) {
 			at = i
 			break
 		}

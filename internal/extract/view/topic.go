@@ -126,6 +126,8 @@ const (
 	noteRefMark
 	columnHeaderMark
 	permalinkMark
+	unselectedMark
+	editorMark
 )
 
 var markClasses = map[mark]string{
@@ -136,12 +138,12 @@ var markClasses = map[mark]string{
 	ornamentMark: "copybtn copy-button copy-code-button clipboard-button footnote-backref footnote-back reversefootnote " +
 		"mw-cite-backlink mw-editsection fn-bracket backrefs material-icons material-symbols-outlined viewcode-link " +
 		"mathjax_preview line-numbers-rows",
-	lineMark: "line code-line token-line ec-line cm-line highlight-line",
+	lineMark: "line codeline",
 	lineNumberMark: "gutter rouge-gutter cm-gutters lineno linenos linenodiv linenum linenumber ln lnt hljs-ln-numbers " +
 		"blob-num crayon-nums",
 	signatureMark:       "sig member-signature type-signature package-signature module-signature code-header",
 	admonitionMark:      "admonition theme-admonition admonitionblock callout markdown-alert custom-block starlight-aside note tip warning caution important danger",
-	admonitionTitleMark: "admonition-title markdown-alert-title callout-title custom-block-title starlight-aside__title",
+	admonitionTitleMark: "admonition-title admonitionheading alert-title markdown-alert-title callout-title custom-block-title starlight-aside__title",
 	mathMark:            "katex katex-display mwe-math-element math arithmatex",
 	renderedMathMark:    "mathjax mathjax_display mathjax_chtml mathjax_svg mathjax_svg_display mjxc-display",
 	tabMark:             "tab-label sd-tab-label",
@@ -149,6 +151,8 @@ var markClasses = map[mark]string{
 	noteRefMark:         "footnote-ref footnote-reference footnote",
 	columnHeaderMark:    "table-header",
 	permalinkMark:       "headerlink hash-link",
+	unselectedMark:      "select-none",
+	editorMark:          "cm-content codemirror-code view-lines",
 }
 
 var topicOfWord, markOfClass = invert(topicWords), invert(markClasses)
