@@ -107,7 +107,9 @@ func (l *lanes) await(ctx workflow.Context, limit time.Duration) {
 	defer cancel()
 	_, _ = workflow.AwaitWithOptions(timer, workflow.AwaitOptions{Timeout: limit, TimerOptions: workflow.TimerOptions{Summary: "Until the next plan"}},
 		func() bool { return l.ended || l.wake.Len() > 0 })
-	for l.ended = false; l.wake.ReceiveAsync(nil); {
+	l.ended = false
+	for l.wake.Len() > 0 {
+		l.wake.ReceiveAsync(nil)
 	}
 }
 

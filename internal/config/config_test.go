@@ -9,7 +9,7 @@ import (
 func TestDefaultsAreTheContracts(t *testing.T) {
 	s, err := Given{}.Parse()
 	if err != nil || s.Listen != "127.0.0.1:7878" || s.HostConcurrency != 2 || s.HostInterval != 250*time.Millisecond || s.MaxPages != 1e6 ||
-		s.MaxBytes != 100<<30 || s.MaxSeconds != 30*24*time.Hour || s.MaxResponseBytes != 16<<20 || s.MaxOutputChars != 16000 ||
+		s.MaxBytes != 100<<30 || s.MaxDuration != 30*24*time.Hour || s.MaxResponseBytes != 16<<20 || s.MaxOutputChars != 16000 ||
 		s.AllowRobotsOptOut || s.Retention != 0 || s.AllowNetworks != nil {
 		t.Errorf("got %+v, %v", s, err)
 	}

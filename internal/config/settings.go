@@ -46,7 +46,7 @@ type Settings struct {
 
 	MaxPages       int64         `env:"MAX_PAGES" default:"1000000" min:"1" help:"Ceiling on maxPages."`
 	MaxBytes       Bytes         `env:"MAX_BYTES" default:"100GiB" min:"1" help:"Ceiling on maxBytes."`
-	MaxSeconds     time.Duration `env:"MAX_SECONDS" default:"30d" min:"1000000000" help:"Ceiling on maxSeconds."`
+	MaxDuration    time.Duration `env:"MAX_SECONDS" default:"30d" min:"1000000000" help:"Ceiling on maxSeconds."`
 	MaxOutputChars int           `env:"MAX_OUTPUT_CHARS" default:"16000" min:"1000" help:"Longest result of an MCP tool."`
 	Retention      time.Duration `env:"RETENTION" help:"Age after which crawls that are not running or scheduled are deleted. Default: keep."`
 

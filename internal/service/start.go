@@ -130,7 +130,7 @@ func (s *Service) bound(base crawl.Bounds, given api.Bounds) (crawl.Bounds, erro
 	}{
 		{crawl.MaxPages, "DROVER_MAX_PAGES", &base.MaxPages, given.MaxPages, s.Settings.MaxPages},
 		{crawl.MaxBytes, "DROVER_MAX_BYTES", &base.MaxBytes, given.MaxBytes, int64(s.Settings.MaxBytes)},
-		{crawl.MaxSeconds, "DROVER_MAX_SECONDS", &base.MaxSeconds, given.MaxSeconds, int64(s.Settings.MaxSeconds / time.Second)},
+		{crawl.MaxSeconds, "DROVER_MAX_SECONDS", &base.MaxSeconds, given.MaxSeconds, int64(s.Settings.MaxDuration / time.Second)},
 	} {
 		if b.given > b.ceiling {
 			return base, invalid("%s is above this server's ceiling of %d (%s); ask for at most that", b.name, b.ceiling, b.setting)

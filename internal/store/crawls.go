@@ -78,7 +78,7 @@ func first[T any](rows []T, err error) (row T, _ error) {
 	return rows[0], nil
 }
 
-// AnyTenant, in place of a tenant, is for the operator and for workers.
+// AnyTenant stands in place of a tenant, for the operator and for workers.
 const AnyTenant = ""
 
 // Crawl returns one of a tenant's crawls.

@@ -90,15 +90,18 @@ func (t *trip) explain(ctx context.Context, err error) (out Outcome) {
 		}
 	}
 	skipped, _ := errors.AsType[*skip](err)
-	if later, ok := errors.AsType[*pace.Later](err); ok {
+	later, _ := errors.AsType[*pace.Later](err)
+	down, _ := errors.AsType[*hostDown](err)
+	switch {
+	case later != nil:
 		out.Until = later.Until
-	} else if down, ok := errors.AsType[*hostDown](err); ok {
+	case down != nil:
 		out.Until, out.Down = down.until, true
-	} else if t.claim.Kind.Lists() {
+	case t.claim.Kind.Lists():
 		out.Listed = failed != nil || skipped != nil
-	} else if skipped != nil {
+	case skipped != nil:
 		out.Result = t.skipped(skipped)
-	} else if failed != nil {
+	case failed != nil:
 		out.Result = failedResult(t.claim, failed)
 	}
 	return out
