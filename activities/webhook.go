@@ -75,7 +75,9 @@ func (w *Webhooks) DeliverEvents(ctx context.Context, crawlID uuid.UUID) (Delive
 	case err == nil:
 		return delivery, nil
 	case refused && refusal.Final:
-		return delivery, temporal.NewNonRetryableApplicationError(refusal.Reason, "Refusal", nil)
+		return delivery, benign(refusal.Reason, temporal.ApplicationErrorOptions{NonRetryable: true})
+	case ctx.Err() != nil:
+		return delivery, benign("the delivery was interrupted", temporal.ApplicationErrorOptions{})
 	case !refused:
 		return delivery, w.private(crawlID, err)
 	case delivery.Sent > 0:
@@ -89,7 +91,13 @@ func (w *Webhooks) DeliverEvents(ctx context.Context, crawlID uuid.UUID) (Delive
 	if err := w.Outbox.Postpone(ctx, crawlID, pause); err != nil {
 		return delivery, w.private(crawlID, err)
 	}
-	return delivery, temporal.NewApplicationErrorWithOptions(refusal.Reason, "Refusal", temporal.ApplicationErrorOptions{NextRetryDelay: pause})
+	return delivery, benign(refusal.Reason, temporal.ApplicationErrorOptions{NextRetryDelay: pause})
+}
+
+// benign keeps the SDK from logging each try at a tenant's receiver as an error of Drover's.
+func benign(reason string, options temporal.ApplicationErrorOptions) error {
+	options.Category = temporal.ApplicationErrorCategoryBenign
+	return temporal.NewApplicationErrorWithOptions(reason, "Undelivered", options)
 }
 
 // ShelveEvents gives up on a receiver.

@@ -125,13 +125,12 @@ func (u *user) ok(method, path, body string) answer {
 	return a
 }
 
-func (u *user) refused(status int, says, method, path, body string) answer {
+func (u *user) refused(status int, says, method, path, body string) {
 	u.Helper()
 	a := u.send(method, path, body)
 	if a.status != status || !strings.Contains(a.Code+" "+a.Error, says) {
 		u.Errorf("%s %s %.200s: got %d %s %q, want %d with %q", method, path, body, a.status, a.Code, a.Error, status, says)
 	}
-	return a
 }
 
 func (u *user) scrape(body string) (document firecrawl.Document) {
