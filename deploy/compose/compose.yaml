@@ -124,14 +124,13 @@ services:
     image: temporalio/admin-tools:1.31.0
     environment:
       TEMPORAL_ADDRESS: temporal:7233
-      TEMPORAL_NAMESPACE: drover
     entrypoint: [sh, -euc]
     # A new namespace takes some seconds to be usable, so this waits until it can be listed.
     command:
       - |
         for attempt in $$(seq 60); do
-          temporal workflow count && exit
-          temporal operator namespace create --retention 72h || true
+          temporal workflow count --namespace drover && exit
+          temporal operator namespace create --namespace drover --retention 72h || true
           sleep 2
         done
         exit 1
