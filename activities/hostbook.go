@@ -136,7 +136,7 @@ func (b *hostBook) survey(reply store.Reply, now time.Time) {
 
 // finish records a visit's end, and reports whether a turn now would keep the
 // lane from running out of work.
-func (b *hostBook) finish(outcome visit.Outcome) (hungry bool) {
+func (b *hostBook) finish(outcome *visit.Outcome) (hungry bool) {
 	h := b.entry(outcome.Claim.URL.HostPort())
 	h.claimed--
 	b.claimed--

@@ -46,7 +46,7 @@ type lane struct {
 	abandon, drain  context.CancelFunc
 	ended           chan struct{}
 
-	outcomes chan visit.Outcome
+	outcomes chan *visit.Outcome
 	batch    []store.Result
 
 	scope atomic.Pointer[crawl.Scope]
@@ -61,7 +61,7 @@ func newLane(ctx context.Context, a *Activities, c *store.Crawl, job *visit.Job,
 	config := a.config.Visitor.Config
 	l := &lane{activities: a, crawl: c, job: job, lease: lease, clock: clock, ended: make(chan struct{}),
 		hosts:    newHostBook(config.HostConcurrency, config.HostInterval > 0 || c.Spec.DelayMs > 0),
-		outcomes: make(chan visit.Outcome, maxClaims), fetched: map[store.Key]bool{}}
+		outcomes: make(chan *visit.Outcome, maxClaims), fetched: map[store.Key]bool{}}
 	l.flying, l.abandon = context.WithCancel(ctx)
 	l.waiting, l.drain = context.WithCancel(l.flying)
 	return l
@@ -180,7 +180,7 @@ func (l *lane) obey(reply store.Reply) {
 
 func (l *lane) visit(claim store.Claim) {
 	outcome := l.job.Visit(l.flying, l, claim)
-	l.outcomes <- outcome
+	l.outcomes <- &outcome
 	// Only after the send: whoever relies on this page must not be committed before it.
 	// A refresh's 304 is left out, as it may have to be fetched again in full.
 	if outcome.Record != nil && outcome.Record.Page.Status == crawl.Stored && !outcome.Final.IsZero() {

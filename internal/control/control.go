@@ -72,7 +72,7 @@ func (k *Control) Launch(ctx context.Context, c *store.Crawl) {
 		TaskQueue:                workflows.Queue,
 		WorkflowTaskTimeout:      taskLimit,
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-		WorkflowIDReusePolicy:    enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
+		WorkflowIDReusePolicy:    enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE, // a restored database uses its run numbers again
 		EnableEagerStart:         true,
 		StaticSummary:            fmt.Sprintf("A %s of `%s` for tenant `%s`", kindOf(c), siteOf(c), c.Tenant),
 	}, workflows.Crawl, activities.Run{CrawlID: c.PublicID, Number: c.Run})

@@ -65,6 +65,24 @@ func (k *Control) Schedule(ctx context.Context, c *store.Crawl, every string) er
 	return k.Store.SetEvery(ctx, c, every)
 }
 
+// RestoreSchedules gives Temporal the schedules that it lost with its data.
+func (k *Control) RestoreSchedules(ctx context.Context) error {
+	scheduled, err := k.Store.Scheduled(ctx)
+	if err != nil {
+		return err
+	}
+	for _, c := range scheduled {
+		_, err := k.Temporal.ScheduleClient().GetHandle(ctx, scheduleID(c)).Describe(ctx)
+		if isNotFound(err) {
+			err = k.Schedule(ctx, c, c.Every)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Unschedule ends the schedule of c's series, if it has one.
 func (k *Control) Unschedule(ctx context.Context, c *store.Crawl) error {
 	if err := k.Temporal.ScheduleClient().GetHandle(ctx, scheduleID(c)).Delete(ctx); err != nil && !isNotFound(err) {

@@ -63,8 +63,10 @@ type Progress struct {
 	Waiting   *Wait    `json:"waiting,omitempty"`
 	// Workers ran the latest lanes, and are asked first for the next.
 	Workers []string `json:"workers,omitempty"`
-	// Full is set while the tenant has no storage left.
-	Full bool `json:"full,omitempty"`
+	// Full is set while the tenant has no storage left. By the last plan, that is
+	// when this crawl has stored FullAt bytes.
+	Full   bool  `json:"full,omitempty"`
+	FullAt int64 `json:"fullAt,omitempty"`
 
 	// StoppedBy, on a crawl still running, asks its lanes to finish.
 	StoppedBy Stop `json:"stoppedBy,omitempty"`

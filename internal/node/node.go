@@ -21,7 +21,6 @@ import (
 	temporallog "go.temporal.io/sdk/log"
 
 	"github.com/drover/drover/activities"
-	"github.com/drover/drover/internal/api"
 	"github.com/drover/drover/internal/browser"
 	"github.com/drover/drover/internal/config"
 	"github.com/drover/drover/internal/control"
@@ -205,8 +204,7 @@ func (n *Node) assemble(context.Context) error {
 		Settings: s, Version: n.Version, Store: n.store, Control: n.control, Visitor: visitor, Index: search.New(n.store, n.Log),
 		Secrets: box, Metrics: visitor.Metrics, Log: n.Log, WebSearch: searcher, Launch: n.launch, RefreshGuard: n.refreshGuard, Sweep: n.promptSweep,
 	})
-	n.webhooks = webhook.New(webhook.Config{Store: n.store, Temporal: n.control.Temporal, Secrets: box, Client: visitor.Client, Log: n.Log,
-		As: func(tenant string) api.Caller { return n.Service.As(tenant) }})
+	n.webhooks = webhook.New(webhook.Config{Store: n.store, Temporal: n.control.Temporal, Secrets: box, Client: visitor.Client, Log: n.Log})
 	limits := store.PlanLimits{LanesPerHost: 1, TenantBytes: int64(s.TenantMaxStoredBytes)}
 	if s.HostInterval == 0 {
 		limits.LanesPerHost = s.HostConcurrency

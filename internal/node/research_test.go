@@ -77,8 +77,13 @@ func TestRefresh(t *testing.T) {
 			do(u, api.Refresh, api.RefreshArgs{CrawlID: id, Every: "2s"})
 			u.until("two scheduled refreshes", func() bool { return len(s.Hits("/")) >= 5 })
 			equal(u, "in the list", do(u, api.List, api.ListArgs{URLPrefix: s.URL + "/"}).Crawls[0].Every, "2s")
+			schedule := u.temporal().ScheduleClient().GetHandle(u.Context(), "every_127.0.0.1_local_"+id)
+			equal(u, "losing it", schedule.Delete(u.Context()), nil)
+			equal(u, "restoring it", u.server.Node.Service.Control.RestoreSchedules(u.Context()), nil)
+			_, err := schedule.Describe(u.Context())
+			equal(u, "the restored schedule", err, nil)
 			equal(u, "off", do(u, api.Refresh, api.RefreshArgs{CrawlID: id, Every: "off"}).Every, "")
-			_, err := u.temporal().ScheduleClient().GetHandle(u.Context(), "every_127.0.0.1_local_"+id).Describe(u.Context())
+			_, err = schedule.Describe(u.Context())
 			equal(u, "the schedule is gone", err != nil, true)
 		},
 	})
@@ -142,6 +147,16 @@ func TestResearch(t *testing.T) {
 				"[{/a/b content-negotiation text/markdown} {/a/b/index.md markdown-path text/markdown}] [{/a/llms.txt  text/plain}] [/map.xml] {true 0}")
 			refused(u, api.Discover, api.DiscoverArgs{URL: s.URL + strings.Repeat("/a", 21)}, crawl.InvalidArgument, "20 path segments")
 			equal(u, "map", strings.ReplaceAll(fmt.Sprint(do(u, api.Map, api.MapArgs{URL: s.URL + "/a/b"}).Links), s.URL, ""), "[{/a/b B} {/linked } {/listed }]")
+			refused(u, api.Map, api.MapArgs{URL: u.site(site.Routes{}).URL}, crawl.Unavailable, "404")
+		},
+		"a secret that a site echoes in a URL or a header is hidden": func(u user) {
+			const key = "opensesame42"
+			s := u.site(site.Routes{"/": site.Page("Seed", "/ok", "/lost", "/away"), "/ok": site.Redirect("/page?k=" + key), "/lost": site.Redirect("/gone?k=" + key),
+				"/away": site.Redirect("https://elsewhere.example/?k=" + key), "/page?k=" + key: site.Reply(200, "Text", "Content-Type", "text/plain", "Content-Signal", key)})
+			status := u.crawl(api.StartArgs{URL: s.URL, Rendition: api.Rendition{Options: crawl.Options{Headers: map[string]string{"X-Api-Key": key}}}})
+			shown := fmt.Sprint(u.rows(status), do(u, api.URLs, api.URLsArgs{CrawlID: status.CrawlID, Outcome: crawl.Skipped}))
+			equal(u, "counts", status.Counts.Stored+status.Counts.Failed, 3)
+			equal(u, "shown in "+shown, strings.Contains(shown, key), false)
 		},
 		"formats, search and exports": func(u user) {
 			s := u.site(site.Routes{"/": manual, "/next": site.Reply(200, "\x89PNG\r\n\x1a\n", "Content-Type", "image/png")})

@@ -72,6 +72,7 @@ func TestTenants(t *testing.T) {
 			refused(u, api.Scrape, api.ScrapeArgs{URL: s.URL}, crawl.RateLimited, "DROVER_TENANT_MAX_RUNNING")
 			u.contains("hint", u.wait(status).Hint, "storage is full")
 			refused(u, api.Resume, api.ResumeArgs{CrawlID: status.CrawlID}, crawl.RateLimited, "DROVER_TENANT_MAX_STORED_BYTES")
+			equal(u, "stopped within a few batches", u.status(status.CrawlID).Counts.Stored < 200, true)
 			do(u, api.Delete, api.CrawlArgs{CrawlID: status.CrawlID})
 			do(u, api.Scrape, api.ScrapeArgs{URL: s.URL})
 		},

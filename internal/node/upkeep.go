@@ -43,6 +43,11 @@ func (n *Node) startUpkeep() {
 			interval = min(interval, max(n.Settings.Retention/4, time.Second))
 		}
 		every("freeing space", interval, n.sweepNow, n.sweep)
+		loops.Go(func() {
+			if err := n.control.RestoreSchedules(ctx); err != nil && ctx.Err() == nil {
+				n.Log.Warn("refresh schedules were not checked", "error", err)
+			}
+		})
 	}
 	if n.Work {
 		loops.Go(func() { n.Service.Index.Run(ctx, n.activities.Pages) })

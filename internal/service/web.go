@@ -12,6 +12,7 @@ import (
 	"github.com/drover/drover/internal/sitemap"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/websearch"
+	"github.com/drover/drover/internal/weburl"
 )
 
 const (
@@ -66,9 +67,9 @@ func (t Tenant) siteMap(ctx context.Context, args api.MapArgs) (api.SiteMap, err
 	found, seen := api.SiteMap{Links: []api.MapLink{}}, map[store.Key]int{}
 	ctx, cancel := context.WithTimeout(ctx, surveyLimit)
 	defer cancel()
-	err = t.Visitor.Map(ctx, seed, args.Sitemap, func(entry sitemap.Entry) bool {
-		if scope == nil { // the first entry is where the seed led
-			scope = crawl.NewScope(rules, []crawl.Root{crawl.NewRoot(seed), crawl.NewRoot(entry.URL)})
+	err = t.Visitor.Map(ctx, seed, args.Sitemap, func(landed weburl.URL, entry sitemap.Entry) bool {
+		if scope == nil {
+			scope = crawl.NewScope(rules, []crawl.Root{crawl.NewRoot(seed), crawl.NewRoot(landed)})
 		}
 		key := store.KeyOf(rules, entry.URL)
 		if i, repeated := seen[key]; repeated {

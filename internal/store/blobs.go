@@ -190,6 +190,9 @@ func (w *blobWriter) use(content Content, seq int64, url string) (firstURL strin
 	for _, part := range content.parts {
 		w.StoredBytes += int64(len(part))
 	}
+	if p := &w.Progress; p.FullAt > 0 && w.StoredBytes >= p.FullAt {
+		p.Full = true
+	}
 	return ""
 }
 

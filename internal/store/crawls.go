@@ -154,6 +154,11 @@ func (s *Store) Launched(ctx context.Context, c *Crawl) error {
 	return err
 }
 
+// Scheduled returns the crawls that hold a refresh schedule.
+func (s *Store) Scheduled(ctx context.Context) ([]*Crawl, error) {
+	return selectCrawls(ctx, s.pool, `every <> ''`)
+}
+
 // SetEvery records a crawl's refresh schedule; "" is none. A series has at most one.
 func (s *Store) SetEvery(ctx context.Context, c *Crawl, every string) error {
 	_, err := s.pool.Exec(ctx, `UPDATE crawls SET every = CASE WHEN id = $1 THEN $3 ELSE '' END

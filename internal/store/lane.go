@@ -113,6 +113,14 @@ type Reply struct {
 // Sync commits a lane's results and claims more, in one transaction. After an
 // error other than a rejection, the lane must end: the commit may have happened.
 func (l *Lane) Sync(ctx context.Context, turn Turn) (Reply, error) {
+	if len(turn.Results) >= bulkPages {
+		select {
+		case l.store.bulk <- struct{}{}:
+			defer func() { <-l.store.bulk }()
+		case <-ctx.Done():
+			return Reply{}, ctx.Err()
+		}
+	}
 	reply := Reply{Grown: map[string]bool{}}
 	held := maps.Clone(l.held)
 	var err error

@@ -51,13 +51,14 @@ func (s *Store) Plan(ctx context.Context, id uuid.UUID, run int, limits PlanLimi
 		if plan.Ended = c.State != crawl.Running || c.Run != run; plan.Ended {
 			return nil
 		}
-		c.Launched = true
+		c.Launched, c.Progress.FullAt = true, 0
 		if limits.TenantBytes > 0 && c.Tenant != Operator {
 			usage, err := usageOf(ctx, c.tx, c.Tenant)
 			if err != nil {
 				return err
 			}
-			c.Progress.Full = usage.StoredBytes >= limits.TenantBytes
+			room := limits.TenantBytes - usage.StoredBytes
+			c.Progress.Full, c.Progress.FullAt = room <= 0, c.StoredBytes+room
 		}
 		if err := c.settle(ctx); err != nil {
 			return err

@@ -28,6 +28,10 @@ const (
 	callerConnections = 8
 	laneConnections   = 6
 	leaseConnections  = 2
+	// Large batches get only some of the lanes' connections, so that a small
+	// crawl does not queue behind them.
+	bulkConnections = 2
+	bulkPages       = 16
 
 	// A crawl can grow from one row to a million between two ANALYZE runs, and
 	// a plan chosen for one row would then scan or sort them all. Every query
@@ -40,6 +44,7 @@ type Store struct {
 	pool, lanes, leases *pgxpool.Pool
 	log                 *slog.Logger
 	watchers            watchers
+	bulk                chan struct{}
 	disk                diskProbe
 }
 
@@ -53,7 +58,7 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*Store, error) {
 		_, err := conn.Exec(ctx, plannerSettings)
 		return err
 	}
-	s := &Store{log: log}
+	s := &Store{log: log, bulk: make(chan struct{}, bulkConnections)}
 	s.disk.due.Interval = diskProbeEvery
 	for pool, size := range map[**pgxpool.Pool]int32{&s.pool: callerConnections, &s.lanes: laneConnections, &s.leases: leaseConnections} {
 		sized := config.Copy()

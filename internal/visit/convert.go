@@ -50,6 +50,7 @@ func (v *Visitor) onCore(work func()) {
 }
 
 func (t *trip) convert(ctx context.Context, a answer) (p *page, err error) {
+	a.url = t.shown(a.url)
 	p = &page{answer: a, raw: a.Body}
 	switch p.kind, p.mediaType = a.classify(); p.kind {
 	case document.Binary:
@@ -59,6 +60,18 @@ func (t *trip) convert(ctx context.Context, a answer) (p *page, err error) {
 		t.onCore(func() { t.convertText(p) })
 	}
 	return p, err
+}
+
+// shown is u without any secret that a redirect or a form put into it.
+func (t *trip) shown(u weburl.URL) weburl.URL {
+	if t.credentials == nil || u == t.claim.URL {
+		return u
+	}
+	clean, err := weburl.Parse(string(t.credentials.Redact([]byte(u.String()))))
+	if err != nil {
+		return t.claim.URL
+	}
+	return clean
 }
 
 func (t *trip) convertText(p *page) {
@@ -100,6 +113,7 @@ func (t *trip) convertPDF(ctx context.Context, p *page) error {
 
 // result is the row, content and links of a page.
 func (t *trip) result(p *page) store.Result {
+	header := func(name string) string { return string(t.credentials.Redact([]byte(p.Header.Get(name)))) }
 	noindex, nofollow := robots.Tag(p.Header["X-Robots-Tag"], robotsToken)
 	record := newRecord(t.claim, p.url, p.Status)
 	row := &record.Page
@@ -108,12 +122,12 @@ func (t *trip) result(p *page) store.Result {
 	row.Author, row.PublishedDate = crawl.Shorten(p.Author, fieldLength), crawl.Shorten(p.PublishedDate, fieldLength)
 	row.Language, row.CanonicalURL = crawl.Shorten(p.Language, fieldLength), p.CanonicalURL
 	row.NoIndex = noindex || p.NoIndex
-	if row.ContentSignal = crawl.Shorten(p.Header.Get("Content-Signal"), fieldLength); row.ContentSignal == "" {
+	if row.ContentSignal = crawl.Shorten(header("Content-Signal"), fieldLength); row.ContentSignal == "" {
 		if rules := t.knownRules(p.url); rules != nil {
 			row.ContentSignal = crawl.Shorten(rules.ContentSignal, fieldLength)
 		}
 	}
-	record.ETag, record.LastModified = validator(p.Header.Get("ETag")), validator(p.Header.Get("Last-Modified"))
+	record.ETag, record.LastModified = validator(header("ETag")), validator(header("Last-Modified"))
 	t.onCore(func() { record.Contents = t.contents(p) })
 
 	result := store.Result{Final: p.url, Record: record}

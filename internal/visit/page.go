@@ -123,6 +123,9 @@ func (t *trip) read(ctx context.Context, a answer) (*page, error) {
 		Screenshot: t.spec.Wants(crawl.Screenshot), PDF: t.spec.Wants(crawl.PDF), MaxBytes: t.MaxResponseBytes,
 		Document: a.Response, Cookies: t.cookies(a.url), Navigate: t.navigate,
 	})
+	if rendered != nil {
+		t.spend(rendered.Bytes)
+	}
 	if _, ours := errors.AsType[*failure](err); !ours {
 		if cause, ok := errors.AsType[*crawl.Error](err); ok {
 			err = &failure{cause: cause, url: a.url, transient: cause.Code != crawl.Unreadable && cause.Code != crawl.BlockedAddress && cause.Code != crawl.TLS}
@@ -131,7 +134,6 @@ func (t *trip) read(ctx context.Context, a answer) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.spend(rendered.Bytes)
 	shown := *a.Response
 	shown.Status, shown.Body, shown.Truncated = rendered.Status, rendered.HTML, a.Truncated || rendered.Truncated
 	shown.Header = http.Header{"Content-Type": {"text/html; charset=utf-8"}, "X-Robots-Tag": a.Header["X-Robots-Tag"]}

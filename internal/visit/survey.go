@@ -141,8 +141,8 @@ func (t *trip) peek(ctx context.Context, u weburl.URL, via string) (*api.Offer, 
 
 // Map passes visit the URLs that a site lists, without crawling it: the seed
 // and its links, then its sitemaps and llms.txt, as the sitemap rule says. It
-// ends when visit returns false or ctx does.
-func (v *Visitor) Map(ctx context.Context, seed weburl.URL, rule string, visit func(sitemap.Entry) bool) error {
+// ends when visit returns false or ctx does. landed is where the seed led.
+func (v *Visitor) Map(ctx context.Context, seed weburl.URL, rule string, visit func(landed weburl.URL, entry sitemap.Entry) bool) error {
 	t, err := v.survey(ctx, crawl.Options{})
 	if err != nil {
 		return err
@@ -156,16 +156,29 @@ func (v *Visitor) Map(ctx context.Context, seed weburl.URL, rule string, visit f
 	if err != nil {
 		return err
 	}
-	more := visit(sitemap.Entry{URL: a.url, Title: crawl.Shorten(p.Title, titleLength)})
-	if rule != crawl.SitemapOnly && a.refusal() == nil {
+	more, listed := true, false
+	list := func(entry sitemap.Entry) { more, listed = more && visit(a.url, entry), true }
+	refusal := a.refusal()
+	if refusal == nil {
+		list(sitemap.Entry{URL: a.url, Title: crawl.Shorten(p.Title, titleLength)})
+	}
+	if rule != crawl.SitemapOnly && refusal == nil {
 		for _, link := range p.Links {
-			more = more && visit(sitemap.Entry{URL: link})
+			list(sitemap.Entry{URL: link})
 		}
 	}
-	if rule == crawl.SitemapSkip {
-		return nil
+	if rule != crawl.SitemapSkip && more {
+		t.walkListings(ctx, a.url, func(entry sitemap.Entry) bool { list(entry); return more })
 	}
-	queue, queued := t.listingsOf(a.url), map[weburl.URL]bool{}
+	if !listed {
+		return callerError(seed, refusal)
+	}
+	return nil
+}
+
+// walkListings passes visit the pages in a seed's sitemaps and llms.txt, until it returns false.
+func (t *trip) walkListings(ctx context.Context, seed weburl.URL, visit func(sitemap.Entry) bool) {
+	queue, queued, more := t.listingsOf(seed), map[weburl.URL]bool{}, true
 	for i := 0; i < len(queue) && more && ctx.Err() == nil; i++ {
 		if queued[queue[i]] {
 			continue
@@ -183,7 +196,6 @@ func (v *Visitor) Map(ctx context.Context, seed weburl.URL, rule string, visit f
 			})
 		}
 	}
-	return nil
 }
 
 // Raw makes one request under robots.txt and the host's pace, with no redirect or retry.

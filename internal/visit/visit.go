@@ -100,9 +100,11 @@ func (t *trip) explain(ctx context.Context, err error) (out Outcome) {
 	case t.claim.Kind.Lists():
 		out.Listed = failed != nil || skipped != nil
 	case skipped != nil:
-		out.Result = t.skipped(skipped)
+		out.Result = t.skipped(&skip{skipped.Skip, t.shown(skipped.url)})
 	case failed != nil:
-		out.Result = failedResult(t.claim, failed)
+		shown := *failed
+		shown.url = t.shown(failed.url)
+		out.Result = failedResult(t.claim, &shown)
 	}
 	return out
 }

@@ -35,7 +35,7 @@ func TestDelivery(t *testing.T) {
 		"a batch that its copies answer has every event": batchFromCopies,
 		"a refresh sends its own events":                 refreshed,
 		"a cancelled crawl says so":                      cancelled,
-		"the history is private, and replays":            privateHistory,
+		"the history is private":                         privateHistory,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -13,7 +13,6 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"github.com/drover/drover/activities"
-	"github.com/drover/drover/internal/api"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/secret"
 	"github.com/drover/drover/internal/store"
@@ -33,7 +32,6 @@ type Config struct {
 	Temporal client.Client
 	Secrets  *secret.Box
 	Client   *fetch.Client
-	As       func(tenant string) api.Caller
 	Log      *slog.Logger
 }
 
