@@ -3,6 +3,8 @@
 package extract
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,6 +59,39 @@ func TestManualsHaveNoHoles(t *testing.T) {
 			t.Logf("%s, %d pages: %d of %d %s", name, len(pages), kept[kind], total[kind], kind)
 			if 1000*kept[kind] < 995*total[kind] || total[kind] == 0 {
 				t.Errorf("%s: fewer than 99.5%% of the %s survive", name, kind)
+			}
+		}
+	}
+}
+
+// TestRealPagesParseBack checks that goldmark finds all the letters of each page's
+// cleaned HTML in its Markdown, no markup left over as text, and only absolute links.
+func TestRealPagesParseBack(t *testing.T) {
+	pages, err := corpus.WCXB()
+	if err != nil {
+		t.Fatal(err)
+	}
+	e, links := extractor(t, Options{CleanHTML: true}), cascadia.MustCompile("a[href]:not([role]), img")
+	for _, p := range pages {
+		doc := e.Extract([]byte(p.HTML), p.Address())
+		cleaned, err := html.Parse(bytes.NewReader(doc.HTML))
+		if err != nil {
+			t.Fatal(err)
+		}
+		parsed := parseBack(t, doc.Markdown)
+		relabelled := bytes.Contains(doc.Markdown, []byte("[^1]")) // a note labelled "a" gets a number
+		if got, want := len(lettersOf(parsed)), len(lettersOf(cleaned)); got > want || got < want && (!relabelled || 100*got < 99*want) {
+			t.Errorf("%s: %d bytes of letters, want %d", p.URL, got, want)
+		}
+		got, want := textOf(parsed), textOf(cleaned)
+		for _, sign := range "*`~[|#" {
+			if strings.Count(got, string(sign)) > strings.Count(want, string(sign)) {
+				t.Errorf("%s: a %c of the markup is read as text", p.URL, sign)
+			}
+		}
+		for _, link := range links.MatchAll(parsed) {
+			if scheme, _, _ := strings.Cut(link.Attr[0].Val, ":"); !slices.Contains([]string{"http", "https", "mailto", "tel"}, scheme) {
+				t.Errorf("%s: a link to %.80q", p.URL, link.Attr[0].Val)
 			}
 		}
 	}

@@ -53,6 +53,7 @@ var markdownCases = []struct{ name, html, want string }{
 
 	{"nested lists", `<ol start="3"><li>a</li><ul><li>b</ul><li><p>c<p>d</ol>`, "3. a\n   - b\n4. c\n\n   d"},
 	{"empty items", "<ul><li></li><li><ul><li>a</ul><li>b</ul>", "- - a\n- b"},
+	{"link like a task", "<ul><li><a href=/x>X</a></ul>", "- &#32;[X](https://h.test/x)"},
 	{"tasks", "<ul><li><input type=checkbox checked> a<li><input type=checkbox> b</ul>", "- [x] a\n- [ ] b"},
 	{"definitions", "<dl><dt>a<dd>b</dl>", "**a**\n\nb"},
 	{"contents as definitions", `<dl class="toc"><dt>a<dd><dl><dt>b</dl><dt>c</dl>`, "- a\n  - b\n- c"},

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"hash/maphash"
 	"math"
 	"math/bits"
 
@@ -35,10 +36,14 @@ type inheritance struct {
 	list, table        bool
 }
 
+// nameScore remembers the weight of a class attribute from page to page.
 type nameScore struct {
-	class  uint32
+	key    uint64
 	weight int32
 }
+
+// nameSeed is random, so that no page can set the weight of another's class.
+var nameSeed = maphash.MakeSeed()
 
 // row writes one block's features into the columns of a matrix.
 type row struct {
@@ -128,14 +133,18 @@ func (l *Layout) inherit() {
 }
 
 func (l *Layout) weighNames(n dom.ID) int32 {
-	class := l.page.Facts[n].Class
+	names := l.page.Attr(n, dom.AttrClass)
+	if names == "" {
+		return 0
+	}
 	if l.scoredWith != l.reader.words {
 		l.nameScores, l.scoredWith = new([1024]nameScore), l.reader.words
 	}
-	known := &l.nameScores[class%uint32(len(l.nameScores))]
-	if known.class != class {
-		*known = nameScore{class: class}
-		for word := range NameWords(l.page.Attr(n, dom.AttrClass)) {
+	key := maphash.String(nameSeed, names)
+	known := &l.nameScores[key%uint64(len(l.nameScores))]
+	if known.key != key {
+		*known = nameScore{key: key}
+		for word := range NameWords(names) {
 			hash, _ := hashWord(word, 0)
 			known.weight += l.reader.words.names.weight(hash)
 		}

@@ -117,6 +117,11 @@ func fitsInTable(tag Tag) bool {
 
 func (b *builder) inTable() bool { return b.last[Table] > b.last[Template] }
 
+// betweenCells reports whether the innermost table has no cell or caption open.
+func (b *builder) betweenCells() bool {
+	return b.inTable() && b.last[Table] > max(b.last[Td], b.last[Th], b.last[Caption])
+}
+
 func (b *builder) text(lo, hi int) {
 	blank := skipSpace(b.src[:hi], lo) == hi
 	if blank && b.afterBlock && b.last[Pre]|b.last[Code] == 0 {
@@ -209,7 +214,7 @@ func (b *builder) startTag(tok *token) (raw ID) {
 		if !tok.selfClosing || !b.xhtml {
 			return n
 		}
-	case tag == Form && b.top().tag.is(tableFrame):
+	case tag == Form && b.betweenCells():
 	case !tag.is(void):
 		b.open(n, false)
 	}
@@ -258,7 +263,7 @@ func (b *builder) makeRoomFor(tok *token) bool {
 			b.pop()
 		}
 	case Table:
-		if b.inTable() && b.last[Table] > max(b.last[Td], b.last[Th], b.last[Caption]) {
+		if b.betweenCells() {
 			b.popTo(b.last[Table])
 		}
 	}

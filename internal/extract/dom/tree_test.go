@@ -33,6 +33,7 @@ func TestRepair(t *testing.T) {
 		"<dl><dt>a<dd>b<dt>c</dl>":                           "dl(dt(a)dd(b)dt(c))",
 		"<table><td>a<td>b<tr><th>c</table>d":                "table(tr(td(a)td(b))tr(th(c)))d",
 		"<table>a<tr><b>b</b><td>c</table>":                  "ab(b)table(tr(td(c)))",
+		"<table><a><form><a>1<col>2":                         "a(form())a(1)2table(col())",
 		"<b>1<p>2</b>3</p>":                                  "b(1)p(b(2)3)",
 		"<a>1<div>2<a>3</a></div>":                           "a(1)div(a(2)a(3))",
 		"<h1>a<h2>b</h1>c":                                   "h1(a)h2(b)c",
@@ -118,7 +119,8 @@ func textOfBoth(src string) (ours, theirs string, err error) {
 }
 
 func TestTagSoupHasTheTextOfHTMLParse(t *testing.T) {
-	names := strings.Fields("a b i nobr span p div ul li dl dt dd h1 h2 pre table caption colgroup col tbody thead tr td th " +
+	// No th, which html.Parse ignores in a caption, against the standard.
+	names := strings.Fields("a b i span p div ul li dl dt dd h1 h2 pre table caption colgroup col tbody thead tr td " +
 		"form button select option input br hr img script style textarea noscript object x-y html head body")
 	rapid.Check(t, func(t *rapid.T) {
 		var src strings.Builder

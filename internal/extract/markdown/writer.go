@@ -153,7 +153,7 @@ func (w *writer) escapeLineStart() {
 			return
 		}
 	case c == '[':
-		if startsDefinition(line) {
+		if startsDefinition(line) || len(w.prefix) > 0 && startsLikeTask(line) {
 			w.insert(w.lineStart, "&#32;")
 		}
 		return
@@ -180,6 +180,9 @@ func startsDefinition(line []byte) bool {
 	}
 	return false
 }
+
+// startsLikeTask reports whether a line starts with a link to "X", which in a list could be read as a checkbox.
+func startsLikeTask(line []byte) bool { return len(line) > 2 && line[1]|0x20 == 'x' && line[2] == ']' }
 
 func (w *writer) insert(at int, s string) {
 	w.out = append(w.out, s...)

@@ -29,7 +29,7 @@ func (r *nameReader) read(names string) meaning {
 	hash := maphash.String(r.seed, names)
 	slot := &r.seen[hash%uint64(len(r.seen))]
 	if slot.key != hash {
-		slot.key, slot.meaning = hash, meaning{hash: uint32(hash >> 32)}
+		slot.key, slot.meaning = hash, meaning{hash: fixedHash(names)}
 		for start, i := 0, 0; i <= len(names); i++ {
 			if i == len(names) || dom.IsSpace(names[i]) {
 				r.readName(names[start:i], &slot.meaning)
@@ -38,6 +38,15 @@ func (r *nameReader) read(names string) meaning {
 		}
 	}
 	return slot.meaning
+}
+
+// fixedHash is FNV-1a. The model sees which hashes are equal, so they must be the same in every process.
+func fixedHash(s string) uint32 {
+	hash := uint32(2166136261)
+	for i := range len(s) {
+		hash = (hash ^ uint32(s[i])) * 16777619
+	}
+	return hash
 }
 
 // readName adds the meaning of one name and of its words: "postShare-bar" has three.

@@ -150,7 +150,7 @@ func (p *Page) readAttributes(n dom.ID, a *attributes) {
 		case dom.AttrAriaControls:
 			a.expands, p.controlled[value] = true, true
 		case dom.AttrStyle:
-			a.style.read(value)
+			a.readStyle(value)
 		case dom.AttrDataWID: // Webflow fades these in
 			a.animated = true
 		case dom.AttrDataLine:

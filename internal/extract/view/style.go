@@ -13,7 +13,7 @@ type style struct {
 	monospace  bool
 }
 
-func (s *style) read(declarations string) {
+func (s *style) readStyle(declarations string) {
 	var flat, clipped bool
 	for declaration := range strings.SplitSeq(strings.ToLower(declarations), ";") {
 		property, value, _ := strings.Cut(declaration, ":")
