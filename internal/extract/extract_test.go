@@ -12,7 +12,8 @@ import (
 )
 
 func TestLinks(t *testing.T) {
-	doc := convert(t, Options{Exclude: []string{"nav"}}, `<base href="/en/"><link rel="stylesheet" href="s.css"><link rel="next" href="p2">
+	doc := convert(t, Options{Exclude: []string{"nav"}}, `<base href="/en/"><link rel="stylesheet" href="s.css"><link rel="next" href="p2"><link rel="search" href="find">
+		<link rel="search" type="application/opensearchdescription+xml" href="find.xml">
 		<nav><a href=" a#x ">a</a></nav><a href="a#y">again</a><a href="/en/a?utm_source=z">again</a><a hidden href="b" rel="nofollow">b</a>
 		<map><area href="c"></map><iframe src="d"></iframe><frame src="e"><a href="mailto:x@h.test">m</a><a href="http://[">bad</a><a name="n">n</a>
 		<img src="i.png"><a href="/`+strings.Repeat("é", 3000)+`">long</a><script>"<a href='no'>"</script><noscript><a href="f">f</a></noscript>`)
@@ -20,7 +21,7 @@ func TestLinks(t *testing.T) {
 	for _, link := range doc.Links {
 		got = append(got, strings.TrimPrefix(link.String(), "https://h.test/en/"))
 	}
-	if want := strings.Fields("p2 a b c d e f"); !slices.Equal(got, want) {
+	if want := strings.Fields("p2 find a b c d e f"); !slices.Equal(got, want) {
 		t.Errorf("links %q, want %q", got, want)
 	}
 	if len(doc.LongLinks) != 1 || len(doc.LongLinks[0]) != 200 || !strings.HasPrefix(doc.LongLinks[0], "https://h.test/%C3%A9") {

@@ -57,11 +57,15 @@ var linkAttribute = [256]dom.Key{
 	dom.A: dom.AttrHref, dom.Area: dom.AttrHref, dom.Link: dom.AttrHref, dom.Frame: dom.AttrSrc, dom.Iframe: dom.AttrSrc,
 }
 
+// pageRelations are those by which a <link> names another page of the same work.
+var pageRelations = strings.Fields("next prev previous first last up index contents toc chapter section appendix glossary help search")
+
 func isFollowed(page *view.Page, n dom.ID, href string) bool {
 	switch page.Tag(n) {
 	case dom.Link:
-		rel := page.Attr(n, dom.AttrRel)
-		return hasToken(rel, "next") || hasToken(rel, "prev") || hasToken(rel, "previous")
+		// With another type, "search" is an OpenSearch description.
+		rel, mediaType := page.Attr(n, dom.AttrRel), page.Attr(n, dom.AttrType)
+		return (mediaType == "" || mediaType == "text/html") && slices.ContainsFunc(pageRelations, func(word string) bool { return hasToken(rel, word) })
 	case dom.Frame, dom.Iframe:
 		return href != ""
 	}
