@@ -24,7 +24,7 @@ const paragraphs = 18
 // million crawls a large site, and then reads it beside another crawl.
 func million(binary string, pages int) {
 	var requests atomic.Int64
-	tree := testsite.Tree(2*pages, paragraphs)
+	tree := testsite.Tree(11*pages, paragraphs) // so that the last page adds as many URLs as the first
 	origin := rig.Host(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		requests.Add(1)
 		tree(w, r)

@@ -29,25 +29,21 @@ func (t Tenant) pages(ctx context.Context, args api.PagesArgs) (list api.PageLis
 	if err := decodeCursor(cmp.Or(args.BeforeCursor, cursorOf(args.Paging)), name, &gap); err != nil {
 		return list, err
 	}
-	filter := store.PageFilter{Status: args.Status, Change: args.Change}
+	backward := args.BeforeCursor != ""
+	filter := store.PageFilter{Status: args.Status, Change: args.Change, Gap: gap, Backward: backward, Limit: limitOf(args.Paging) + 1}
 	if filter.URLPrefix, err = t.prefixIn(ctx, c, args.URLPrefix); err != nil {
 		return list, err
 	}
-	beside := func(gap int64, backward bool, limit int) ([]store.Row, error) {
-		filter.Gap, filter.Backward, filter.Limit = gap, backward, limit
-		return t.Store.Pages(ctx, c, filter)
-	}
-	backward := args.BeforeCursor != ""
-	rows, err := beside(gap, backward, limitOf(args.Paging)+1)
+	rows, err := t.Store.Pages(ctx, c, filter)
 	if err != nil {
 		return list, err
 	}
-	behind, err := beside(gap, !backward, 1)
+	filter.Backward = !backward
+	hasEarlier, err := t.Store.HasPages(ctx, c, filter)
 	if err != nil {
 		return list, err
 	}
 	rows, list.HasMore = cut(rows, args.Paging)
-	hasEarlier := len(behind) > 0
 	if backward {
 		slices.Reverse(rows)
 		list.HasMore, hasEarlier = hasEarlier, list.HasMore

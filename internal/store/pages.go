@@ -47,6 +47,8 @@ type PageFilter struct {
 	Gap      int64
 	Backward bool
 	Limit    int
+	// anyOrder spares the sorting.
+	anyOrder bool
 }
 
 const (
@@ -59,9 +61,9 @@ const (
 
 // Pages returns rows of a crawl, as far as c.LastSeq.
 func (s *Store) Pages(ctx context.Context, c *Crawl, f PageFilter) ([]Row, error) {
-	low, high, step, direction := f.Gap+1, c.LastSeq, 1, ""
+	low, high, step, order := f.Gap+1, c.LastSeq, 1, ` ORDER BY seq`
 	if f.Backward {
-		low, high, step, direction = 1, min(f.Gap, high), -1, " DESC"
+		low, high, step, order = 1, min(f.Gap, high), -1, ` ORDER BY seq DESC`
 	}
 	args := []any{c.ID, low, high, f.Limit, f.URLPrefix}
 	param := func(value any) string {
@@ -85,7 +87,7 @@ func (s *Store) Pages(ctx context.Context, c *Crawl, f PageFilter) ([]Row, error
 	if candidates <= 0 {
 		return nil, nil
 	}
-	sql := `SELECT seq, record FROM pages WHERE crawl_id = $1 AND seq BETWEEN $2 AND $3 AND ` + where + ` ORDER BY seq` + direction + ` LIMIT $4`
+	sql := `SELECT seq, record FROM pages WHERE crawl_id = $1 AND seq BETWEEN $2 AND $3 AND ` + where + order + ` LIMIT $4`
 	if f.URLPrefix != "" && candidates > fewRows {
 		from, to := low/blockRows, high/blockRows
 		if f.Backward {
@@ -94,13 +96,23 @@ func (s *Store) Pages(ctx context.Context, c *Crawl, f PageFilter) ([]Row, error
 		// URLs are ASCII, so DEL sorts after any that has the prefix. The inner
 		// order holds the planner to pages_by_url.
 		start := param(f.URLPrefix[:min(len(f.URLPrefix), indexedURLLength)])
+		if f.anyOrder {
+			order = ""
+		}
 		sql = `SELECT p.* FROM generate_series(` + param(from) + `::bigint, ` + param(to) + `::bigint, ` + param(step) + `::bigint) block, LATERAL (
 			SELECT * FROM (
 				SELECT seq, record FROM pages WHERE crawl_id = $1 AND seq / 2048 = block AND seq + 0 BETWEEN $2::bigint AND $3::bigint
 					AND left(url, 256) >= ` + start + ` AND left(url, 256) < ` + start + ` || chr(127) AND ` + where + ` ORDER BY left(url, 256)) matching
-			ORDER BY seq` + direction + ` LIMIT $4) p LIMIT $4`
+			` + order + ` LIMIT $4) p LIMIT $4`
 	}
 	return collect(ctx, s.pool, pgx.RowToStructByPos[Row], sql, args...)
+}
+
+// HasPages reports whether Pages would return a row.
+func (s *Store) HasPages(ctx context.Context, c *Crawl, f PageFilter) (bool, error) {
+	f.Limit, f.anyOrder = 1, true
+	rows, err := s.Pages(ctx, c, f)
+	return len(rows) > 0, err
 }
 
 // HasAnswered reports whether the crawl has stored any page of an origin.
@@ -109,8 +121,7 @@ func (s *Store) HasAnswered(ctx context.Context, id uuid.UUID, origin string) (b
 	if err != nil {
 		return false, err
 	}
-	rows, err := s.Pages(ctx, c, PageFilter{Status: crawl.Stored, URLPrefix: origin + "/", Limit: 1})
-	return len(rows) > 0, err
+	return s.HasPages(ctx, c, PageFilter{Status: crawl.Stored, URLPrefix: origin + "/"})
 }
 
 // Page returns one row by its number.

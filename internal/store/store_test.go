@@ -244,6 +244,9 @@ func TestAFilteredListIsTheWholeListFiltered(t *testing.T) {
 		if got := must(f.Pages(context.Background(), c, filter)); !slices.Equal(column(got, seq), column(want[:min(len(want), filter.Limit)], seq)) {
 			t.Fatalf("got %v", column(got, seq))
 		}
+		if got := must(f.HasPages(context.Background(), c, filter)); got != (len(want) > 0) {
+			t.Fatalf("HasPages is %v", got)
+		}
 	})
 }
 
