@@ -143,9 +143,9 @@ CREATE TABLE pages (
 );
 CREATE INDEX pages_by_key ON pages (key, crawl_id);
 CREATE INDEX pages_by_requested_key ON pages (requested_key, crawl_id) WHERE requested_key IS NOT NULL;
--- By URL within each block of 2,048 rows, so that a prefix is read in commit
+-- By URL within each block of 8,192 rows, so that a prefix is read in commit
 -- order at one probe a block, however rare or common it is.
-CREATE INDEX pages_by_url ON pages (crawl_id, (seq / 2048), left(url, 256));
+CREATE INDEX pages_by_url ON pages (crawl_id, (seq / 8192), left(url, 256));
 CREATE INDEX pages_failed ON pages (crawl_id, seq) WHERE status = 'failed';
 CREATE INDEX pages_by_change ON pages (crawl_id, change, seq) WHERE change IS NOT NULL;
 

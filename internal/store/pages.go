@@ -47,23 +47,37 @@ type PageFilter struct {
 	Gap      int64
 	Backward bool
 	Limit    int
-	// anyOrder spares the sorting.
-	anyOrder bool
 }
 
 const (
 	// blockRows and indexedURLLength are those of pages_by_url.
-	blockRows        = 2048
+	blockRows        = 8192
 	indexedURLLength = 256
 	// fewRows are quicker to test one by one than to look for by URL.
-	fewRows = 4 * blockRows
+	fewRows = 512
 )
 
 // Pages returns rows of a crawl, as far as c.LastSeq.
 func (s *Store) Pages(ctx context.Context, c *Crawl, f PageFilter) ([]Row, error) {
-	low, high, step, order := f.Gap+1, c.LastSeq, 1, ` ORDER BY seq`
+	low, high := f.Gap+1, c.LastSeq
+	nearLow, nearHigh := low, min(high, low+fewRows-1)
 	if f.Backward {
-		low, high, step, order = 1, min(f.Gap, high), -1, ` ORDER BY seq DESC`
+		low, high = 1, min(f.Gap, high)
+		nearLow, nearHigh = max(low, high-fewRows+1), high
+	}
+	// A common prefix fills the list from the nearest rows, with no block to sort.
+	if f.URLPrefix != "" && high-low >= fewRows {
+		if rows, err := s.pagesBetween(ctx, c, f, nearLow, nearHigh); err != nil || len(rows) == f.Limit {
+			return rows, err
+		}
+	}
+	return s.pagesBetween(ctx, c, f, low, high)
+}
+
+func (s *Store) pagesBetween(ctx context.Context, c *Crawl, f PageFilter, low, high int64) ([]Row, error) {
+	from, to, step, order := low/blockRows, high/blockRows, 1, ` ORDER BY seq`
+	if f.Backward {
+		from, to, step, order = to, from, -1, order+` DESC`
 	}
 	args := []any{c.ID, low, high, f.Limit, f.URLPrefix}
 	param := func(value any) string {
@@ -88,20 +102,14 @@ func (s *Store) Pages(ctx context.Context, c *Crawl, f PageFilter) ([]Row, error
 		return nil, nil
 	}
 	sql := `SELECT seq, record FROM pages WHERE crawl_id = $1 AND seq BETWEEN $2 AND $3 AND ` + where + order + ` LIMIT $4`
-	if f.URLPrefix != "" && candidates > fewRows {
-		from, to := low/blockRows, high/blockRows
-		if f.Backward {
-			from, to = to, from
-		}
+	// By URL, unless the status or the change leaves few rows.
+	if f.URLPrefix != "" && high-low >= fewRows && candidates > min(high-low, blockRows) {
 		// URLs are ASCII, so DEL sorts after any that has the prefix. The inner
 		// order holds the planner to pages_by_url.
 		start := param(f.URLPrefix[:min(len(f.URLPrefix), indexedURLLength)])
-		if f.anyOrder {
-			order = ""
-		}
 		sql = `SELECT p.* FROM generate_series(` + param(from) + `::bigint, ` + param(to) + `::bigint, ` + param(step) + `::bigint) block, LATERAL (
 			SELECT * FROM (
-				SELECT seq, record FROM pages WHERE crawl_id = $1 AND seq / 2048 = block AND seq + 0 BETWEEN $2::bigint AND $3::bigint
+				SELECT seq, record FROM pages WHERE crawl_id = $1 AND seq / 8192 = block AND seq + 0 BETWEEN $2::bigint AND $3::bigint
 					AND left(url, 256) >= ` + start + ` AND left(url, 256) < ` + start + ` || chr(127) AND ` + where + ` ORDER BY left(url, 256)) matching
 			` + order + ` LIMIT $4) p LIMIT $4`
 	}
@@ -110,7 +118,7 @@ func (s *Store) Pages(ctx context.Context, c *Crawl, f PageFilter) ([]Row, error
 
 // HasPages reports whether Pages would return a row.
 func (s *Store) HasPages(ctx context.Context, c *Crawl, f PageFilter) (bool, error) {
-	f.Limit, f.anyOrder = 1, true
+	f.Limit = 1
 	rows, err := s.Pages(ctx, c, f)
 	return len(rows) > 0, err
 }

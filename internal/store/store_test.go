@@ -229,7 +229,7 @@ func TestRetentionSparesRunningAndScheduledCrawls(t *testing.T) {
 func TestAFilteredListIsTheWholeListFiltered(t *testing.T) {
 	f := newFixture(t)
 	long := "/" + strings.Repeat("x", 300)
-	c := f.fill(append(numbered(2*fewRows), long+"a", long+"b")...)
+	c := f.fill(append(numbered(2*blockRows+fewRows), long+"a", long+"b")...)
 	all := must(f.Pages(t.Context(), c, PageFilter{Limit: 1 << 20}))
 	rapid.Check(t, func(t *rapid.T) {
 		filter := PageFilter{Gap: rapid.Int64Range(0, c.LastSeq).Draw(t, "gap"), Backward: rapid.Bool().Draw(t, "backward"), Limit: rapid.IntRange(1, 30).Draw(t, "limit"),

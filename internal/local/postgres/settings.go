@@ -1,6 +1,17 @@
 package postgres
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+)
+
+// bufferMiB is an eighth of the memory, up to what holds the index of ten million URLs.
+func bufferMiB() uint64 {
+	memory, _ := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)() // unknown is 0
+	return min(max(memory>>20/8, 128), 1024)
+}
 
 // settings are passed at each start, not stored with the data, so that a new version's take effect.
 func (s *Server) settings(socketDir string) []string {
@@ -16,7 +27,7 @@ func (s *Server) settings(socketDir string) []string {
 
 		// The frontier's indexes stay in memory, and checkpoints are rare enough
 		// that their pages are seldom logged whole.
-		"shared_buffers=256MB",
+		fmt.Sprintf("shared_buffers=%dMB", bufferMiB()),
 		"wal_buffers=16MB",
 		"max_wal_size=2GB",
 		"checkpoint_timeout=15min",
