@@ -110,7 +110,7 @@ func timeReads(drover *rig.Install, id, origin string, pages int, cursors, refs 
 		{"read_result", func() { rig.Do(drover, api.Read, api.ReadArgs{Ref: pick(refs)}) }},
 	} {
 		var times []time.Duration
-		for range 100 {
+		for range 300 {
 			times = append(times, rig.Time(read.call))
 		}
 		fmt.Printf("%-30s median %5.1f ms  p95 %5.1f ms\n", read.name, ms(rig.Percentile(times, 50)), ms(rig.Percentile(times, 95)))

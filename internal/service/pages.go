@@ -38,15 +38,15 @@ func (t Tenant) pages(ctx context.Context, args api.PagesArgs) (list api.PageLis
 	if err != nil {
 		return list, err
 	}
-	filter.Backward = !backward
-	hasEarlier, err := t.Store.HasPages(ctx, c, filter)
-	if err != nil {
-		return list, err
-	}
 	rows, list.HasMore = cut(rows, args.Paging)
+	// A cursor lies after some row, unless it is the very first.
+	hasEarlier := gap > 0
 	if backward {
 		slices.Reverse(rows)
-		list.HasMore, hasEarlier = hasEarlier, list.HasMore
+		hasEarlier, filter.Backward = list.HasMore, false
+		if list.HasMore, err = t.Store.HasPages(ctx, c, filter); err != nil {
+			return list, err
+		}
 	}
 	first, last := gap, gap
 	if len(rows) > 0 {
