@@ -123,14 +123,17 @@ func (s *Store) ReadAll(ctx context.Context, contents []Content) ([][]byte, erro
 		column(contents, func(c Content) []byte { return c.Hash }))
 }
 
-func decompress(parts [][]byte) (data []byte, err error) {
-	data = []byte{}
-	for _, part := range parts {
-		if data, err = decompressor().DecodeAll(part, data); err != nil {
+func decompress(parts [][]byte) (_ []byte, err error) {
+	// Each on its own: appending, the decoder would copy all earlier parts each time.
+	for i, part := range parts {
+		if parts[i], err = decompressor().DecodeAll(part, []byte{}); err != nil {
 			return nil, fmt.Errorf("stored content is damaged: %w", err)
 		}
 	}
-	return data, nil
+	if len(parts) == 1 {
+		return parts[0], nil
+	}
+	return slices.Concat(parts...), nil
 }
 
 // blobState is what the database holds of a hash.
