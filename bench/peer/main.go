@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
+	"sync"
 
 	markdown "github.com/JohannesKaufmann/html-to-markdown/v2"
 	"github.com/gocolly/colly/v2"
@@ -24,16 +26,19 @@ func main() {
 	if err := crawler.Limit(&colly.LimitRule{DomainGlob: "*", Parallelism: connections}); err != nil {
 		log.Fatal(err)
 	}
+	// Repeats are dropped here, since colly would spend a goroutine on refusing each.
+	var queued sync.Map
 	crawler.OnHTML("html", func(page *colly.HTMLElement) {
 		tried := map[string]bool{}
 		for _, href := range page.ChildAttrs("a[href]", "href") {
-			link, err := page.Request.URL.Parse(href)
-			if err != nil || link.Host != seed.Host {
+			if href, _, _ = strings.Cut(href, "#"); tried[href] {
 				continue
 			}
-			if link.Fragment = ""; !tried[link.String()] {
-				tried[link.String()] = true
-				_ = crawler.Visit(link.String()) // most are refused as already visited
+			tried[href] = true
+			if link, err := page.Request.URL.Parse(href); err == nil && link.Host == seed.Host {
+				if _, known := queued.LoadOrStore(link.String(), true); !known {
+					_ = crawler.Visit(link.String()) // it refuses only the seed
+				}
 			}
 		}
 		if _, err := markdown.ConvertNode(page.DOM.Nodes[0]); err != nil {
