@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/weburl"
 )
@@ -23,9 +24,11 @@ const (
 
 // Renderer turns a URL into the page that its scripts draw. It is safe for concurrent use.
 type Renderer interface {
-	// Check refuses, at submission, a rendering that could not succeed. It
-	// passes a request that needs no rendering.
+	// Check refuses, at submission, options that this kind of renderer cannot
+	// honour. It passes a request that needs no rendering.
 	Check(crawl.Options, []crawl.Format) error
+	// Available says why this process cannot render, or is nil if it can.
+	Available() error
 	// Render fails with a *crawl.Error, with the error of Request.Navigate, or
 	// with ctx's error once ctx has ended. An error may come with a Result that
 	// has only Bytes.
@@ -38,7 +41,8 @@ type Renderer interface {
 type Config struct {
 	// Path is the browser to run. By default one is looked for on PATH.
 	Path string
-	// Tabs is how many pages render at once. The default is 4.
+	// Tabs is how many pages render at once, besides the few that
+	// fair.NewSlots keeps for crawls that have none. The default is 4.
 	Tabs      int
 	NoSandbox bool
 	// Service is "firecrawl" or "jina"; "" and "chromium" mean the local browser.
@@ -49,6 +53,8 @@ type Config struct {
 
 // Request is one page to render.
 type Request struct {
+	// Tenant owns the crawl. Tabs are shared fairly between tenants, and then between sessions.
+	Tenant string
 	// Session is the crawl's id. Its pages share cookies, storage and a cache,
 	// and must all carry the same credentials, country and mobile setting.
 	Session     string
@@ -104,6 +110,8 @@ func New(config Config) (Renderer, error) {
 	}
 	return newRemote(config)
 }
+
+func (r Request) share() fair.Key { return fair.Key{Tenant: r.Tenant, Job: r.Session} }
 
 func (r Request) maxBytes() int64 { return cmp.Or(r.MaxBytes, defaultMaxBytes) }
 

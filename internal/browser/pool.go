@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fair"
 )
 
 const (
@@ -22,7 +23,7 @@ type pool struct {
 	config Config
 	ctx    context.Context
 	cancel context.CancelFunc
-	slots  chan struct{}
+	slots  *fair.Pool
 
 	mu       sync.Mutex
 	browser  *chromium
@@ -31,16 +32,17 @@ type pool struct {
 
 func newPool(config Config) *pool {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &pool{config: config, ctx: ctx, cancel: cancel, slots: make(chan struct{}, config.Tabs)}
+	return &pool{config: config, ctx: ctx, cancel: cancel, slots: fair.NewSlots(config.Tabs)}
 }
 
 func (p *pool) Check(options crawl.Options, formats []crawl.Format) error {
 	if !Needed(options, formats) {
 		return nil
 	}
-	if err := checkScript(scriptOf(options)); err != nil {
-		return err
-	}
+	return checkScript(scriptOf(options))
+}
+
+func (p *pool) Available() error {
 	_, err := Find(p.config.Path)
 	return err
 }
@@ -52,12 +54,11 @@ func (p *pool) Render(ctx context.Context, req Request) (*Result, error) {
 	if req.Session == "" { // it shares nothing with any other
 		req.Session = rand.Text()
 	}
-	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	release, err := p.slots.Acquire(ctx, req.share())
+	if err != nil {
+		return nil, err
 	}
+	defer release()
 	result, err := p.render(ctx, req)
 	if err != nil {
 		err = cmp.Or(ctx.Err(), p.explain(req, err))

@@ -56,8 +56,8 @@ func TestCheck(t *testing.T) {
 
 	missing := newRig(t, Config{Path: filepath.Join(t.TempDir(), "none")}, fetch.Config{})
 	_, install := knownBrowsers()
-	wantError(t, missing.Check(crawl.Options{}, []crawl.Format{crawl.PDF}), crawl.InvalidArgument, "DROVER_BROWSER", install)
-	if err := errors.Join(missing.Check(crawl.Options{}, []crawl.Format{crawl.Markdown}), shared.Check(crawl.Options{JSRender: &crawl.JSRender{}}, nil)); err != nil {
+	wantError(t, missing.Available(), crawl.InvalidArgument, "DROVER_BROWSER", install)
+	if err := errors.Join(missing.Check(crawl.Options{}, []crawl.Format{crawl.PDF}), shared.Available(), shared.Check(crawl.Options{JSRender: &crawl.JSRender{}}, nil)); err != nil {
 		t.Error(err)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/weburl"
 )
@@ -44,11 +45,11 @@ type remote struct {
 	dialect         dialect
 	client          *fetch.Client
 	http            *http.Client
-	slots           chan struct{}
+	slots           *fair.Pool
 }
 
 func newRemote(config Config) (Renderer, error) {
-	r := &remote{name: config.Service, key: config.ServiceKey, client: config.Client, http: fetch.ServiceClient(), slots: make(chan struct{}, config.Tabs)}
+	r := &remote{name: config.Service, key: config.ServiceKey, client: config.Client, http: fetch.ServiceClient(), slots: fair.NewSlots(config.Tabs)}
 	switch config.Service {
 	case "firecrawl":
 		r.dialect, r.base = firecrawl{}, "https://api.firecrawl.dev"
@@ -68,6 +69,9 @@ func newRemote(config Config) (Renderer, error) {
 }
 
 func (r *remote) Close() { r.http.CloseIdleConnections() }
+
+// Available is nil, since newRemote has checked the settings.
+func (r *remote) Available() error { return nil }
 
 func (r *remote) Check(options crawl.Options, formats []crawl.Format) error {
 	if !Needed(options, formats) {
@@ -100,12 +104,11 @@ func (r *remote) Render(ctx context.Context, req Request) (*Result, error) {
 	if err := r.check(req.Options, req.PDF); err != nil {
 		return nil, err
 	}
-	select {
-	case r.slots <- struct{}{}:
-		defer func() { <-r.slots }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	release, err := r.slots.Acquire(ctx, req.share())
+	if err != nil {
+		return nil, err
 	}
+	defer release()
 	if err := r.admit(ctx, req, req.URL); err != nil {
 		return nil, err
 	}
