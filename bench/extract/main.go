@@ -11,6 +11,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -57,7 +58,10 @@ func run(sources []string, limit int) error {
 	if err != nil {
 		return err
 	}
-	drover := func(p page) ([]byte, error) { return extractor.Extract(p.html, p.address).Markdown, nil }
+	drover := func(p page) ([]byte, error) {
+		doc, err := extractor.Extract(context.Background(), p.html, p.address)
+		return doc.Markdown, err
+	}
 	for _, source := range sources {
 		pages, size, err := read(source, limit)
 		if err != nil {

@@ -73,7 +73,10 @@ func TestRealPagesParseBack(t *testing.T) {
 	}
 	e, links := extractor(t, Options{CleanHTML: true}), cascadia.MustCompile("a[href]:not([role]), img")
 	for _, p := range pages {
-		doc := e.Extract([]byte(p.HTML), p.Address())
+		doc, err := e.Extract(t.Context(), []byte(p.HTML), p.Address())
+		if err != nil {
+			t.Fatal(err)
+		}
 		cleaned, err := html.Parse(bytes.NewReader(doc.HTML))
 		if err != nil {
 			t.Fatal(err)
@@ -98,7 +101,7 @@ func TestRealPagesParseBack(t *testing.T) {
 }
 
 func BenchmarkCorpus(b *testing.B) {
-	run := func(name string, read func() ([]corpus.Page, error)) {
+	bench := func(name string, read func() ([]corpus.Page, error)) {
 		b.Run(name, func(b *testing.B) {
 			pages, err := read()
 			if err != nil {
@@ -111,13 +114,15 @@ func BenchmarkCorpus(b *testing.B) {
 			e, i := extractor(b, Options{}), 0
 			b.ReportAllocs()
 			for b.Loop() {
-				e.Extract(sources[i], addresses[i])
+				if _, err := e.Extract(b.Context(), sources[i], addresses[i]); err != nil {
+					b.Fatal(err)
+				}
 				i = (i + 1) % len(pages)
 			}
 		})
 	}
-	run("wcxb", corpus.WCXB)
+	bench("wcxb", corpus.WCXB)
 	for name, folder := range corpus.Manuals {
-		run(name, func() ([]corpus.Page, error) { return corpus.Folder(folder) })
+		bench(name, func() ([]corpus.Page, error) { return corpus.Folder(folder) })
 	}
 }

@@ -39,6 +39,10 @@ type Document struct {
 	Refresh weburl.URL
 	// NoIndex and NoFollow are the page's robots directives.
 	NoIndex, NoFollow bool
+	// Truncated says that the content was cut at a limit.
+	Truncated bool
+	// MoreLinks says that links were left unread at a limit.
+	MoreLinks bool
 	// Warning says why the content may not be what a reader would see, or is "".
 	Warning string
 }

@@ -6,7 +6,7 @@ package extract
 
 import (
 	"bytes"
-	"fmt"
+	"context"
 	"sync"
 
 	"github.com/drover/drover/internal/extract/content"
@@ -63,22 +63,22 @@ func NewWithModel(o Options, model *content.Model) (*Extractor, error) {
 }
 
 // Extract reads the HTML of a page, which is valid UTF-8. It neither changes nor keeps html.
-func (e *Extractor) Extract(html []byte, page weburl.URL) (doc Document) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			doc.Warning = fmt.Sprintf("The page could not be converted (%v); please report its URL.", cause)
-		}
-	}()
+// The error is ctx's, or says why the page cannot be converted with these options.
+func (e *Extractor) Extract(ctx context.Context, html []byte, page weburl.URL) (Document, error) {
+	if err := ctx.Err(); err != nil {
+		return Document{}, err
+	}
+	doc := Document{Truncated: len(html) > maxPageBytes}
 	if len(html) > maxPooledBytes {
 		e.extract(new(workspace), html[:min(len(html), maxPageBytes)], page, &doc)
-		return doc
+		return doc, nil
 	}
 	w := workspaces.Get().(*workspace)
 	e.extract(w, html, page, &doc)
 	w.links.release()
 	w.page.Release()
 	workspaces.Put(w)
-	return doc
+	return doc, nil
 }
 
 func (e *Extractor) extract(w *workspace, html []byte, address weburl.URL, doc *Document) {
@@ -106,6 +106,7 @@ func (e *Extractor) extract(w *workspace, html []byte, address weburl.URL, doc *
 	if e.options.CleanHTML {
 		doc.HTML = cleanHTML(page, roots, &w.links)
 	}
+	doc.MoreLinks = w.links.full
 	doc.Warning = warning(page, &head, doc, unmatched, w.links.full)
 }
 

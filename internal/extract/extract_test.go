@@ -154,12 +154,12 @@ func TestResultsShareNothing(t *testing.T) {
 	for range 8 {
 		all.Go(func() {
 			input := []byte(src)
-			got := e.Extract(input, address(t))
+			got := run(t, e, input)
 			if string(input) != src {
 				t.Error("the input changed")
 			}
 			clear(input)
-			e.Extract([]byte(threadPage), address(t))
+			run(t, e, []byte(threadPage))
 			if !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v\nwant %+v", got, want)
 			}
@@ -203,8 +203,8 @@ func TestOutputIsBounded(t *testing.T) {
 	e := extractor(t, Options{CleanHTML: true})
 	for name, shape := range hostile {
 		src := hostilePage(shape, 100_000)
-		doc := e.Extract(src, address(t))
-		if size := max(len(doc.Markdown), len(doc.HTML)); size > 20*len(src)+1<<20 || strings.Contains(doc.Warning, "could not") {
+		doc := run(t, e, src)
+		if size := max(len(doc.Markdown), len(doc.HTML)); size > 20*len(src)+1<<20 {
 			t.Errorf("%s: %d bytes from %d, warning %q", name, size, len(src), doc.Warning)
 		}
 	}
@@ -219,7 +219,7 @@ func BenchmarkHostile(b *testing.B) {
 				src := hostilePage(shape, size)
 				b.SetBytes(int64(len(src)))
 				for b.Loop() {
-					e.Extract(src, address(b))
+					run(b, e, src)
 				}
 			})
 		}
@@ -234,10 +234,7 @@ func FuzzExtract(f *testing.F) {
 	main, whole := extractor(f, Options{CleanHTML: true}), extractor(f, Options{WholePage: true, Exclude: []string{"x-none"}})
 	f.Fuzz(func(t *testing.T, src string) {
 		input := bytes.ToValidUTF8([]byte(src), nil)
-		doc, all := main.Extract(input, address(t)), whole.Extract(input, address(t))
-		if strings.Contains(doc.Warning+all.Warning, "could not") {
-			t.Fatal(doc.Warning, all.Warning)
-		}
+		doc, all := run(t, main, input), run(t, whole, input)
 		if len(doc.Markdown) == 0 && len(all.Markdown) > 0 {
 			t.Errorf("no main content in %q", all.Markdown)
 		}

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"context"
 	"strings"
 	"unicode"
 
@@ -41,7 +42,16 @@ func address(t fataler) weburl.URL {
 
 func convert(t fataler, o Options, src string) Document {
 	t.Helper()
-	return extractor(t, o).Extract([]byte(src), address(t))
+	return run(t, extractor(t, o), []byte(src))
+}
+
+func run(t fataler, e *Extractor, src []byte) Document {
+	t.Helper()
+	doc, err := e.Extract(context.Background(), src, address(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return doc
 }
 
 // parseBack renders Markdown as GitHub would, and parses the result.

@@ -167,7 +167,7 @@ func TestMarkdownParsesBackToTheSameText(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		markdown := e.Extract([]byte(src), address(t)).Markdown
+		markdown := run(t, e, []byte(src)).Markdown
 		if got, want := squeeze.Replace(textOf(parseBack(t, markdown))), squeeze.Replace(textOf(root)); got != want {
 			t.Fatalf("%s\nbecame\n%s\nwhich reads %q, not %q", src, markdown, got, want)
 		}

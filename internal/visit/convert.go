@@ -52,12 +52,13 @@ func (v *Visitor) onCore(work func()) {
 func (t *trip) convert(ctx context.Context, a answer) (p *page, err error) {
 	a.url = t.shown(a.url)
 	p = &page{answer: a, raw: a.Body}
+	p.Truncated = a.Truncated // the Document's field hides the answer's
 	switch p.kind, p.mediaType = a.classify(); p.kind {
 	case document.Binary:
 	case document.PDF:
 		err = t.convertPDF(ctx, p)
 	default:
-		t.onCore(func() { t.convertText(p) })
+		t.onCore(func() { err = t.convertText(ctx, p) })
 	}
 	return p, err
 }
@@ -74,11 +75,11 @@ func (t *trip) shown(u weburl.URL) weburl.URL {
 	return clean
 }
 
-func (t *trip) convertText(p *page) {
+func (t *trip) convertText(ctx context.Context, p *page) error {
 	text := t.credentials.Redact(document.Decode(p.Body, p.Header.Get("Content-Type"), p.kind))
 	switch p.kind {
 	case document.HTML:
-		p.Document = t.extractor.Extract(text, p.url)
+		return t.convertHTML(ctx, p, text)
 	case document.Markdown:
 		p.Markdown, p.Title, p.Links = text, document.MarkdownTitle(text), document.MarkdownLinks(text, p.url)
 	case document.Feed:
@@ -89,6 +90,20 @@ func (t *trip) convertText(p *page) {
 	default:
 		p.Markdown = text
 	}
+	return nil
+}
+
+func (t *trip) convertHTML(ctx context.Context, p *page, html []byte) error {
+	doc, err := t.extractor.Extract(ctx, html, p.url)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if err != nil {
+		return &failure{cause: crawl.Errorf(crawl.Unreadable, "%v", err), url: p.url, status: p.Status}
+	}
+	doc.Truncated = doc.Truncated || p.Truncated
+	p.Document = doc
+	return nil
 }
 
 func (t *trip) convertPDF(ctx context.Context, p *page) error {

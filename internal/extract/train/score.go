@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -39,8 +40,11 @@ func score(pages []*page, model *content.Model) ([]result, error) {
 	}
 	results := make([]result, len(pages))
 	for i, p := range pages {
-		markdown := extractor.Extract([]byte(p.HTML), p.Address()).Markdown
-		text := unescape.Replace(string(linkTarget.ReplaceAll(image.ReplaceAll(markdown, nil), []byte("]"))))
+		doc, err := extractor.Extract(context.Background(), []byte(p.HTML), p.Address())
+		if err != nil {
+			return nil, err
+		}
+		text := unescape.Replace(string(linkTarget.ReplaceAll(image.ReplaceAll(doc.Markdown, nil), []byte("]"))))
 		found, label := tokens(text), tokens(p.Text)
 		results[i] = result{p, text, compare(found, label), compare(runsOfFour(found), runsOfFour(label))}
 	}
