@@ -138,7 +138,7 @@ func (p *parser) apply(a *audience, change func(*group)) {
 }
 
 func newRule(allow bool, value string) rule {
-	r := rule{pattern: NewPattern(value), allow: allow, line: "Disallow: " + quote(value)}
+	r := rule{pattern: NewPattern(value), verdict: verdict{allow: allow, line: "Disallow: " + quote(value)}}
 	r.rank = 2 * r.pattern.length()
 	if allow {
 		r.line = "Allow: " + quote(value)

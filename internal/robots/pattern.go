@@ -49,6 +49,9 @@ func (p Pattern) matchAfterPrefix(rest string) bool {
 	return !p.anchored || rest == ""
 }
 
+// isPlain reports whether the pattern is only a prefix.
+func (p Pattern) isPlain() bool { return len(p.parts) == 0 && !p.anchored }
+
 // length is the octet count by which RFC 9309 ranks matching rules.
 func (p Pattern) length() int {
 	length := len(p.prefix)

@@ -1,7 +1,6 @@
 package robots
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -90,19 +89,4 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("allowed = %v by %q, delay %v", allowed, rule, rules.CrawlDelay)
 		}
 	})
-}
-
-func BenchmarkCheckHugeFile(b *testing.B) {
-	for name, line := range map[string]string{"plain": "Disallow: /private/%d/\n", "wildcards": "Disallow: /*/private/%d/\n"} {
-		body := []byte("User-agent: *\n")
-		for i := 0; len(body) < MaxBytes; i++ {
-			body = fmt.Appendf(body, line, i)
-		}
-		rules := Parse(body, "drover")
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				rules.Check("/docs/guide/install.html")
-			}
-		})
-	}
 }

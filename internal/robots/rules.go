@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"time"
+	"unsafe"
 )
 
 // Rules are what one robots.txt says to one crawler. The zero Rules allow
@@ -17,50 +18,59 @@ type Rules struct {
 	// ContentSignal is the Content-Signal line, such as "search=yes, ai-train=no".
 	ContentSignal string
 
-	// A check looks up each prefix length in use, so that its cost does not
-	// grow with a long list of plain paths.
-	byPrefix      map[string][]rule
-	prefixLengths []int
+	// patterns are in the order of precedence, and verdicts go with them.
+	patterns Patterns
+	verdicts []verdict
 }
 
 type rule struct {
 	pattern Pattern
-	allow   bool
-	line    string
+	verdict
 	// rank orders matching rules: the longer wins, and Allow wins a tie.
 	rank int
 }
 
+type verdict struct {
+	allow bool
+	line  string
+}
+
 func (r *Rules) index(rules []rule) {
-	slices.SortStableFunc(rules, func(a, b rule) int { return cmp.Compare(b.rank, a.rank) })
-	r.byPrefix = make(map[string][]rule, len(rules))
-	for _, rule := range rules {
-		prefix := rule.pattern.prefix
-		r.byPrefix[prefix] = append(r.byPrefix[prefix], rule)
-		r.prefixLengths = append(r.prefixLengths, len(prefix))
+	slices.SortStableFunc(rules, func(a, b rule) int {
+		return cmp.Or(cmp.Compare(b.rank, a.rank), cmp.Compare(len(a.pattern.prefix), len(b.pattern.prefix)))
+	})
+	list := make([]Pattern, len(rules))
+	r.verdicts = make([]verdict, len(rules))
+	for i, rule := range rules {
+		list[i], r.verdicts[i] = rule.pattern, rule.verdict
 	}
-	slices.Sort(r.prefixLengths)
-	r.prefixLengths = slices.Clone(slices.Compact(r.prefixLengths))
+	r.patterns = indexPatterns(list, fewLiterals)
 }
 
 // Check decides on a path with its query, and quotes the deciding rule, such
 // as "Disallow: /staff", if there is one.
 func (r *Rules) Check(target string) (allowed bool, rule string) {
-	if r == nil || len(r.byPrefix) == 0 || target == "/robots.txt" {
+	if r == nil || target == "/robots.txt" {
 		return true, ""
 	}
-	target = canonical(cmp.Or(target, "/"))
-	allowed, best := true, 0
-	for _, length := range r.prefixLengths {
-		if length > len(target) {
-			break
-		}
-		candidates := r.byPrefix[target[:length]]
-		for i := 0; i < len(candidates) && candidates[i].rank > best; i++ {
-			if c := &candidates[i]; c.pattern.matchAfterPrefix(target[length:]) {
-				allowed, rule, best = c.allow, c.line, c.rank
-			}
-		}
+	i, ok := r.patterns.First(cmp.Or(target, "/"))
+	if !ok {
+		return true, ""
 	}
-	return allowed, rule
+	return r.verdicts[i].allow, r.verdicts[i].line
+}
+
+// Size is about how many bytes of heap the rules keep. It takes a pass over them.
+func (r *Rules) Size() int {
+	if r == nil {
+		return 0
+	}
+	size := int(unsafe.Sizeof(*r)) + len(r.ContentSignal) + r.patterns.size()
+	for _, v := range r.verdicts {
+		size += int(unsafe.Sizeof(v)) + len(v.line)
+	}
+	for _, sitemap := range r.Sitemaps {
+		size += int(unsafe.Sizeof(sitemap)) + len(sitemap)
+	}
+	return size
 }
