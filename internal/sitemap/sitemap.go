@@ -5,12 +5,12 @@ package sitemap
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
+	"context"
 	"errors"
-	"fmt"
 	"io"
 	"path"
 	"regexp"
+	"time"
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
@@ -22,11 +22,14 @@ import (
 )
 
 const (
-	// MaxBytes is the protocol's limit on a file, after decompression.
+	// MaxBytes is the protocol's limit on a file, after decompression. It also
+	// bounds the URLs of one file, in which short relative links grow long.
 	MaxBytes = 50 << 20
 	// MaxEntries is well above the protocol's 50,000, which sites overstep.
 	MaxEntries = 500_000
 
+	// maxParseTime ends a file that is slow to parse and lists little. The largest honest one takes seconds.
+	maxParseTime  = 30 * time.Second
 	maxGzipLayers = 3
 	headBytes     = 8 << 10
 )
@@ -35,7 +38,12 @@ const (
 var (
 	ErrTooLarge       = errors.New("the sitemap is larger than 50 MiB; the rest was not read")
 	ErrTooManyEntries = errors.New("the sitemap lists more than 500,000 URLs; the rest was not read")
+	ErrURLsTooLong    = errors.New("the sitemap lists more than 50 MiB of URLs; the rest was not read")
+	ErrTooSlow        = errors.New("the sitemap took more than 30 seconds to parse; the rest was not read")
 )
+
+// ErrNotAList is for an HTML page, JSON or a binary, which sites serve in place of a missing file.
+var ErrNotAList = errors.New("the file is not a list of URLs")
 
 var (
 	// listRoot may follow a server's warnings or other debris.
@@ -54,10 +62,16 @@ type Entry struct {
 }
 
 // Read visits the entries of body in order, repeats included. It tells the
-// format from the content; an HTML page or a binary lists nothing. Entries
-// before an error have been visited.
-func Read(body io.Reader, base weburl.URL, visit func(Entry)) error {
-	plain, err := decompress(body)
+// format from the content. Entries before an error have been visited, and size,
+// the bytes read after decompression, holds then too. If ctx ends, the error is ctx's.
+func Read(ctx context.Context, body io.Reader, base weburl.URL, visit func(Entry)) (size int64, err error) {
+	m := &meter{timeLeft: maxParseTime}
+	err = read(ctx, m, body, &lister{base: base, visit: visit})
+	return m.size, err
+}
+
+func read(ctx context.Context, m *meter, body io.Reader, l *lister) error {
+	plain, err := m.decompress(ctx, body)
 	if err != nil {
 		return err
 	}
@@ -69,66 +83,26 @@ func Read(body io.Reader, base weburl.URL, visit func(Entry)) error {
 	}
 	kind, _ := document.Classify("text/html", weburl.URL{}, head)
 	if kind == document.Binary || kind == document.PDF {
-		return nil
+		return ErrNotAList
 	}
-	l := lister{base: base, visit: visit}
 	start := bytes.TrimSpace(document.Decode(head, "", document.Text))
-	read := l.readerFor(start)
-	if read == nil {
-		return nil
+	readFormat := l.readerFor(start)
+	if readFormat == nil {
+		return ErrNotAList
 	}
 	encoding := document.Encoding(head, "", document.Text)
 	if encoding == charmap.Windows1252 && !bytes.HasPrefix(start, []byte("<?xml")) {
 		// These formats are UTF-8 unless they say otherwise; a stray byte does not change that.
 		encoding = unicode.UTF8
 	}
-	return read(transform.NewReader(input, unicode.BOMOverride(encoding.NewDecoder())))
+	return readFormat(transform.NewReader(input, unicode.BOMOverride(encoding.NewDecoder())))
 }
-
-// decompress unwraps gzip, which servers apply to ".gz" files a second time.
-func decompress(body io.Reader) (*bufio.Reader, error) {
-	for layers := 0; ; layers++ {
-		buffered := bufio.NewReaderSize(&cappedReader{r: body, left: MaxBytes}, headBytes)
-		magic, err := buffered.Peek(2)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
-		}
-		if string(magic) != "\x1f\x8b" {
-			return buffered, nil
-		}
-		if layers == maxGzipLayers {
-			return nil, fmt.Errorf("the sitemap is compressed more than %d times", maxGzipLayers)
-		}
-		if body, err = gzip.NewReader(buffered); err != nil {
-			return nil, fmt.Errorf("decompress the sitemap: %w", err)
-		}
-	}
-}
-
-type cappedReader struct {
-	r    io.Reader
-	left int
-}
-
-func (c *cappedReader) Read(p []byte) (int, error) {
-	if c.left < 0 {
-		return 0, ErrTooLarge
-	}
-	n, err := c.r.Read(p[:min(len(p), c.left+1)])
-	if c.left -= n; c.left < 0 {
-		return n - 1, ErrTooLarge
-	}
-	return n, err
-}
-
-type failingReader struct{ err error }
-
-func (f failingReader) Read([]byte) (int, error) { return 0, f.err }
 
 type lister struct {
-	base    weburl.URL
-	visit   func(Entry)
-	entries int
+	base     weburl.URL
+	visit    func(Entry)
+	entries  int
+	urlBytes int
 }
 
 // readerFor picks the format of a file from its start, or nil if it is no list.
@@ -149,9 +123,25 @@ func (l *lister) readerFor(start []byte) func(io.Reader) error {
 	return l.readMarkdown
 }
 
-func (l *lister) add(entry Entry) error {
-	if l.entries++; l.entries > MaxEntries {
+// count takes a URL of some length from the limits.
+func (l *lister) count(length int) error {
+	l.entries++
+	l.urlBytes += length
+	switch {
+	case l.entries > MaxEntries:
 		return ErrTooManyEntries
+	case l.urlBytes > MaxBytes:
+		return ErrURLsTooLong
+	}
+	return nil
+}
+
+// passOver counts a link that gives no entry, since resolving it took as long.
+func (l *lister) passOver() error { return l.count(len(l.base.String())) }
+
+func (l *lister) add(entry Entry) error {
+	if err := l.count(len(entry.URL.String())); err != nil {
+		return err
 	}
 	l.visit(entry)
 	return nil
@@ -162,7 +152,7 @@ func (l *lister) addHref(href string, isSitemap bool) error {
 	if u, err := l.base.Resolve(href); err == nil && href != "" {
 		return l.add(Entry{URL: u, Sitemap: isSitemap})
 	}
-	return nil
+	return l.passOver()
 }
 
 func (l *lister) readXML(r io.Reader) error {
@@ -177,17 +167,22 @@ func (l *lister) readXML(r io.Reader) error {
 				return l.addHref(e.Text(), true)
 			}
 		}
-		if item, complete := feed.Scan(e); complete && !item.URL.IsZero() {
-			return l.add(Entry{URL: item.URL, Title: item.Title})
+		item, complete := feed.Scan(e)
+		if !complete {
+			return nil
 		}
-		return nil
+		l.urlBytes += len(e.Base) // it is resolved anew for each item
+		if item.URL.IsZero() {
+			return l.passOver()
+		}
+		return l.add(Entry{URL: item.URL, Title: item.Title})
 	})
 }
 
 func (l *lister) readMarkdown(r io.Reader) error {
 	return document.ScanMarkdown(r, l.base, func(link document.Link) error {
 		if link.URL == l.base {
-			return nil // A link to one of the file's own headings.
+			return l.passOver() // A link to one of the file's own headings.
 		}
 		switch path.Base(link.URL.Path()) {
 		case "llms.txt", "sitemap.xml":

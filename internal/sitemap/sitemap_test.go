@@ -3,6 +3,7 @@ package sitemap
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"errors"
 	"io"
 	"strings"
@@ -17,7 +18,7 @@ var base, _ = weburl.Parse("https://a.test/list")
 
 func list(body io.Reader) (string, error) {
 	var entries []string
-	err := Read(body, base, func(e Entry) {
+	_, err := Read(context.Background(), body, base, func(e Entry) {
 		entry := strings.TrimPrefix(e.URL.String(), base.Origin())
 		if e.Sitemap {
 			entry = "map:" + entry
@@ -59,10 +60,6 @@ var formats = map[string]struct{ body, want string }{
 	"RSS":            {"<rss><channel><link>/</link><item><title>A</title><link>/a</link></item><item><guid>https://a.test/b</guid></item></channel></rss>", "/a=A /b"},
 	"Atom":           {`<feed xml:base="/x/"><link href="/"/><entry><link rel="edit" href="e"/><link href="a"/></entry></feed>`, "/x/a"},
 	"llms.txt":       {"# Site\n\n- [Guide](/g.md): how\n- [Top](#top)\n- [API](api/llms.txt)\n", "/g.md=Guide map:/api/llms.txt=API"},
-	"HTML":           {"<!doctype html><title>x</title>\n\nhttps://a.test/a <a href=/b>[c](/c)</a>", ""},
-	"HTML fragment":  {"<meta charset=utf-8><a href=/b>b</a>", ""},
-	"JSON":           {`{"error": "see https://a.test/help"}`, ""},
-	"binary":         {"\x89PNG\r\n\x1a\n\x00\x00 https://a.test/a", ""},
 }
 
 func TestFormats(t *testing.T) {
@@ -92,7 +89,7 @@ func TestLimits(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 	count := 0
-	err := Read(strings.NewReader(strings.Repeat("/a\n", MaxEntries+1)), base, func(Entry) { count++ })
+	_, err := Read(t.Context(), strings.NewReader(strings.Repeat("/a\n", MaxEntries+1)), base, func(Entry) { count++ })
 	if count != MaxEntries || !errors.Is(err, ErrTooManyEntries) {
 		t.Errorf("got %d entries, %v", count, err)
 	}
@@ -101,12 +98,69 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestOtherFilesAreNotLists(t *testing.T) {
+	for name, body := range map[string]string{
+		"HTML":          "<!doctype html><title>x</title>\n\nhttps://a.test/a <a href=/b>[c](/c)</a>",
+		"HTML fragment": "<meta charset=utf-8><a href=/b>b</a>",
+		"JSON":          `{"error": "see https://a.test/help"}`,
+		"binary":        "\x89PNG\r\n\x1a\n\x00\x00 https://a.test/a",
+	} {
+		if got, err := list(strings.NewReader(body)); got != "" || !errors.Is(err, ErrNotAList) {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+}
+
+func TestSizeIsAfterDecompression(t *testing.T) {
+	text := urlset + strings.Repeat(" ", 100_000)
+	for _, body := range []string{text, zipped(text), zipped(zipped(text))} {
+		if size, err := Read(t.Context(), strings.NewReader(body), base, func(Entry) {}); size != int64(len(text)) || err != nil {
+			t.Errorf("got %d, %v; want %d", size, err, len(text))
+		}
+	}
+}
+
+func TestLongBaseIsNotAmplified(t *testing.T) {
+	long, _ := weburl.Parse("https://a.test/" + strings.Repeat("d", 4000) + "/list")
+	for name, body := range map[string]string{
+		"XML":        "<urlset>" + strings.Repeat("<loc>a</loc>", 100_000),
+		"not URLs":   "<urlset>" + strings.Repeat("<loc>tel:1</loc>", 100_000),
+		"self links": "# S\n" + strings.Repeat("[a](#)\n\n", 100_000),
+		"xml:base":   `<feed xml:base="` + strings.Repeat("b", 1<<20) + `">` + strings.Repeat("<entry><link>/a</link></entry>", 30_000),
+	} {
+		listed := 0
+		size, err := Read(t.Context(), strings.NewReader(body), long, func(e Entry) { listed += len(e.URL.String()) })
+		if !errors.Is(err, ErrURLsTooLong) || listed > MaxBytes || size >= int64(len(body)) {
+			t.Errorf("%s: %d bytes of URLs from %d of %d, %v", name, listed, size, len(body), err)
+		}
+	}
+}
+
+func TestReadStopsWithItsContextOrItsTime(t *testing.T) {
+	for name, body := range map[string]string{
+		"XML":      urlset + strings.Repeat("<a/>", 1<<18),
+		"text":     "/a\n" + strings.Repeat("](\n", 1<<18),
+		"Markdown": "# S\n[](/a)" + strings.Repeat("\n", 1<<20),
+	} {
+		ctx, cancel := context.WithCancel(t.Context())
+		size, err := Read(ctx, strings.NewReader(zipped(body)), base, func(Entry) { cancel() })
+		if !errors.Is(err, context.Canceled) || size > 64<<10 {
+			t.Errorf("%s: read %d bytes, %v", name, size, err)
+		}
+		m := &meter{timeLeft: maxParseTime}
+		err = read(t.Context(), m, strings.NewReader(body), &lister{base: base, visit: func(Entry) { m.timeLeft = -1 }})
+		if !errors.Is(err, ErrTooSlow) || m.size > 64<<10 {
+			t.Errorf("%s: read %d bytes, %v", name, m.size, err)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, c := range formats {
 		f.Add([]byte(c.body[:min(len(c.body), 300)]))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		_ = Read(bytes.NewReader(body), base, func(e Entry) {
+		_, _ = Read(t.Context(), bytes.NewReader(body), base, func(e Entry) {
 			if e.URL.IsZero() || !utf8.ValidString(e.Title) || strings.Contains(e.Title, "\x00") {
 				t.Fatalf("got %+v", e)
 			}
@@ -118,6 +172,6 @@ func BenchmarkRead50000(b *testing.B) {
 	body := "<urlset>" + strings.Repeat("<url><loc>https://a.test/docs/page.html</loc><lastmod>2026-01-01</lastmod></url>\n", 50_000) + "</urlset>"
 	b.ReportAllocs()
 	for b.Loop() {
-		_ = Read(strings.NewReader(body), base, func(Entry) {})
+		_, _ = Read(b.Context(), strings.NewReader(body), base, func(Entry) {})
 	}
 }

@@ -3,6 +3,7 @@ package visit
 import (
 	"bytes"
 	"context"
+	"errors"
 	"path"
 	"strings"
 
@@ -41,14 +42,14 @@ func (t *trip) listing(ctx context.Context) (store.Result, error) {
 }
 
 func (t *trip) readListing(a answer, result *store.Result) {
-	err := sitemap.Read(bytes.NewReader(a.Body), a.url, func(entry sitemap.Entry) {
+	_, err := sitemap.Read(context.TODO(), bytes.NewReader(a.Body), a.url, func(entry sitemap.Entry) {
 		if entry.Sitemap {
 			result.Listings = append(result.Listings, entry.URL)
 		} else {
 			result.Links = append(result.Links, entry.URL)
 		}
 	})
-	if err != nil {
+	if err != nil && !errors.Is(err, sitemap.ErrNotAList) {
 		t.Log.Warn("a sitemap was read in part", "crawl", t.party, "url", a.url.WithoutQuery().String(), "error", err)
 	}
 }

@@ -187,7 +187,7 @@ func (t *trip) walkListings(ctx context.Context, seed weburl.URL, visit func(sit
 		t.release()
 		t.hops = nil
 		if a, err := t.follow(ctx, queue[i], listingWish); err == nil && a.refusal() == nil {
-			_ = sitemap.Read(bytes.NewReader(a.Body), a.url, func(entry sitemap.Entry) { // what was read before a fault still counts
+			_, _ = sitemap.Read(ctx, bytes.NewReader(a.Body), a.url, func(entry sitemap.Entry) { // what was read before a fault still counts
 				if entry.Title = crawl.Shorten(entry.Title, titleLength); entry.Sitemap {
 					queue = append(queue, entry.URL)
 				} else {
