@@ -70,25 +70,31 @@ func (e *Extractor) Extract(ctx context.Context, html []byte, page weburl.URL) (
 	}
 	doc := Document{Truncated: len(html) > maxPageBytes}
 	if len(html) > maxPooledBytes {
-		e.extract(new(workspace), html[:min(len(html), maxPageBytes)], page, &doc)
-		return doc, nil
+		err := e.extract(ctx, new(workspace), html[:min(len(html), maxPageBytes)], page, &doc)
+		return doc, err
 	}
 	w := workspaces.Get().(*workspace)
-	e.extract(w, html, page, &doc)
+	if err := e.extract(ctx, w, html, page, &doc); err != nil {
+		return Document{}, err
+	}
 	w.links.release()
 	w.page.Release()
 	workspaces.Put(w)
 	return doc, nil
 }
 
-func (e *Extractor) extract(w *workspace, html []byte, address weburl.URL, doc *Document) {
+func (e *Extractor) extract(ctx context.Context, w *workspace, html []byte, address weburl.URL, doc *Document) error {
 	page := &w.page
 	page.Load(html)
 	head := readHead(page)
 	w.links.read(page, address, head.base, doc)
 	head.describe(doc, &w.links)
 
-	roots, unmatched := e.selectors.apply(page)
+	matched, err := e.selectors.match(ctx, page)
+	if err != nil {
+		return err
+	}
+	roots, unmatched := matched.apply(page)
 	findMain := len(roots) == 0 && !e.options.WholePage
 	if findMain {
 		roots = append(roots, w.content.Select(page, head.clues, e.model))
@@ -98,7 +104,7 @@ func (e *Extractor) extract(w *workspace, html []byte, address weburl.URL, doc *
 	text := w.markdown.Render(page, roots, &w.links)
 	if len(text) == 0 && findMain { // all that the page shows was taken for chrome
 		page.Load(html)
-		e.selectors.apply(page)
+		matched.apply(page)
 		roots[0] = 0
 		text = w.markdown.Render(page, roots, &w.links)
 	}
@@ -108,6 +114,7 @@ func (e *Extractor) extract(w *workspace, html []byte, address weburl.URL, doc *
 	}
 	doc.MoreLinks = w.links.full
 	doc.Warning = warning(page, &head, doc, unmatched, w.links.full)
+	return nil
 }
 
 // CluesOf returns what a page's metadata tells the model, as training needs.

@@ -1,19 +1,28 @@
 package extract
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/andybalholm/cascadia"
-	"golang.org/x/net/html"
-
+	"github.com/drover/drover/internal/extract/css"
 	"github.com/drover/drover/internal/extract/dom"
 	"github.com/drover/drover/internal/extract/view"
+	"github.com/drover/drover/internal/extract/work"
 )
+
+// maxSelectorSteps is the work that all selectors together may take on one page: about 2 s.
+const maxSelectorSteps = 400_000_000
 
 // selectors are the caller's own choice of content.
 type selectors struct {
-	target, include, exclude cascadia.SelectorGroup
+	target, include, exclude css.Group
+}
+
+// matches holds the elements that each option's selectors match, or nil if it has none.
+type matches struct {
+	target, include, exclude css.Set
 }
 
 func compileSelectors(o Options) (s selectors, err error) {
@@ -29,13 +38,13 @@ func compileSelectors(o Options) (s selectors, err error) {
 	return s, err
 }
 
-func compileGroup(sources ...string) (all cascadia.SelectorGroup, err error) {
+func compileGroup(sources ...string) (all css.Group, err error) {
 	const longest = 2000
 	for _, source := range sources {
 		if len(source) > longest {
 			return nil, fmt.Errorf("the CSS selector %.40q... is longer than %d bytes", source, longest)
 		}
-		group, err := cascadia.ParseGroup(strings.TrimSpace(source))
+		group, err := css.Parse(strings.TrimSpace(source))
 		if err != nil {
 			return nil, fmt.Errorf("%q is not a valid CSS selector: %w", source, err)
 		}
@@ -44,21 +53,47 @@ func compileGroup(sources ...string) (all cascadia.SelectorGroup, err error) {
 	return all, nil
 }
 
+// match fails if ctx ends, or if the selectors take too much work on this page.
+func (s *selectors) match(ctx context.Context, page *view.Page) (found matches, err error) {
+	if s.target == nil && s.include == nil && s.exclude == nil {
+		return matches{}, nil
+	}
+	matcher := css.NewMatcher(&page.Tree)
+	costliest, most := "", int64(0)
+	match := func(option string, group css.Group) css.Set {
+		if group == nil {
+			return nil
+		}
+		start := page.Work.Spent()
+		defer func() {
+			if spent := page.Work.Spent() - start; spent > most {
+				costliest, most = option, spent
+			}
+		}()
+		return matcher.Match(group)
+	}
+	err = page.Work.Run(ctx, maxSelectorSteps, func() {
+		found.exclude = match("excludeTags and removeSelectors", s.exclude)
+		found.target = match("targetSelector", s.target)
+		found.include = match("includeTags", s.include)
+	})
+	if errors.Is(err, work.ErrLimit) {
+		err = fmt.Errorf("matching %s takes %w on this page; use fewer or simpler selectors", costliest, err)
+	}
+	return found, err
+}
+
 // apply skips what is excluded, and returns the elements that are asked for, if any are.
 // unmatched names the option whose selectors matched nothing.
-func (s *selectors) apply(page *view.Page) (roots []dom.ID, unmatched string) {
-	if s.target == nil && s.include == nil && s.exclude == nil {
-		return nil, ""
-	}
-	nodes := page.Mirror()
-	excluded := outermost(page, nodes, []dom.ID{0}, s.exclude)
+func (s matches) apply(page *view.Page) (roots []dom.ID, unmatched string) {
+	excluded := outermost(page, []dom.ID{0}, s.exclude)
 	for _, n := range excluded {
 		for c := n; c < page.End(n); c++ {
 			page.Facts[c].Skip = true
 		}
 	}
 	if s.target != nil {
-		if roots = outermost(page, nodes, []dom.ID{0}, s.target); roots == nil {
+		if roots = outermost(page, []dom.ID{0}, s.target); roots == nil {
 			unmatched = "targetSelector"
 		}
 	}
@@ -67,7 +102,7 @@ func (s *selectors) apply(page *view.Page) (roots []dom.ID, unmatched string) {
 		if within == nil {
 			within = []dom.ID{0}
 		}
-		if included := outermost(page, nodes, within, s.include); included != nil {
+		if included := outermost(page, within, s.include); included != nil {
 			roots = included
 		} else if unmatched == "" {
 			unmatched = "includeTags"
@@ -85,27 +120,17 @@ func (s *selectors) apply(page *view.Page) (roots []dom.ID, unmatched string) {
 }
 
 // outermost returns the matches within the given elements that are not inside another match.
-func outermost(page *view.Page, nodes []html.Node, within []dom.ID, group cascadia.SelectorGroup) (matches []dom.ID) {
-	if group == nil {
+func outermost(page *view.Page, within []dom.ID, matched css.Set) (found []dom.ID) {
+	if matched == nil {
 		return nil
 	}
 	for _, root := range within {
 		for n := root; n < page.End(root); n++ {
-			if matchesNode(group, &nodes[n]) {
-				matches = append(matches, n)
+			if matched.Has(int(n)) {
+				found = append(found, n)
 				n = page.End(n) - 1
 			}
 		}
 	}
-	return matches
-}
-
-// matchesNode also tries a body that the page leaves implied, for which the document stands.
-func matchesNode(group cascadia.SelectorGroup, n *html.Node) bool {
-	if n.Type != html.DocumentNode {
-		return n.Type == html.ElementNode && group.Match(n)
-	}
-	root := n.LastChild
-	return root != nil && root.LastChild != nil && root.LastChild.Data == "body" && root.LastChild.Attr == nil &&
-		root.FirstChild == root.LastChild && group.Match(root.LastChild)
+	return found
 }

@@ -6,6 +6,9 @@ import (
 	"golang.org/x/net/html"
 )
 
+// referenceSteps is the work of resolving an uncommon character reference.
+const referenceSteps = 16
+
 // appendDecoded appends s with its character references resolved.
 func appendDecoded(dst []byte, s string, inAttribute bool) []byte {
 	for {

@@ -1,10 +1,12 @@
 package dom
 
 import (
-	"math"
 	"strings"
 	"unicode/utf8"
 )
+
+// maxAttributes is the most that are recorded for one element.
+const maxAttributes = 255
 
 var spaces = [256]bool{' ': true, '\t': true, '\n': true, '\f': true, '\r': true}
 
@@ -98,7 +100,7 @@ func (b *builder) scanTag(tok *token, i int) (int, bool) {
 		default:
 			var a Attribute
 			a, _, i = scanAttribute(s, i)
-			if a.Key != otherKey && len(t.attrs)-tok.firstAttr < math.MaxUint8 {
+			if a.Key != otherKey && len(t.attrs)-tok.firstAttr < maxAttributes {
 				if limit := a.lo + longestValue(a.Key); a.hi > limit {
 					for a.hi = limit; !utf8.RuneStart(s[a.hi]) && a.hi > a.lo; {
 						a.hi--

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/drover/drover/internal/extract/work"
 )
 
 // MaxDepth is the deepest nesting kept. Deeper elements become siblings, as
@@ -43,6 +45,8 @@ type Tree struct {
 	Nodes []Node
 	// TooDeep is set if the page nests deeper than MaxDepth.
 	TooDeep bool
+	// Work counts what reading the tree costs. Any method may stop the Run that it is called in.
+	Work work.Meter
 
 	src     string
 	decoded []byte // text with references resolved, addressed as if it followed src
@@ -118,6 +122,7 @@ func (t *Tree) firstFrom(n, end ID) ID {
 		if !t.Nodes[n].Blank {
 			return n
 		}
+		t.Work.Spend(1)
 	}
 	return 0
 }
@@ -126,9 +131,11 @@ func (t *Tree) firstFrom(n, end ID) ID {
 func (t *Tree) Find(n ID, tag Tag) ID {
 	for i, node := range t.Nodes[n+1 : t.End(n)] {
 		if node.Tag == tag {
+			t.Work.Spend(i)
 			return n + 1 + ID(i)
 		}
 	}
+	t.Work.Spend(int(t.End(n) - n))
 	return 0
 }
 
@@ -144,6 +151,7 @@ func (t *Tree) Text(n ID) string {
 // InnerText returns all the text inside n as written, hidden or not.
 func (t *Tree) InnerText(n ID) string {
 	if t.End(n) == n+2 && t.Tag(n+1) == Text {
+		t.Work.Spend(len(t.Text(n+1)) / 4)
 		return t.Text(n + 1)
 	}
 	var all strings.Builder
@@ -152,6 +160,7 @@ func (t *Tree) InnerText(n ID) string {
 			all.WriteString(t.Text(c))
 		}
 	}
+	t.Work.Spend(int(t.End(n)-n) + all.Len()/4)
 	return all.String()
 }
 
@@ -162,6 +171,7 @@ func (t *Tree) Name(n ID) string {
 	}
 	lo := int(t.Nodes[n].lo)
 	_, end := scanTagName(t.src, lo)
+	t.Work.Spend(2 + end - lo)
 	return strings.ToLower(t.src[lo:end])
 }
 
@@ -180,15 +190,19 @@ func (t *Tree) RawValue(a Attribute) string { return t.src[a.lo:a.hi] }
 // Value returns an attribute's value.
 func (t *Tree) Value(a Attribute) string {
 	raw := t.RawValue(a)
+	t.Work.Spend(len(raw) / 4) // for what the caller does with it
 	if strings.IndexByte(raw, '&') < 0 {
 		return raw
 	}
+	t.Work.Spend(referenceSteps * strings.Count(raw, "&"))
 	return stringOf(appendDecoded(make([]byte, 0, len(raw)), raw, true))
 }
 
 // Lookup returns the value of an attribute of n, and whether n has it.
 func (t *Tree) Lookup(n ID, key Key) (string, bool) {
-	for _, a := range t.Attributes(n) {
+	attributes := t.Attributes(n)
+	t.Work.Spend(1 + len(attributes)/4)
+	for _, a := range attributes {
 		if a.Key == key {
 			return t.Value(a), true
 		}

@@ -1,0 +1,163 @@
+package css
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/andybalholm/cascadia"
+)
+
+// Parse compiles a list of selectors.
+func Parse(source string) (Group, error) {
+	// cascadia decides what is valid, but keeps its syntax tree to itself.
+	if _, err := cascadia.ParseGroup(source); err != nil {
+		return nil, err
+	}
+	p := parser{scanner: scanner{source}}
+	group := p.group()
+	if p.err == nil && p.rest != "" {
+		return nil, fmt.Errorf("%.40q is not supported", p.rest)
+	}
+	return group, p.err
+}
+
+type parser struct {
+	scanner
+	err error
+}
+
+func (p *parser) group() Group {
+	group := Group{p.selector()}
+	for p.accept(",") {
+		group = append(group, p.selector())
+	}
+	return group
+}
+
+func (p *parser) selector() selector {
+	p.skipSpace()
+	chain := selector{{tests: p.tests()}}
+	for {
+		before := len(p.rest)
+		p.skipSpace()
+		r := relation(p.peek())
+		switch {
+		case r == child || r == nextSibling || r == anySibling:
+			p.take(1)
+			p.skipSpace()
+		case p.rest == "" || r == ',' || r == ')' || len(p.rest) == before:
+			return chain
+		default:
+			r = descendant
+		}
+		chain = append(chain, compound{r, p.tests()})
+	}
+}
+
+func (p *parser) tests() (tests []test) {
+	if p.accept("*") {
+		p.accept("|*")
+	} else if name := p.lowerName(); name != "" {
+		tests = append(tests, named{name})
+	}
+	for {
+		switch {
+		case p.accept("#"):
+			tests = append(tests, attribute{name: "id", operator: equal, value: p.name()})
+		case p.accept("."):
+			tests = append(tests, attribute{name: "class", operator: hasWord, value: p.name()})
+		case p.accept("["):
+			tests = append(tests, p.attribute())
+		case p.accept(":"):
+			tests = append(tests, p.pseudoClass()...)
+		case len(tests) == 0:
+			return []test{element{}}
+		default:
+			return tests
+		}
+	}
+}
+
+func (p *parser) attribute() attribute {
+	p.skipSpace()
+	a := attribute{name: p.lowerName()}
+	p.skipSpace()
+	if p.accept("]") {
+		return a
+	}
+	a.operator = operator(p.peek())
+	if !p.accept("=") {
+		p.take(2)
+	}
+	p.skipSpace()
+	if a.operator == fits {
+		a.pattern = p.pattern()
+	} else {
+		a.value = p.value()
+	}
+	p.skipSpace()
+	a.anyCase = p.span("iI", 1) != ""
+	p.skipSpace()
+	p.accept("]")
+	return a
+}
+
+func (p *parser) pattern() *pattern {
+	compiled, err := compilePattern(p.expression())
+	if err != nil {
+		p.err = err
+	}
+	return compiled
+}
+
+func (p *parser) pseudoClass() []test {
+	name := p.lowerName()
+	if p.accept("(") {
+		p.skipSpace()
+		t := p.function(name)
+		p.skipSpace()
+		p.accept(")")
+		return []test{t}
+	}
+	ofType := strings.HasSuffix(name, "of-type")
+	first, last := position{b: 1, ofType: ofType}, position{b: 1, ofType: ofType, last: true}
+	switch name {
+	case "first-child", "first-of-type":
+		return []test{first}
+	case "last-child", "last-of-type":
+		return []test{last}
+	case "only-child", "only-of-type":
+		return []test{first, last}
+	case "input":
+		return []test{named{"input", "select", "textarea", "button"}}
+	case "empty":
+		return []test{empty{}}
+	case "root":
+		return []test{root{}}
+	case "link", "enabled", "disabled", "checked", "visited", "hover", "active", "focus", "target":
+		return []test{never{}}
+	}
+	p.err = fmt.Errorf(":%s is not supported", name)
+	return nil
+}
+
+// function reads the argument of a pseudo-class.
+func (p *parser) function(name string) test {
+	switch name {
+	case "not":
+		return negation{p.group()}
+	case "has", "haschild":
+		return holder{of: p.group(), direct: name == "haschild"}
+	case "contains", "containsown":
+		return contains{text: []byte(strings.ToLower(p.value())), own: name == "containsown"}
+	case "matches", "matchesown":
+		return matching{pattern: p.pattern(), own: name == "matchesown"}
+	case "nth-child", "nth-last-child", "nth-of-type", "nth-last-of-type":
+		a, b := p.formula()
+		return position{a: a, b: b, last: strings.Contains(name, "last"), ofType: strings.HasSuffix(name, "of-type")}
+	case "lang":
+		return language(strings.ToLower(p.name()))
+	}
+	p.err = fmt.Errorf(":%s() is not supported", name)
+	return never{}
+}
