@@ -80,7 +80,8 @@ type Result struct {
 	// URL and Status are those of the last document that the main frame loaded.
 	URL    weburl.URL
 	Status int
-	// HTML is always UTF-8, whatever charset it declares. Secrets are redacted.
+	// HTML is always UTF-8, whatever charset it declares. Like URL, it may hold the
+	// crawl's secrets: its links have to be read before they are redacted.
 	HTML      []byte
 	Truncated bool
 	// Screenshot and ActionScreenshots are PNG.
@@ -146,14 +147,8 @@ func (r *Result) setHTML(html []byte, limit int64) {
 	r.HTML = html
 }
 
-// redact removes the crawl's and the proxy's secrets from what a page sent back.
-func redact(client *fetch.Client, req Request, data []byte) []byte {
-	var typed []string
-	for _, action := range req.script().Actions {
-		if action.Type == "fill" {
-			typed = append(typed, action.Text)
-		}
-	}
-	data = fetch.NewCredentials(nil, nil, nil, typed...).Redact(req.Credentials.Redact(data))
-	return client.Redact(req.Options.Country(), data)
+// redactMessage removes the crawl's and the proxy's secrets from what a page had a say in.
+func redactMessage(client *fetch.Client, req Request, message string) string {
+	typed := fetch.NewCredentials(nil, nil, nil, req.script().Actions...)
+	return string(client.Redact(req.Options.Country(), typed.Redact(req.Credentials.Redact([]byte(message)))))
 }

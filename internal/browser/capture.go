@@ -11,7 +11,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/weburl"
 )
 
 const (
@@ -45,14 +44,8 @@ func (t *tab) captureDocument(ctx context.Context, shown document, result *Resul
 	if err != nil {
 		return err
 	}
-	result.setHTML(redact(t.session.client, t.req, []byte(html)), t.req.maxBytes())
+	result.setHTML(t.session.client.Redact(t.session.country, []byte(html)), t.req.maxBytes())
 	result.URL, result.Status = shown.url, shown.status
-	if shown.url != t.req.URL {
-		// A form sent with GET puts what was typed into the URL.
-		if clean, err := weburl.Parse(string(redact(t.session.client, t.req, []byte(shown.url.String())))); err == nil {
-			result.URL = clean
-		}
-	}
 
 	if t.req.Screenshot {
 		if result.Screenshot, err = t.screenshot(ctx, nil); err != nil {

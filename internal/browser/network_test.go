@@ -185,7 +185,7 @@ func TestCredentialsStayWithTheirOrigin(t *testing.T) {
 		[]crawl.Cookie{{Name: "sid", Value: "hushcookie"}, {Name: "token", Value: "hushhidden", HTTPOnly: true}}, []string{s.URL})
 	result := shared.mustRender(t, req)
 
-	wantHTML(t, result, "cookie=sid=REDACTED<", "echo=REDACTED sid=REDACTED; token=REDACTED", "typed=REDACTED")
+	wantHTML(t, result, "cookie=sid=hushcookie<", "echo=hushheader sid=hushcookie; token=hushhidden", "typed=hush &lt;&amp;&gt; typed")
 	if sent := s.asked("/worker.js")[0].Header; sent.Get("X-Api-Key") != "hushheader" {
 		t.Errorf("the seed's origin got %v", sent)
 	}

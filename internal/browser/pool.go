@@ -74,7 +74,7 @@ func (p *pool) explain(req Request, err error) error {
 	if !ok {
 		coded = crawl.Errorf(crawl.Network, "the browser failed while it rendered the page (%v); try again", err)
 	}
-	return &crawl.Error{Code: coded.Code, Message: string(redact(p.config.Client, req, []byte(coded.Message)))}
+	return &crawl.Error{Code: coded.Code, Message: redactMessage(p.config.Client, req, coded.Message)}
 }
 
 func (p *pool) render(ctx context.Context, req Request) (*Result, error) {

@@ -149,7 +149,8 @@ func TestThePoolIsBoundedAndEndsWhenIdle(t *testing.T) {
 	all.Wait()
 	pid := r.pid()
 	p.mu.Lock()
-	if most < 2 || most > 3 || len(p.sessions) != maxIdleSessions {
+	// One more tab is kept for a crawl that has none.
+	if most < 2 || most > 3+1 || len(p.sessions) != maxIdleSessions {
 		t.Errorf("%d tabs at once, and %d sessions kept", most, len(p.sessions))
 	}
 	for _, idle := range p.sessions {

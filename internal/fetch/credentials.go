@@ -1,7 +1,6 @@
 package fetch
 
 import (
-	"encoding/base64"
 	"fmt"
 	"maps"
 	"net/http"
@@ -14,18 +13,13 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fetch/redact"
 	"github.com/drover/drover/internal/weburl"
 )
 
 const maxCredentialBytes = 64 << 10
 
-var (
-	connectionHeader = regexp.MustCompile(`(?i)^(host|connection|keep-alive|upgrade|te|trailer|transfer-encoding|content-length|expect|http2-settings|proxy(-.*)?)$`)
-	// The values of ordinary headers and cookies are words that pages use too.
-	ordinaryHeader = regexp.MustCompile(`(?i)^(accept(-.*)?|user-agent|referer|origin|content-(type|language)|cache-control|pragma|dnt|from|range|if-.*|sec-(ch|fetch)-.*|x-requested-with)$`)
-	ordinaryCookie = regexp.MustCompile(`(?i)lang|locale|theme|consent|currency|country|region|timezone|^tz$`)
-	sensitiveName  = regexp.MustCompile(`(?i)auth|token|key|secret|pass|sess|sid|jwt|csrf|xsrf`)
-)
+var connectionHeader = regexp.MustCompile(`(?i)^(host|connection|keep-alive|upgrade|te|trailer|transfer-encoding|content-length|expect|http2-settings|proxy(-.*)?)$`)
 
 // CheckCredentials refuses headers and cookies that cannot be sent safely.
 // Its error never holds a value.
@@ -91,14 +85,21 @@ type Credentials struct {
 	headers http.Header
 	cookies []crawl.Cookie
 	origins map[string]bool
-	secrets redactor
+	secrets *redact.Set
+	urls    *redact.URLs
 }
 
 // NewCredentials binds checked headers and cookies to the seeds' origins, as
-// weburl.URL.Origin gives them. Redact also hides typed, the text of fill
-// actions. With nothing to send or hide, it returns nil.
-func NewCredentials(headers map[string]string, cookies []crawl.Cookie, seedOrigins []string, typed ...string) *Credentials {
-	if len(headers)+len(cookies)+len(typed) == 0 {
+// weburl.URL.Origin gives them. Redact also hides what the fill actions
+// among actions type. With nothing to send or hide, it returns nil.
+func NewCredentials(headers map[string]string, cookies []crawl.Cookie, seedOrigins []string, actions ...crawl.Action) *Credentials {
+	var secrets []string
+	for _, action := range actions {
+		if action.Text != "" && redact.IsSecretInput(action.Selector, action.Text) {
+			secrets = append(secrets, action.Text)
+		}
+	}
+	if len(headers)+len(cookies)+len(secrets) == 0 {
 		return nil
 	}
 	c := &Credentials{headers: http.Header{}, origins: map[string]bool{}}
@@ -109,7 +110,6 @@ func NewCredentials(headers map[string]string, cookies []crawl.Cookie, seedOrigi
 		cookie.Domain = cookieDomain(cookie)
 		c.cookies = append(c.cookies, cookie)
 	}
-	var secrets []string
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		value := strings.TrimSpace(headers[name])
 		if strings.EqualFold(name, "Cookie") {
@@ -117,20 +117,13 @@ func NewCredentials(headers map[string]string, cookies []crawl.Cookie, seedOrigi
 			continue
 		}
 		c.headers.Set(name, value)
-		secrets = append(secrets, headerSecrets(name, value)...)
+		secrets = append(secrets, redact.HeaderSecrets(name, value)...)
 	}
 	for _, cookie := range c.cookies {
-		sensitive := sensitiveName.MatchString(cookie.Name)
-		if isSecret(cookie.Value, sensitive) && (sensitive || !ordinaryCookie.MatchString(cookie.Name)) {
-			secrets = append(secrets, cookie.Value)
-		}
+		secrets = append(secrets, redact.CookieSecrets(cookie.Name, cookie.Value)...)
 	}
-	for _, text := range typed {
-		if isSecret(text, false) {
-			secrets = append(secrets, text)
-		}
-	}
-	c.secrets = newRedactor(secrets)
+	c.secrets = redact.NewSet(secrets)
+	c.urls = redact.NewURLs(c.secrets)
 	return c
 }
 
@@ -142,22 +135,6 @@ func splitCookies(line string) []crawl.Cookie {
 		}
 	}
 	return cookies
-}
-
-func headerSecrets(name, value string) []string {
-	if ordinaryHeader.MatchString(name) {
-		return nil
-	}
-	sensitive := sensitiveName.MatchString(name)
-	parts := []string{value}
-	if scheme, token, ok := strings.Cut(value, " "); ok && sensitive {
-		parts = append(parts, token)
-		if login, err := base64.StdEncoding.DecodeString(token); err == nil && strings.EqualFold(scheme, "Basic") {
-			_, password, _ := strings.Cut(string(login), ":")
-			parts = append(parts, string(login), password)
-		}
-	}
-	return slices.DeleteFunc(parts, func(part string) bool { return !isSecret(part, sensitive) })
 }
 
 // Apply adds to h what may be sent to u. A cookie that h already holds is
@@ -212,11 +189,29 @@ func pathMatches(path, cookiePath string) bool {
 	return ok && (rest == "" || rest[0] == '/' || strings.HasSuffix(cookiePath, "/"))
 }
 
-// Redact replaces the secrets that data echoes. It leaves short and ordinary
-// values alone, and never writes to data.
-func (c *Credentials) Redact(data []byte) []byte {
+// Secrets are the values among the credentials that no result may show. It is nil if there are none.
+func (c *Credentials) Secrets() *redact.Set {
 	if c == nil {
-		return data
+		return nil
 	}
-	return c.secrets.redact(data)
+	return c.secrets
+}
+
+// Redact replaces the secrets that data echoes. It never writes to data.
+func (c *Credentials) Redact(data []byte) []byte { return c.Secrets().Redact(data) }
+
+// Conceal returns u with a placeholder for each secret but those that public accepts; see redact.URLs.
+func (c *Credentials) Conceal(u weburl.URL, public func(spelling string) bool) (weburl.URL, error) {
+	if c.Secrets() == nil {
+		return u, nil
+	}
+	return c.urls.Conceal(u, public)
+}
+
+// Reveal undoes Conceal, for a request.
+func (c *Credentials) Reveal(u weburl.URL) weburl.URL {
+	if c.Secrets() == nil {
+		return u
+	}
+	return c.urls.Reveal(u)
 }

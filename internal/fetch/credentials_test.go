@@ -68,7 +68,7 @@ func TestRedactHidesSecretsAndSparesOrdinaryWords(t *testing.T) {
 	credentials := NewCredentials(
 		map[string]string{"Accept-Language": "en-US,en", "X-Mode": "full", "X-Api-Key": "opensesame", "Authorization": "Basic " + base64.StdEncoding.EncodeToString([]byte("ann:tulip"))},
 		[]crawl.Cookie{{Name: "sid", Value: "abcd"}, {Name: "n", Value: "1"}, {Name: "consent", Value: "accepted"}, {Name: "_x", Value: "9f8e7d6c"}},
-		nil, "shoes", "hunter2")
+		nil, crawl.Action{Selector: "#search", Text: "shoes"}, crawl.Action{Selector: "#field2", Text: "hunter2"})
 	const ordinary = "en-US,en full 1 accepted shoes Basic ann "
 	if got := string(credentials.Redact([]byte(ordinary + "opensesame tulip abcd 9f8e7d6c hunter2"))); got != ordinary+strings.TrimSpace(strings.Repeat("REDACTED ", 5)) {
 		t.Errorf("got %q", got)

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/net/proxy"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fetch/redact"
 )
 
 // proxyAttemptDelay is longer than attemptDelay, as a tunnel takes several round trips.
@@ -83,19 +84,8 @@ func (p *upstream) secrets() []string {
 	if p.url.User == nil {
 		return nil
 	}
-	name := p.url.User.Username()
 	password, _ := p.url.User.Password()
-	secrets := []string{p.url.User.String() + "@"}
-	if password != "" || isSecret(name, true) {
-		secrets = append(secrets, p.login())
-	}
-	if isSecret(password, true) {
-		secrets = append(secrets, password)
-	}
-	if isSecret(name, password == "") { // alone, the name is an API key
-		secrets = append(secrets, name)
-	}
-	return secrets
+	return redact.LoginSecrets(p.url.User.Username(), password)
 }
 
 // connect opens a tunnel. Plain HTTP is tunnelled too: given a URL, the proxy

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fetch/redact"
 )
 
 const (
@@ -79,7 +80,7 @@ func (c *Client) newRoute(country string) (*route, error) {
 			return nil, crawl.Errorf(crawl.InvalidArgument,
 				"the proxy needs a country: give options.proxy.country, or a default in DROVER_PROXY_URL, as in {country:us}")
 		}
-		connect, stagger, r.secrets = proxy.connect, proxyAttemptDelay, newRedactor(proxy.secrets())
+		connect, stagger, r.secrets = proxy.connect, proxyAttemptDelay, redactor{redact.NewSet(proxy.secrets())}
 	}
 	// Proxy stays nil: HTTP_PROXY would take the connection past the guard.
 	r.transport = &http.Transport{

@@ -50,7 +50,6 @@ func (v *Visitor) onCore(work func()) {
 }
 
 func (t *trip) convert(ctx context.Context, a answer) (p *page, err error) {
-	a.url = t.shown(a.url)
 	p = &page{answer: a, raw: a.Body}
 	p.Truncated = a.Truncated // the Document's field hides the answer's
 	switch p.kind, p.mediaType = a.classify(); p.kind {
@@ -60,23 +59,14 @@ func (t *trip) convert(ctx context.Context, a answer) (p *page, err error) {
 	default:
 		t.onCore(func() { err = t.convertText(ctx, p) })
 	}
+	if err == nil && t.credentials.Secrets() != nil {
+		t.onCore(func() { t.redactText(p) })
+	}
 	return p, err
 }
 
-// shown is u without any secret that a redirect or a form put into it.
-func (t *trip) shown(u weburl.URL) weburl.URL {
-	if t.credentials == nil || u == t.claim.URL {
-		return u
-	}
-	clean, err := weburl.Parse(string(t.credentials.Redact([]byte(u.String()))))
-	if err != nil {
-		return t.claim.URL
-	}
-	return clean
-}
-
 func (t *trip) convertText(ctx context.Context, p *page) error {
-	text := t.credentials.Redact(document.Decode(p.Body, p.Header.Get("Content-Type"), p.kind))
+	text := t.wholeSecrets(document.Decode(p.Body, p.Header.Get("Content-Type"), p.kind), p.Truncated)
 	switch p.kind {
 	case document.HTML:
 		return t.convertHTML(ctx, p, text)
@@ -99,7 +89,7 @@ func (t *trip) convertHTML(ctx context.Context, p *page, html []byte) error {
 		return ctx.Err()
 	}
 	if err != nil {
-		return &failure{cause: crawl.Errorf(crawl.Unreadable, "%v", err), url: p.url, status: p.Status}
+		return &failure{cause: crawl.Errorf(crawl.Unreadable, "%s", t.credentials.Secrets().RedactString(err.Error())), url: p.url, status: p.Status}
 	}
 	doc.Truncated = doc.Truncated || p.Truncated
 	p.Document = doc
@@ -112,13 +102,13 @@ func (t *trip) convertPDF(ctx context.Context, p *page) error {
 		return ctx.Err()
 	}
 	if err != nil {
-		cause := crawl.Errorf(crawl.Unreadable, "the PDF cannot be read: %v", err)
+		cause := crawl.Errorf(crawl.Unreadable, "the PDF cannot be read: %s", t.credentials.Secrets().RedactString(err.Error()))
 		if p.Truncated {
 			cause = crawl.Errorf(crawl.Unreadable, "the PDF is larger than DROVER_MAX_RESPONSE_BYTES (%d), and its beginning cannot be read alone", t.MaxResponseBytes)
 		}
 		return &failure{cause: cause, url: p.url, status: p.Status}
 	}
-	p.Title, p.Author, p.Markdown = text.Title, text.Author, t.credentials.Redact(text.Text)
+	p.Title, p.Author, p.Markdown = text.Title, text.Author, text.Text
 	p.Truncated = p.Truncated || text.Truncated
 	if len(strings.TrimSpace(string(text.Text))) == 0 {
 		p.Warning = "The PDF has no text; it may be scanned pictures."
@@ -128,14 +118,15 @@ func (t *trip) convertPDF(ctx context.Context, p *page) error {
 
 // result is the row, content and links of a page.
 func (t *trip) result(p *page) store.Result {
-	header := func(name string) string { return string(t.credentials.Redact([]byte(p.Header.Get(name)))) }
+	header := func(name string) string { return t.credentials.Secrets().RedactString(p.Header.Get(name)) }
 	noindex, nofollow := robots.Tag(p.Header["X-Robots-Tag"], robotsToken)
-	record := newRecord(t.claim, p.url, p.Status)
+	final := t.shown(p.url)
+	record := newRecord(t.claim, final, p.Status)
 	row := &record.Page
 	row.ContentType, row.Truncated, row.Warning = crawl.Shorten(p.mediaType, fieldLength), p.Truncated, crawl.Shorten(p.Warning, descriptionLength)
 	row.Title, row.Description = crawl.Shorten(p.Title, titleLength), crawl.Shorten(p.Description, descriptionLength)
 	row.Author, row.PublishedDate = crawl.Shorten(p.Author, fieldLength), crawl.Shorten(p.PublishedDate, fieldLength)
-	row.Language, row.CanonicalURL = crawl.Shorten(p.Language, fieldLength), p.CanonicalURL
+	row.Language, row.CanonicalURL = crawl.Shorten(p.Language, fieldLength), t.shownCanonical(p.CanonicalURL)
 	row.NoIndex = noindex || p.NoIndex
 	if row.ContentSignal = crawl.Shorten(header("Content-Signal"), fieldLength); row.ContentSignal == "" {
 		if rules := t.knownRules(p.url); rules != nil {
@@ -145,7 +136,7 @@ func (t *trip) result(p *page) store.Result {
 	record.ETag, record.LastModified = validator(header("ETag")), validator(header("Last-Modified"))
 	t.onCore(func() { record.Contents = t.contents(p) })
 
-	result := store.Result{Final: p.url, Record: record}
+	result := store.Result{Final: final, Record: record}
 	if !nofollow && !p.NoFollow {
 		result.Links, result.LongLinks = p.Links, p.LongLinks
 		for i, link := range result.LongLinks {
@@ -154,6 +145,9 @@ func (t *trip) result(p *page) store.Result {
 	}
 	if t.claim.Kind == store.Seed && !t.spec.Scrape {
 		t.addListings(p, &result)
+	}
+	if t.credentials.Secrets() != nil {
+		t.onCore(func() { t.concealLinks(&result) })
 	}
 	return result
 }
@@ -178,14 +172,15 @@ func (t *trip) contents(p *page) (contents []store.Content) {
 	if p.kind != document.Binary {
 		add(crawl.Markdown, p.Markdown, false)
 		if t.spec.Wants(crawl.Links) {
-			add(crawl.Links, linkList(p.Links), false)
+			links, _ := t.concealAll(p.Links) // the frontier tells of those that are too long
+			add(crawl.Links, linkList(links), false)
 		}
 	}
 	if p.HTML != nil {
 		add(crawl.HTML, p.HTML, false)
 	}
 	if t.spec.Wants(crawl.RawData) {
-		raw := t.credentials.Redact(p.raw)
+		raw := t.credentials.Redact(t.wholeSecrets(p.raw, p.Truncated))
 		add(crawl.RawData, raw, p.kind == document.Binary || p.kind == document.PDF || !utf8.Valid(raw))
 	}
 	if p.rendered != nil {

@@ -73,11 +73,11 @@ type Job struct {
 func (v *Visitor) NewJob(c *store.Crawl, secrets crawl.Secrets) (*Job, error) {
 	j := &Job{Visitor: v, crawl: c, spec: c.Spec, party: c.PublicID.String(), sites: map[string]*site{}}
 	j.spec.Options = c.Spec.Options.WithSecrets(secrets)
-	var typed []string
-	for _, text := range secrets.Typed {
-		typed = append(typed, text)
+	var actions []crawl.Action
+	if script := j.spec.Options.JSRender; script != nil {
+		actions = script.Actions
 	}
-	j.credentials = fetch.NewCredentials(secrets.Headers, secrets.Cookies, secrets.Origins, typed...)
+	j.credentials = fetch.NewCredentials(secrets.Headers, secrets.Cookies, secrets.Origins, actions...)
 	if j.robotsAfter = time.Now().Add(-crawlRobotsAge); c.Spec.Scrape {
 		j.robotsAfter = time.Now().Add(-scrapeRobotsAge)
 	}
