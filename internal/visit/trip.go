@@ -76,6 +76,7 @@ func (t *trip) aside() *trip {
 
 // follow requests u, and each URL that it redirects to.
 func (t *trip) follow(ctx context.Context, u weburl.URL, w wish) (answer, error) {
+	u = t.credentials.Reveal(u)
 	for {
 		if err := t.begin(ctx, u, w); err != nil {
 			return answer{}, err
