@@ -21,6 +21,7 @@ linters:
             - github.com/drover/drover/internal/crawl
             - github.com/drover/drover/internal/document
             - github.com/drover/drover/internal/extract
+            - github.com/drover/drover/internal/fair
             - github.com/drover/drover/internal/passage
             - github.com/drover/drover/internal/robots
             - github.com/drover/drover/internal/weburl

@@ -175,7 +175,7 @@ func (n *Node) newVisitor() (*visit.Visitor, error) {
 		return nil, err
 	}
 	n.onStop(renderer.Close)
-	pdfs := pdf.NewReader(n.CacheDir)
+	pdfs := pdf.NewReader(n.CacheDir, pdf.DefaultMemory)
 	n.onStop(pdfs.Close)
 	return visit.New(visit.Config{
 		Store: n.store, Client: fetcher, Pacer: pace.New(n.store, n.id, s.WorkerFetches, n.Log), Renderer: renderer, PDFs: pdfs,

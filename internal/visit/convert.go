@@ -9,6 +9,7 @@ import (
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/document"
 	"github.com/drover/drover/internal/extract"
+	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/robots"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/weburl"
@@ -97,7 +98,7 @@ func (t *trip) convertHTML(ctx context.Context, p *page, html []byte) error {
 }
 
 func (t *trip) convertPDF(ctx context.Context, p *page) error {
-	text, err := t.PDFs.Text(ctx, p.Body)
+	text, err := t.PDFs.Text(ctx, p.Body, fair.Key{}, nil)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

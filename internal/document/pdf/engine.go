@@ -2,48 +2,34 @@ package pdf
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"io"
-	"strings"
-	"unicode"
 
 	"github.com/klippa-app/go-pdfium"
-	pdferrors "github.com/klippa-app/go-pdfium/errors"
-	"github.com/klippa-app/go-pdfium/references"
-	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/klippa-app/go-pdfium/webassembly"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
 )
 
-const wasmPageBytes = 64 << 10
-
-// engine is compiled PDFium. Each document gets a fresh instance of it, so
-// that nothing of one document is left for the next.
+// engine is a WebAssembly runtime with PDFium, for one document at a time. Each gets a
+// fresh instance, so that nothing of one document is left for the next. Engines share
+// their compiled code, but go-pdfium fixes one context and allocator for a runtime.
 type engine struct {
-	pool  pdfium.Pool
-	cache wazero.CompilationCache
+	pool pdfium.Pool
 	// interrupt ends the running call, and the engine's use.
 	interrupt context.CancelFunc
+	// memory is for the next instance.
+	memory *sandboxMemory
 }
 
-func startEngine(cacheDir string) (*engine, error) {
-	if cacheDir != "" {
-		// The cache only saves time, so a broken one must not stop the reading.
-		if cache, err := wazero.NewCompilationCacheWithDir(cacheDir); err == nil {
-			if started, err := startWithCache(cache); err == nil {
-				return started, nil
-			}
-		}
-	}
-	return startWithCache(wazero.NewCompilationCache())
-}
-
-func startWithCache(cache wazero.CompilationCache) (*engine, error) {
+// newEngine compiles PDFium, unless the cache has it.
+func newEngine(cache wazero.CompilationCache) (*engine, error) {
 	ctx, interrupt := context.WithCancel(context.Background())
+	e := &engine{interrupt: interrupt}
+	allocator := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return e.memory })
 	pool, err := webassembly.Init(webassembly.Config{
-		Context:  ctx,
+		Context:  experimental.WithMemoryAllocator(ctx, allocator),
 		MaxTotal: 1,
 		// Without a file system of its own, PDFium is given the host's.
 		FSConfig: wazero.NewFSConfig(),
@@ -51,108 +37,44 @@ func startWithCache(cache wazero.CompilationCache) (*engine, error) {
 		Stderr:   io.Discard,
 		RuntimeConfig: wazero.NewRuntimeConfig().
 			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
-			WithMemoryLimitPages(MaxMemory / wasmPageBytes).
+			// Go cannot preempt compiled code. With this every loop returns to Go at
+			// each turn, so a long call holds up neither the scheduler nor the collector.
 			WithCloseOnContextDone(true).
 			WithCompilationCache(cache),
 	})
 	if err != nil {
 		interrupt()
-		return nil, errors.Join(err, cache.Close(context.Background()))
+		return nil, fmt.Errorf("start the PDF engine: %w", err)
 	}
-	return &engine{pool: pool, cache: cache, interrupt: interrupt}, nil
+	e.pool = pool
+	return e, nil
 }
 
 func (e *engine) close() {
-	// Both only free memory.
-	_ = e.pool.Close()
-	_ = e.cache.Close(context.Background())
+	_ = e.pool.Close() // it only frees memory
 	e.interrupt()
 }
 
-func (e *engine) extract(body []byte, maxPages int) (Result, error) {
-	instance, err := e.pool.GetInstanceWithContext(context.Background())
+// read runs a document in a sandbox of at most maxMemory.
+func (e *engine) read(body []byte, maxPages int, maxMemory int64, j *job) (Result, error) {
+	space, unmap, err := mapMemory(int(maxMemory))
 	if err != nil {
-		return Result{}, err
+		return Result{}, fmt.Errorf("reserve memory for a PDF: %w", err)
+	}
+	defer unmap()
+	memory := &sandboxMemory{space: space, draw: j.draw}
+	e.memory = memory
+	instance, err := e.pool.GetInstanceWithContext(context.Background())
+	e.memory = nil
+	if err != nil {
+		return Result{}, fmt.Errorf("start a PDF sandbox: %w", err)
 	}
 	// Kill drops the sandbox whole, where Close would run more code in it.
 	defer func() { _ = instance.Kill() }()
 
-	opened, err := instance.OpenDocument(&requests.OpenDocument{File: &body})
-	if errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity) {
-		return Result{}, ErrEncrypted
-	} else if err != nil {
-		return Result{}, ErrDamaged
+	result, err := extract(instance, body, maxPages, j)
+	if err != nil && memory.exhausted {
+		return Result{}, fmt.Errorf("%w (%d MiB)", ErrTooLarge, maxMemory>>20)
 	}
-	doc := document{instance, opened.Document}
-	count, err := instance.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: doc.ref})
-	if err != nil {
-		return Result{}, ErrDamaged
-	}
-	result := Result{Title: doc.meta("Title"), Author: doc.meta("Author"), Truncated: count.PageCount > maxPages}
-	damaged := false
-	for index := range min(count.PageCount, maxPages) {
-		text, err := doc.pageText(index)
-		if err != nil {
-			damaged, result.Truncated = true, true
-			continue
-		}
-		if len(result.Text)+len(text) > MaxTextBytes {
-			result.Truncated = true
-			break
-		}
-		if text != "" && len(result.Text) > 0 {
-			result.Text = append(result.Text, '\n')
-		}
-		if text != "" {
-			result.Text = append(append(result.Text, text...), '\n')
-		}
-	}
-	if damaged && len(result.Text) == 0 {
-		return Result{}, ErrDamaged
-	}
-	return result, nil
-}
-
-type document struct {
-	pdfium pdfium.Pdfium
-	ref    references.FPDF_DOCUMENT
-}
-
-func (d document) meta(tag string) string {
-	meta, err := d.pdfium.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: d.ref, Tag: tag})
-	if err != nil {
-		return ""
-	}
-	return strings.Join(strings.Fields(clean(meta.Value)), " ")
-}
-
-// pageText takes a page's text in one call; the library's GetPageText makes one
-// for each character. Loading a page by index closes the page before it.
-func (d document) pageText(index int) (string, error) {
-	page := requests.Page{ByIndex: &requests.PageByIndex{Document: d.ref, Index: index}}
-	loaded, err := d.pdfium.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
-	if err != nil {
-		return "", err
-	}
-	defer func() { _, _ = d.pdfium.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage}) }()
-	chars, err := d.pdfium.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
-	if err != nil || chars.Count <= 0 {
-		return "", err
-	}
-	text, err := d.pdfium.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: chars.Count})
-	if err != nil {
-		return "", err
-	}
-	return clean(text.Text), nil
-}
-
-// clean drops control characters, and U+FFFE, with which PDFium marks a word
-// hyphenated across lines.
-func clean(text string) string {
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		if r == 0xFFFE || unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text))
+	return result, err
 }

@@ -5,25 +5,33 @@ package pdf
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
+	"runtime"
 	"time"
+
+	"github.com/drover/drover/internal/fair"
 )
 
 // The limits on one document. Text read before a limit is kept.
 const (
 	MaxPages     = 2000
 	MaxTextBytes = 16 << 20
-	MaxMemory    = 512 << 20
 	MaxTime      = 20 * time.Second
+	// DefaultMemory suits a process of 1 GiB.
+	DefaultMemory = 256 << 20
 )
 
-const idleTime = 30 * time.Second
+const (
+	idleTime = 30 * time.Second
+	// PDFium starts in leastMemory, and has no use for more than mostMemory.
+	leastMemory = 32 << 20
+	mostMemory  = 2 << 30
+)
 
 // The reasons for which a document gives no text.
 var (
 	ErrEncrypted = errors.New("the PDF needs a password")
-	ErrDamaged   = errors.New("the PDF is damaged or cut short, or needs more than 512 MiB of memory")
+	ErrDamaged   = errors.New("the PDF is damaged or cut short")
+	ErrTooLarge  = errors.New("the PDF needs more memory than one document may have")
 	ErrTooSlow   = errors.New("the PDF gave no text within 20 seconds")
 	ErrClosed    = errors.New("the PDF reader is closed")
 )
@@ -38,72 +46,68 @@ type Result struct {
 }
 
 // Reader starts PDFium on first use and lets it go when idle. It is safe for
-// concurrent use, and reads one document at a time to bound its memory.
+// concurrent use, and shares half the cores fairly between documents.
 type Reader struct {
-	cacheDir          string
-	maxPages          int
-	maxTime, idleTime time.Duration
-
-	// turn is a lock that can be awaited with a context. It guards the rest.
-	turn   chan struct{}
-	engine *engine
-	idle   *time.Timer
-	closed bool
+	maxPages  int
+	maxMemory int64
+	maxTime   time.Duration
+	slots     *fair.Pool
+	engines   engines
 }
 
-// NewReader returns a Reader that keeps compiled code in cacheDir, which saves
-// seconds at each start. With "" or a folder it cannot write, it keeps none.
-func NewReader(cacheDir string) *Reader {
-	return &Reader{cacheDir: cacheDir, maxPages: MaxPages, maxTime: MaxTime, idleTime: idleTime, turn: make(chan struct{}, 1)}
-}
-
-// Text reads one document. If ctx ends first, the error is ctx's.
-func (r *Reader) Text(ctx context.Context, body []byte) (Result, error) {
-	select {
-	case r.turn <- struct{}{}:
-	case <-ctx.Done():
-		return Result{}, ctx.Err()
-	}
-	type outcome struct {
-		result Result
-		err    error
-	}
-	done := make(chan outcome, 1)
-	// Compiling cannot be interrupted, so it goes on without a caller who has left.
-	go func() {
-		defer func() { <-r.turn }()
-		result, err := r.read(ctx, body)
-		done <- outcome{result, err}
-	}()
-	select {
-	case o := <-done:
-		return o.result, o.err
-	case <-ctx.Done():
-		return Result{}, ctx.Err()
+// NewReader returns a Reader that gives one document's sandbox at most maxMemory bytes.
+// It keeps compiled code in cacheDir, which saves seconds at each start. With "" or a
+// folder it cannot write, it keeps none.
+func NewReader(cacheDir string, maxMemory int64) *Reader {
+	return &Reader{
+		maxPages:  MaxPages,
+		maxMemory: min(max(maxMemory, leastMemory), mostMemory),
+		maxTime:   MaxTime,
+		slots:     fair.NewSlots(max(runtime.GOMAXPROCS(0)/2, 1)),
+		engines:   engines{cacheDir: cacheDir, idleTime: idleTime},
 	}
 }
 
-func (r *Reader) read(ctx context.Context, body []byte) (Result, error) {
-	if r.closed {
-		return Result{}, ErrClosed
+// Text reads one document for key, drawing on memory, which nothing else may use
+// meanwhile. It returns with memory larger only by the result's text. If ctx ends
+// first, the error is ctx's.
+func (r *Reader) Text(ctx context.Context, body []byte, key fair.Key, memory *fair.Hold) (Result, error) {
+	if err := r.engines.enter(); err != nil {
+		return Result{}, err
 	}
-	if r.engine == nil {
-		started, err := startEngine(r.cacheDir)
-		if err != nil {
-			return Result{}, fmt.Errorf("start the PDF engine: %w", err)
-		}
-		r.engine = started
-	}
-	defer r.restartIdleTimer()
+	defer r.engines.leave()
+	before := memory.Size()
+	j := &job{ctx: ctx, slot: r.slots.Hold(key), memory: memory}
+	defer j.slot.Release()
+	result, err := r.read(ctx, body, j)
+	memory.Keep(before + int64(cap(result.Text)))
+	return result, err
+}
 
-	limited, cancel := context.WithTimeout(ctx, r.maxTime)
-	defer cancel()
-	stop := context.AfterFunc(limited, r.engine.interrupt)
-	result, err := r.engine.extract(body, r.maxPages)
-	if stop() {
+func (r *Reader) read(ctx context.Context, body []byte, j *job) (Result, error) {
+	code, err := r.engines.compile(ctx, j.memory)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := j.begin(); err != nil {
+		return Result{}, err
+	}
+	e, err := r.engines.take(code)
+	if err != nil {
+		return Result{}, err
+	}
+	limited, expire := context.WithCancel(ctx)
+	defer expire()
+	j.startClock(r.maxTime, expire)
+	defer j.clock.Stop()
+	stop := context.AfterFunc(limited, e.interrupt)
+
+	result, err := e.read(body, r.maxPages, r.maxMemory, j)
+	if stop() && ctx.Err() == nil {
+		r.engines.giveBack(e)
 		return result, err
 	}
-	r.stopEngine()
+	e.close()
 	switch {
 	case ctx.Err() != nil:
 		return Result{}, ctx.Err()
@@ -113,34 +117,5 @@ func (r *Reader) read(ctx context.Context, body []byte) (Result, error) {
 	return result, nil
 }
 
-func (r *Reader) restartIdleTimer() {
-	if r.idle != nil {
-		r.idle.Reset(r.idleTime)
-		return
-	}
-	r.idle = time.AfterFunc(r.idleTime, func() {
-		r.turn <- struct{}{}
-		r.stopEngine()
-		<-r.turn
-		// An idle process would not collect the sandbox for minutes.
-		debug.FreeOSMemory()
-	})
-}
-
-func (r *Reader) stopEngine() {
-	if r.engine != nil {
-		r.engine.close()
-		r.engine = nil
-	}
-}
-
-// Close waits for the document being read, and frees PDFium for good.
-func (r *Reader) Close() {
-	r.turn <- struct{}{}
-	defer func() { <-r.turn }()
-	r.closed = true
-	if r.idle != nil {
-		r.idle.Stop()
-	}
-	r.stopEngine()
-}
+// Close waits for the documents being read, and frees PDFium for good.
+func (r *Reader) Close() { r.engines.close() }

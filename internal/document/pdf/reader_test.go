@@ -4,99 +4,234 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
+
+	"github.com/drover/drover/internal/fair"
+	"github.com/drover/drover/internal/testsite"
 )
 
-// build makes a PDF with one page for each content stream. The form /X draws
-// the next form twenty times, eight deep, which would take hours.
-func build(streams ...string) []byte {
-	stream := func(dictionary, content string) string {
-		return fmt.Sprintf("<<%s/Length %d>>\nstream\n%s\nendstream", dictionary, len(content), content)
+// cacheDir is shared by the tests, since compiling PDFium takes seconds.
+var cacheDir string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "drover-pdf")
+	if err != nil {
+		panic(err)
 	}
-	objects := []string{"<</Type/Catalog/Pages 2 0 R>>", "", "<</Title(Tide\\ntables)/Author(Harbour office)>>"}
-	for range 8 {
-		objects = append(objects, stream(fmt.Sprintf("/Subtype/Form/BBox[0 0 9 9]/Resources<</XObject<</X %d 0 R>>>>", len(objects)+2), strings.Repeat("/X Do ", 20)))
-	}
-	kids := ""
-	for _, content := range streams {
-		kids += fmt.Sprintf("%d 0 R ", len(objects)+1)
-		objects = append(objects, fmt.Sprintf("<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents %d 0 R"+
-			"/Resources<</XObject<</X 4 0 R>>/Font<</F <</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>", len(objects)+2), stream("", content))
-	}
-	objects[1] = fmt.Sprintf("<</Type/Pages/Kids[%s]/Count %d>>", kids, len(streams))
-	file, table := []byte("%PDF-1.4\n"), ""
-	for i, object := range objects {
-		table += fmt.Sprintf("%010d 00000 n \n", len(file))
-		file = fmt.Appendf(file, "%d 0 obj\n%s\nendobj\n", i+1, object)
-	}
-	return fmt.Appendf(file, "xref\n0 %[1]d\n0000000000 65535 f \n%[2]strailer\n<</Size %[1]d/Root 1 0 R/Info 3 0 R>>\nstartxref\n%[3]d\n%%%%EOF\n", len(objects)+1, table, len(file))
+	defer os.RemoveAll(dir)
+	cacheDir = dir
+	m.Run()
 }
 
-func words(text string) string { return "BT /F 12 Tf 72 720 Td (" + text + ") Tj ET" }
+var (
+	march = testsite.PDFPage("March")
+	three = testsite.PDF(march, "", testsite.PDFPage("April"))
+	// heavy takes little time, but makes its sandbox grow.
+	heavy = testsite.PDF(march, "%"+strings.Repeat("x", 12<<20))
+)
 
-// The cases share a Reader, since compiling PDFium takes seconds.
+// newReader has one shared slot, on any machine.
+func newReader(t testing.TB, maxMemory int64) *Reader {
+	reader := NewReader(cacheDir, maxMemory)
+	reader.slots = fair.NewSlots(1)
+	t.Cleanup(reader.Close)
+	return reader
+}
+
+func expect(t *testing.T, reader *Reader, body []byte, memory *fair.Hold, text string, truncated bool) {
+	t.Helper()
+	got, err := reader.Text(t.Context(), body, fair.Key{}, memory)
+	if err != nil || string(got.Text) != text || got.Truncated != truncated || got.Title != "Tide tables" || got.Author != "Harbour office" {
+		t.Errorf("got %+v (%q), %v; want %q", got, got.Text, err, text)
+	}
+}
+
+func refuse(ctx context.Context, t *testing.T, reader *Reader, body []byte, want error) {
+	t.Helper()
+	if _, err := reader.Text(ctx, body, fair.Key{}, nil); !errors.Is(err, want) {
+		t.Errorf("got %v; want %v", err, want)
+	}
+}
+
+func await(t *testing.T, what string, happened func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !happened(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited in vain for %s", what)
+		}
+	}
+}
+
 func TestReader(t *testing.T) {
-	reader := NewReader(t.TempDir())
-	defer reader.Close()
-	// between changes the Reader once the last document has let go of it.
-	between := func(change func()) {
-		reader.turn <- struct{}{}
-		change()
-		<-reader.turn
-	}
-	expect := func(body []byte, text string, truncated bool) {
-		t.Helper()
-		got, err := reader.Text(t.Context(), body)
-		if err != nil || string(got.Text) != text || got.Truncated != truncated || got.Title != "Tide tables" || got.Author != "Harbour office" {
-			t.Fatalf("got %+v (%q), %v; want %q", got, got.Text, err, text)
-		}
-	}
-	refuse := func(ctx context.Context, body []byte, want error) {
-		t.Helper()
-		if _, err := reader.Text(ctx, body); !errors.Is(err, want) {
-			t.Fatalf("got %v; want %v", err, want)
-		}
-	}
-	three := build(words("March"), "", words("April"))
-	expect(three, "March\n\nApril\n", false)
-	expect(build(""), "", false)
-	refuse(t.Context(), []byte("%PDF-1.4 and no more"), ErrDamaged)
-	refuse(t.Context(), nil, ErrDamaged)
+	reader := newReader(t, DefaultMemory)
+	expect(t, reader, three, nil, "March\n\nApril\n", false)
+	expect(t, reader, testsite.PDF(""), nil, "", false)
+	expect(t, reader, testsite.OnePagePDF(`a) \b`), nil, "a) \\b\n", false)
+	refuse(t.Context(), t, reader, []byte("%PDF-1.4 and no more"), ErrDamaged)
+	refuse(t.Context(), t, reader, nil, ErrDamaged)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	refuse(ctx, build("/X Do"), context.DeadlineExceeded)
+	refuse(ctx, t, reader, testsite.SlowPDF(), context.DeadlineExceeded)
 
-	between(func() { reader.maxTime = 2 * time.Second })
-	expect(build(words("March"), "/X Do", words("April")), "March\n", true)
-
-	between(func() { reader.maxTime, reader.maxPages, reader.idleTime = MaxTime, 1, time.Millisecond })
-	expect(three, "March\n", true)
-	for running := true; running; time.Sleep(time.Millisecond) {
-		between(func() { running = reader.engine != nil })
-	}
-	expect(three, "March\n", true)
+	reader.maxTime = time.Second
+	expect(t, reader, testsite.PDF(march, testsite.EndlessPDFPage, march), nil, "March\n", true)
+	refuse(t.Context(), t, reader, testsite.SlowPDF(), ErrTooSlow)
 
 	reader.Close()
-	refuse(t.Context(), three, ErrClosed)
+	refuse(t.Context(), t, reader, three, ErrClosed)
+}
+
+func TestIdleReaderLetsGoAndStartsAgain(t *testing.T) {
+	reader := newReader(t, DefaultMemory)
+	reader.maxPages, reader.engines.idleTime = 1, time.Millisecond
+	expect(t, reader, three, nil, "March\n", true)
+	await(t, "the code to be freed", func() bool {
+		reader.engines.mu.Lock()
+		defer reader.engines.mu.Unlock()
+		return reader.engines.code == nil
+	})
+	expect(t, reader, three, nil, "March\n", true)
+}
+
+func TestMemoryLimit(t *testing.T) {
+	reader := newReader(t, leastMemory)
+	refuse(t.Context(), t, reader, testsite.PDF(strings.Repeat(" ", leastMemory)), ErrTooLarge)
+	expect(t, reader, three, nil, "March\n\nApril\n", false)
+}
+
+func TestSlowDocumentsHoldUpNoOther(t *testing.T) {
+	reader := newReader(t, DefaultMemory)
+	reader.maxTime = time.Hour
+	expect(t, reader, three, nil, "March\n\nApril\n", false)
+	budget := fair.NewBudget(fair.Limits{Shared: 1 << 30})
+	ctx, cancel := context.WithCancel(t.Context())
+	var slow sync.WaitGroup
+	for range 20 {
+		slow.Go(func() {
+			key := fair.Key{Tenant: "slow"}
+			if _, err := reader.Text(ctx, testsite.SlowPDF(), key, budget.Hold(key)); !errors.Is(err, context.Canceled) {
+				t.Errorf("a slow document ended first: %v", err)
+			}
+		})
+	}
+	await(t, "a sandbox to grow", func() bool { return budget.Used() > startBytes })
+	if used := budget.Used(); used >= 10*startBytes {
+		t.Errorf("documents hold %d bytes while they wait for a slot", used)
+	}
+	// Each collection stops the world, which waits for the running sandbox.
+	for range 5 {
+		runtime.GC()
+	}
+	expect(t, reader, three, nil, "March\n\nApril\n", false)
+	cancel()
+	slow.Wait()
+	if used := budget.Used() + reader.slots.Used(); used != 0 {
+		t.Errorf("%d is still held", used)
+	}
+}
+
+// exceed makes all who need more than the shared part wait, until the hold is released.
+func exceed(t *testing.T, budget *fair.Pool) *fair.Hold {
+	hold := budget.Hold(fair.Key{Tenant: "other"})
+	if err := hold.Grow(t.Context(), 1<<40); err != nil {
+		t.Fatal(err)
+	}
+	return hold
+}
+
+func TestCompilingIsDrawnFromTheBudget(t *testing.T) {
+	reader := newReader(t, DefaultMemory)
+	budget := fair.NewBudget(fair.Limits{Shared: compileBytes - 1})
+	defer exceed(t, budget).Release()
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if _, err := reader.Text(ctx, three, fair.Key{}, budget.Hold(fair.Key{})); err == nil || reader.engines.code.begun {
+		t.Fatalf("compiling began without its memory: %v", err)
+	}
+	// One who waits for that memory needs it no more once another has compiled.
+	var waiter sync.WaitGroup
+	waiter.Go(func() { expect(t, reader, three, budget.Hold(fair.Key{}), "March\n\nApril\n", false) })
+	expect(t, reader, three, nil, "March\n\nApril\n", false)
+	waiter.Wait()
+}
+
+func TestWaitingForMemoryTakesNoSlotOrTime(t *testing.T) {
+	reader := newReader(t, DefaultMemory)
+	expect(t, reader, three, nil, "March\n\nApril\n", false)
+	reader.maxTime = 2 * time.Second
+	budget := fair.NewBudget(fair.Limits{Shared: startBytes})
+	other, hold := exceed(t, budget), budget.Hold(fair.Key{})
+	var reading sync.WaitGroup
+	reading.Go(func() { expect(t, reader, testsite.PDF(march), hold, "March\n", false) })
+	await(t, "the slot to be given up", func() bool { return hold.Size() == startBytes && reader.slots.Used() == 0 })
+	time.Sleep(reader.maxTime)
+	other.Release()
+	reading.Wait()
+	if size := hold.Size(); size < int64(len("March\n")) || size > 64 {
+		t.Errorf("%d bytes are held for the text", size)
+	}
+}
+
+func TestDocumentsThatOutgrowTheBudgetAllFinish(t *testing.T) {
+	reader := newReader(t, DefaultMemory)
+	budget := fair.NewBudget(fair.Limits{Shared: 2 * startBytes})
+	var reading sync.WaitGroup
+	for range 8 {
+		reading.Go(func() {
+			hold := budget.Hold(fair.Key{})
+			defer hold.Release()
+			expect(t, reader, heavy, hold, "March\n", false)
+		})
+	}
+	reading.Wait()
+}
+
+func TestSandboxGrowsInPlaceAndDrawsTheDifference(t *testing.T) {
+	var drawn int64
+	memory := sandboxMemory{space: make([]byte, 100), draw: func(n int64) error { drawn += n; return nil }}
+	first, grown := memory.Reallocate(10), memory.Reallocate(100)
+	if &first[0] != &grown[0] || drawn != 90 || memory.Reallocate(101) != nil {
+		t.Errorf("drew %d", drawn)
+	}
 }
 
 func BenchmarkText(b *testing.B) {
-	reader := NewReader(b.TempDir())
-	defer reader.Close()
+	reader := newReader(b, DefaultMemory)
 	page := "BT /F 9 Tf 12 TL 72 760 Td " + strings.Repeat("(High water comes about fifty minutes later on each day of the month.) ' ", 50) + "ET"
 	for _, pages := range []int{1, 100} {
-		body := build(slices.Repeat([]string{page}, pages)...)
-		if _, err := reader.Text(b.Context(), body); err != nil {
+		body := testsite.PDF(slices.Repeat([]string{page}, pages)...)
+		if _, err := reader.Text(b.Context(), body, fair.Key{}, nil); err != nil {
 			b.Fatal(err)
 		}
 		b.Run(fmt.Sprint(pages, "pages"), func(b *testing.B) {
 			for b.Loop() {
-				_, _ = reader.Text(b.Context(), body)
+				_, _ = reader.Text(b.Context(), body, fair.Key{}, nil)
 			}
 		})
 	}
+}
+
+func BenchmarkBesideSlowDocuments(b *testing.B) {
+	reader := newReader(b, DefaultMemory)
+	_, _ = reader.Text(b.Context(), three, fair.Key{}, nil)
+	for range 20 {
+		go func() { _, _ = reader.Text(b.Context(), testsite.SlowPDF(), fair.Key{Tenant: "slow"}, nil) }()
+	}
+	b.Run("one page", func(b *testing.B) {
+		for b.Loop() {
+			_, _ = reader.Text(b.Context(), three, fair.Key{}, nil)
+		}
+	})
+	b.Run("collection", func(b *testing.B) {
+		for b.Loop() {
+			runtime.GC()
+		}
+	})
 }

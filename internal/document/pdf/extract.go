@@ -1,0 +1,106 @@
+package pdf
+
+import (
+	"errors"
+	"strings"
+	"unicode"
+
+	"github.com/klippa-app/go-pdfium"
+	pdferrors "github.com/klippa-app/go-pdfium/errors"
+	"github.com/klippa-app/go-pdfium/references"
+	"github.com/klippa-app/go-pdfium/requests"
+)
+
+const (
+	maxMetaBytes = 4 << 10
+	// textCopies of the text exist at once: a page as read, and the whole before and after it grows.
+	textCopies = 3
+)
+
+// extract reads a document. It draws on the job's memory before it keeps any text.
+func extract(instance pdfium.Pdfium, body []byte, maxPages int, j *job) (Result, error) {
+	opened, err := instance.OpenDocument(&requests.OpenDocument{File: &body})
+	if errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity) {
+		return Result{}, ErrEncrypted
+	} else if err != nil {
+		return Result{}, ErrDamaged
+	}
+	doc := document{instance, opened.Document}
+	count, err := instance.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: doc.ref})
+	if err != nil {
+		return Result{}, ErrDamaged
+	}
+	result := Result{Title: doc.meta("Title"), Author: doc.meta("Author"), Truncated: count.PageCount > maxPages}
+	damaged := false
+	for index := range min(count.PageCount, maxPages) {
+		text, err := doc.pageText(index)
+		if err != nil {
+			damaged, result.Truncated = true, true
+			continue
+		}
+		if len(result.Text)+len(text) > MaxTextBytes {
+			result.Truncated = true
+			break
+		}
+		if text == "" {
+			continue
+		}
+		if err := j.draw(textCopies * int64(len(text))); err != nil {
+			result.Truncated = true
+			break
+		}
+		if len(result.Text) > 0 {
+			result.Text = append(result.Text, '\n')
+		}
+		result.Text = append(append(result.Text, text...), '\n')
+	}
+	if damaged && len(result.Text) == 0 {
+		return Result{}, ErrDamaged
+	}
+	return result, nil
+}
+
+type document struct {
+	pdfium pdfium.Pdfium
+	ref    references.FPDF_DOCUMENT
+}
+
+func (d document) meta(tag string) string {
+	meta, err := d.pdfium.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: d.ref, Tag: tag})
+	if err != nil {
+		return ""
+	}
+	value := strings.ToValidUTF8(meta.Value[:min(len(meta.Value), maxMetaBytes)], "")
+	return strings.Clone(strings.Join(strings.Fields(clean(value)), " "))
+}
+
+// pageText takes a page's text in one call; the library's GetPageText makes one
+// for each character. Loading a page by index closes the page before it.
+func (d document) pageText(index int) (string, error) {
+	page := requests.Page{ByIndex: &requests.PageByIndex{Document: d.ref, Index: index}}
+	loaded, err := d.pdfium.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
+	if err != nil {
+		return "", err
+	}
+	defer func() { _, _ = d.pdfium.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage}) }()
+	chars, err := d.pdfium.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
+	if err != nil || chars.Count <= 0 {
+		return "", err
+	}
+	text, err := d.pdfium.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: chars.Count})
+	if err != nil {
+		return "", err
+	}
+	return clean(text.Text), nil
+}
+
+// clean drops control characters, and U+FFFE, with which PDFium marks a word
+// hyphenated across lines.
+func clean(text string) string {
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		if r == 0xFFFE || unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text))
+}
