@@ -3,6 +3,7 @@ package passage
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -29,15 +30,16 @@ type match struct {
 }
 
 // Highlights returns excerpts of the passages that best answer a query, best
-// first, with at most maxChars code points in all. It is never nil.
-func Highlights(markdown []byte, query string, maxChars int) []string {
+// first, with at most maxChars code points in all. The only error is ctx's, and
+// without one the list is never nil.
+func Highlights(ctx context.Context, markdown []byte, query string, maxChars int) ([]string, error) {
 	q, analyzer := term.Parse(query), term.NewAnalyzer(term.English)
-	scorer := weigh(q, analyzer, markdown)
+	scorer := weigh(ctx, q, analyzer, markdown)
 	// Reading twice keeps memory to the best few, however many passages match.
 	var best []match
 	var heading string
 	var inHeading term.Set
-	for p := range Split(markdown) {
+	for p := range split(ctx, markdown, &Bookmark{}) {
 		if p.Heading != heading {
 			found, _ := q.Match(analyzer, []byte(p.Heading))
 			heading, inHeading = p.Heading, term.SetOf(found)
@@ -53,6 +55,9 @@ func Highlights(markdown []byte, query string, maxChars int) []string {
 		slices.SortStableFunc(best, func(a, b match) int { return cmp.Compare(b.score, a.score) })
 		best = best[:min(len(best), maxHighlights)]
 	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	highlights := []string{}
 	for i, m := range best {
 		if maxChars <= 0 || i > 0 && (maxChars < leastChars || m.score < WeakShare*best[0].score) {
@@ -63,13 +68,13 @@ func Highlights(markdown []byte, query string, maxChars int) []string {
 			maxChars -= utf8.RuneCountInString(excerpt)
 		}
 	}
-	return highlights
+	return highlights, nil
 }
 
 // weigh rates each term by how few of the page's passages have it.
-func weigh(q term.Query, analyzer *term.Analyzer, markdown []byte) term.Scorer {
+func weigh(ctx context.Context, q term.Query, analyzer *term.Analyzer, markdown []byte) term.Scorer {
 	holders, all := make([]int, len(q.Terms)), 0
-	for p := range Split(markdown) {
+	for p := range split(ctx, markdown, &Bookmark{}) {
 		found, _ := q.Match(analyzer, p.Text)
 		terms := term.SetOf(found)
 		for i := range holders {

@@ -4,6 +4,7 @@ package passage
 
 import (
 	"bytes"
+	"context"
 	"iter"
 	"unicode/utf8"
 )
@@ -34,27 +35,37 @@ type fence struct {
 	length, indent int
 }
 
-// lines classifies each line, starting inside open.
-func lines(markdown []byte, open fence) iter.Seq[line] {
+// position is the start of a line, with what the lines before it have left open.
+type position struct {
+	offset      int
+	open        fence
+	inParagraph bool
+}
+
+// lines classifies each line of Markdown that starts at a position, which it moves
+// along. It stops early if ctx ends.
+func lines(ctx context.Context, markdown []byte, at *position) iter.Seq[line] {
 	return func(yield func(line) bool) {
-		matter := frontMatterSize(markdown)
-		startsBlock := true
-		for rest, offset := markdown, 0; len(rest) > 0; {
+		matter := 0
+		if at.offset == 0 {
+			matter = frontMatterSize(markdown)
+		}
+		for rest := markdown; len(rest) > 0 && ctx.Err() == nil; {
 			text, after := cutLine(rest)
-			l := line{text: text, offset: offset}
+			l := line{text: text, offset: at.offset}
 			switch f, info := fenceOf(text); {
-			case open.length > 0:
+			case at.open.length > 0:
 				l.kind = code
-				if open.closedBy(f, info) {
-					l.kind, open = markup, fence{}
+				if at.open.closedBy(f, info) {
+					l.kind, at.open = markup, fence{}
 				}
 			case isMarkup(text):
 				l.kind = markup
 			case len(markdown)-len(rest) < matter:
 			case f.length > 0:
-				l.kind, open = markup, f
+				l.kind, at.open = markup, f
 			default:
-				if l.level, l.text = hashHeading(text); l.level == 0 && startsBlock {
+				if l.level, l.text = hashHeading(text); l.level == 0 && !at.inParagraph {
 					next, afterNext := cutLine(after)
 					if l.level = underlineLevel(text, next); l.level > 0 {
 						after = afterNext
@@ -64,13 +75,23 @@ func lines(markdown []byte, open fence) iter.Seq[line] {
 					l.kind = title
 				}
 			}
-			offset += utf8.RuneCount(rest[:len(rest)-len(after)])
-			l.end, rest, startsBlock = offset, after, l.kind != prose
+			at.offset += countRunes(rest[:len(rest)-len(after)])
+			at.inParagraph = l.kind == prose
+			l.end, rest = at.offset, after
 			if !yield(l) {
 				return
 			}
 		}
 	}
+}
+
+// countRunes is utf8.RuneCount without the copy that it makes of text that is not ASCII.
+func countRunes(text []byte) (n int) {
+	for i := 0; i < len(text); n++ {
+		_, size := utf8.DecodeRune(text[i:])
+		i += size
+	}
+	return n
 }
 
 func cutLine(text []byte) (first, rest []byte) {
@@ -95,6 +116,9 @@ func frontMatterSize(markdown []byte) int {
 
 // fenceOf reads a fence, which may stand in a list item or a quotation.
 func fenceOf(text []byte) (f fence, info []byte) {
+	if len(text) < len("```") {
+		return fence{}, nil
+	}
 	marks := bytes.TrimLeft(text, " \t>-+*.)0123456789")
 	if len(marks) < 3 || marks[0] != '`' && marks[0] != '~' {
 		return fence{}, nil

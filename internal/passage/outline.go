@@ -1,11 +1,19 @@
 package passage
 
 import (
+	"context"
+	"errors"
+	"iter"
 	"regexp"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
+
+// headingPieces bounds the reading of a heading that is all syntax.
+const headingPieces = 16
+
+// ErrNoHeading is for a section that the page does not have.
+var ErrNoHeading = errors.New("no such heading")
 
 // Heading is one line of an outline.
 type Heading struct {
@@ -15,23 +23,27 @@ type Heading struct {
 	Offset  int
 }
 
-// Outline lists the headings that have text. It is never nil.
-func Outline(markdown []byte) []Heading {
-	outline := []Heading{}
-	for l := range lines(markdown, fence{}) {
-		if l.kind != title {
-			continue
+// Outline yields the headings that have text, from an offset on. If ctx ends, it
+// yields that error and stops.
+func Outline(ctx context.Context, markdown []byte, from int) iter.Seq2[Heading, error] {
+	return func(yield func(Heading, error) bool) {
+		for l := range lines(ctx, markdown, &position{}) {
+			if l.kind != title || l.offset < from {
+				continue
+			}
+			if text := headingText(l.text); text != "" && !yield(Heading{Level: l.level, Heading: text, Offset: l.offset}, nil) {
+				return
+			}
 		}
-		if text := headingText(l.text); text != "" {
-			outline = append(outline, Heading{Level: l.level, Heading: text, Offset: l.offset})
+		if ctx.Err() != nil {
+			yield(Heading{}, ctx.Err())
 		}
 	}
-	return outline
 }
 
 func headingText(text []byte) string {
 	var plain []byte
-	for len(text) > 0 && len(plain) < pieceBytes {
+	for i := 0; i < headingPieces && len(text) > 0 && len(plain) < pieceBytes; i++ {
 		var n int
 		plain, n = appendPiece(plain, text, title)
 		text = text[n:]
@@ -47,31 +59,34 @@ func oneLine(text string) string {
 // Section returns the range from a heading to the next of its level or above.
 // The first exact match wins. Failing one, case, Markdown syntax and then numbering
 // are ignored, and at last the beginning of just one heading will do.
-func Section(markdown []byte, heading string) (start, end int, ok bool) {
-	outline := Outline(markdown)
-	i := findHeading(outline, heading)
-	if i < 0 {
-		return 0, 0, false
+// The error is ErrNoHeading or ctx's.
+func Section(ctx context.Context, markdown []byte, heading string) (start, end int, _ error) {
+	found, err := findHeading(Outline(ctx, markdown, 0), heading)
+	if err != nil {
+		return 0, 0, err
 	}
-	for _, next := range outline[i+1:] {
-		if next.Level <= outline[i].Level {
-			return outline[i].Offset, next.Offset, true
+	for next, err := range Outline(ctx, markdown, found.Offset+1) {
+		if err != nil {
+			return 0, 0, err
+		}
+		if next.Level <= found.Level {
+			return found.Offset, next.Offset, nil
 		}
 	}
-	return outline[i].Offset, utf8.RuneCount(markdown), true
+	return found.Offset, countRunes(markdown), nil
 }
 
 var numbering = regexp.MustCompile(`^(?:(?:chapter|section|part|appendix|step) )?(?:\d+(?:\.\d+)*[.):]?|(?:[a-z]|[ivx]+)(?:\.\d+)*[.):]) `)
 
-func findHeading(outline []Heading, wanted string) int {
+func findHeading(outline iter.Seq2[Heading, error], wanted string) (Heading, error) {
 	level, text := hashHeading([]byte(strings.TrimSpace(wanted)))
 	loose := strings.ToLower(headingText(text))
 	bare := numbering.ReplaceAllString(loose, "")
-	best, bestFit := -1, 0
-	prefixed, prefixes := -1, 0
-	for i, h := range outline {
-		if h.Heading == wanted {
-			return i
+	var best, prefixed Heading
+	bestFit, prefixes := 0, 0
+	for h, err := range outline {
+		if err != nil || h.Heading == wanted {
+			return h, err
 		}
 		lower := strings.ToLower(h.Heading)
 		if loose == "" || !strings.Contains(lower, bare) {
@@ -84,17 +99,20 @@ func findHeading(outline []Heading, wanted string) int {
 		case unnumbered == bare:
 			fit = 2
 		case strings.HasPrefix(lower, loose) || strings.HasPrefix(unnumbered, loose):
-			prefixed, prefixes = i, prefixes+1
+			prefixed, prefixes = h, prefixes+1
 		}
 		if fit > 0 && h.Level == level {
 			fit++
 		}
 		if fit > bestFit {
-			best, bestFit = i, fit
+			best, bestFit = h, fit
 		}
 	}
-	if best < 0 && prefixes == 1 {
-		return prefixed
+	switch {
+	case bestFit > 0:
+		return best, nil
+	case prefixes == 1:
+		return prefixed, nil
 	}
-	return best
+	return Heading{}, ErrNoHeading
 }

@@ -1,6 +1,8 @@
 package passage
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +11,13 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+func outline(markdown string, from int) (headings []Heading) {
+	for h := range Outline(context.Background(), []byte(markdown), from) {
+		headings = append(headings, h)
+	}
+	return headings
+}
 
 func TestOutline(t *testing.T) {
 	for markdown, want := range map[string]string{
@@ -28,9 +37,12 @@ func TestOutline(t *testing.T) {
 		"## f(*args, **kwargs) and a[0] <T>":                       "[{2 f(*args, **kwargs) and a[0] <T> 0}]",
 		"## [x](data:" + strings.Repeat("A", 5000) + ") and after": "[{2 x and after 0}]",
 	} {
-		if got := fmt.Sprint(Outline([]byte(markdown))); got != want {
+		if got := fmt.Sprint(outline(markdown, 0)); got != want {
 			t.Errorf("%.80q: got %s, want %s", markdown, got, want)
 		}
+	}
+	if got := fmt.Sprint(outline("# A\n# B\n# C", 4)); got != "[{1 B 4} {1 C 8}]" {
+		t.Errorf("from an offset: %s", got)
 	}
 }
 
@@ -49,9 +61,9 @@ func TestSection(t *testing.T) {
 		"`a_b`":         "## `a_b`\nf",
 		"Fuel":          "", "lines": "", "": "", "##": "",
 	} {
-		start, end, ok := Section([]byte(markdown), heading)
-		if got := string([]rune(markdown)[start:end]); got != want || ok != (want != "") {
-			t.Errorf("%q: got %q, %v; want %q", heading, got, ok, want)
+		start, end, err := Section(t.Context(), []byte(markdown), heading)
+		if got := string([]rune(markdown)[start:end]); got != want || errors.Is(err, ErrNoHeading) != (want == "") {
+			t.Errorf("%q: got %q, %v; want %q", heading, got, err, want)
 		}
 	}
 }
@@ -86,14 +98,14 @@ func TestHighlights(t *testing.T) {
 		"数据库":                                "请配置数据库连接池。",
 	} {
 		for _, maxChars := range []int{60, 2000} {
-			got := Highlights(markdown, query, maxChars)
+			got, _ := Highlights(t.Context(), markdown, query, maxChars)
 			if len(got) == 0 || !strings.Contains(got[0], want) || utf8.RuneCountInString(strings.Join(got, "")) > maxChars {
 				t.Errorf("%q in %d: got %q", query, maxChars, got)
 			}
 		}
 	}
 	for _, query := range []string{"walrus", "", "?"} {
-		if got := Highlights(markdown, query, 2000); got == nil || len(got) > 0 {
+		if got, _ := Highlights(t.Context(), markdown, query, 2000); got == nil || len(got) > 0 {
 			t.Errorf("%q: got %#v", query, got)
 		}
 	}
@@ -102,18 +114,18 @@ func TestHighlights(t *testing.T) {
 // checkInvariants holds for any valid UTF-8.
 func checkInvariants(t interface{ Fatalf(string, ...any) }, markdown, query string, maxChars int) {
 	total, last := utf8.RuneCountInString(markdown), 0
-	for p := range Split([]byte(markdown)) {
+	for p := range split(context.Background(), []byte(markdown), &Bookmark{}) {
 		if p.Offset < last || p.End <= p.Offset || p.End > total || !utf8.Valid(p.Text) {
 			t.Fatalf("passage %d to %d after %d, of %d: %q", p.Offset, p.End, last, total, p.Text)
 		}
 		last = p.End
 	}
-	for _, h := range Outline([]byte(markdown)) {
-		if start, end, ok := Section([]byte(markdown), h.Heading); !ok || start > h.Offset || end <= start || end > total {
-			t.Fatalf("%+v has the section %d to %d, %v", h, start, end, ok)
+	for _, h := range outline(markdown, 0) {
+		if start, end, err := Section(context.Background(), []byte(markdown), h.Heading); err != nil || start > h.Offset || end <= start || end > total {
+			t.Fatalf("%+v has the section %d to %d, %v", h, start, end, err)
 		}
 	}
-	highlights := Highlights([]byte(markdown), query, maxChars)
+	highlights, _ := Highlights(context.Background(), []byte(markdown), query, maxChars)
 	if all := strings.Join(highlights, ""); slices.Contains(highlights, "") || !utf8.ValidString(all) || utf8.RuneCountInString(all) > maxChars {
 		t.Fatalf("highlights in %d: %q", maxChars, highlights)
 	}
@@ -142,8 +154,8 @@ func BenchmarkLargestPage(b *testing.B) {
 		b.Run(fmt.Sprintf("%.10q", unit), func(b *testing.B) {
 			b.SetBytes(int64(len(markdown)))
 			for b.Loop() {
-				Section(markdown, "none")
-				Highlights(markdown, "tide bollard 海", 2000)
+				_, _, _ = Section(b.Context(), markdown, "none")
+				_, _ = Highlights(b.Context(), markdown, "tide bollard 海", 2000)
 			}
 		})
 	}

@@ -1,8 +1,8 @@
 package passage
 
 import (
+	"context"
 	"iter"
-	"unicode/utf8"
 )
 
 const (
@@ -28,19 +28,20 @@ type Passage struct {
 // Worth is 1 for prose, and falls toward a half for a passage that is mostly link
 // targets: an index or a table of contents names many things and explains none.
 func (p Passage) Worth() float64 {
-	return min(1, 0.5+float64(utf8.RuneCount(p.Text))/float64(p.End-p.Offset))
+	return min(1, 0.5+float64(countRunes(p.Text))/float64(p.End-p.Offset))
 }
 
-// Split cuts Markdown into passages, in order.
-func Split(markdown []byte) iter.Seq[Passage] {
+// split cuts Markdown that starts at a bookmark into passages, and moves the bookmark
+// along. It stops early if ctx ends.
+func split(ctx context.Context, markdown []byte, at *Bookmark) iter.Seq[Passage] {
 	return func(yield func(Passage) bool) {
-		var p Passage
+		p := Passage{Heading: at.heading}
 		flush := func() bool {
 			ok := len(p.Text) == 0 || yield(p)
 			p.Text = p.Text[:0]
 			return ok
 		}
-		for l := range lines(markdown, fence{}) {
+		for l := range lines(ctx, markdown, &at.position) {
 			if (l.kind == title || l.kind == markup && len(p.Text) >= enoughText) && !flush() {
 				return
 			}
@@ -49,8 +50,9 @@ func Split(markdown []byte) iter.Seq[Passage] {
 			}
 			if l.kind == title {
 				p.Heading = headingText(l.text)
+				at.heading = p.Heading
 			}
-			for text, offset := l.text, l.offset; len(text) > 0; {
+			for text, offset := l.text, l.offset; len(text) > 0 && ctx.Err() == nil; {
 				if (len(p.Text) >= mostText || offset-p.Offset >= mostMarkdown) && !flush() {
 					return
 				}
@@ -59,7 +61,7 @@ func Split(markdown []byte) iter.Seq[Passage] {
 				}
 				var n int
 				p.Text, n = appendPiece(p.Text, text, l.kind)
-				offset += utf8.RuneCount(text[:n])
+				offset += countRunes(text[:n])
 				if text, p.End = text[n:], offset; len(text) == 0 {
 					p.Text, p.End = append(p.Text, '\n'), l.end
 				}
@@ -76,7 +78,7 @@ func Text(markdown []byte, inCode bool) (plain []byte) {
 		// The real fence is out of sight; this is the usual one, at any depth.
 		open = fence{mark: '`', length: 3, indent: len(markdown)}
 	}
-	for l := range lines(markdown, open) {
+	for l := range lines(context.Background(), markdown, &position{open: open}) {
 		if l.kind == markup {
 			continue
 		}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/drover/drover/internal/store"
@@ -41,7 +40,7 @@ func (x *Index) Run(ctx context.Context, pagesCommitted func() int64) {
 		case worked:
 			continue
 		default:
-			w.analyzers = nil // an idle worker keeps no caches
+			w.cutter = cutter{} // an idle worker keeps no caches
 		}
 		select {
 		case <-ctx.Done():
@@ -52,12 +51,13 @@ func (x *Index) Run(ctx context.Context, pagesCommitted func() int64) {
 
 type indexer struct {
 	*Index
-	throttle  throttle
-	analyzers analyzers
+	throttle throttle
+	cutter   cutter
+	turns    turns
 }
 
-// round serves the crawl that has waited longest, so that none starves, then
-// those with least to do, and then deleted ones. A failure stops no other's turn.
+// round gives each tenant an equal part of its time, and then serves deleted
+// crawls. A failure stops no other's turn.
 func (w *indexer) round(ctx context.Context) (worked bool, failure error) {
 	if _, ok := w.throttle.allow(time.Now(), 0); !ok {
 		return false, nil
@@ -74,25 +74,21 @@ func (w *indexer) round(ctx context.Context) (worked bool, failure error) {
 			worked, failure = worked || did && err == nil, cmp.Or(failure, err)
 		}
 	}
-	var deadline time.Time
-	for i, backlog := range inTurn(backlogs) {
-		attempt(backlog.Rows, func(size store.BatchSize) (bool, error) { return w.store.Index(ctx, backlog, size, w.analyzers.cut) })
-		if i == 0 {
-			deadline = time.Now().Add(roundLength)
-		} else if time.Now().After(deadline) {
-			break
+	tenants := w.turns.order(backlogs)
+	for _, own := range tenants {
+		var deadline time.Time
+		for i, backlog := range own {
+			attempt(backlog.Rows, func(size store.BatchSize) (bool, error) {
+				w.turns.served(backlog.Tenant)
+				return w.store.Index(ctx, backlog, size, w.cutter.cut)
+			})
+			if i == 0 {
+				deadline = time.Now().Add(roundLength / time.Duration(len(tenants)))
+			} else if time.Now().After(deadline) {
+				break
+			}
 		}
 	}
 	attempt(smallBacklog+1, func(store.BatchSize) (bool, error) { return w.store.SweepIndex(ctx) })
 	return worked, failure
-}
-
-func inTurn(backlogs []store.Backlog) []store.Backlog {
-	if len(backlogs) > 1 {
-		slices.SortFunc(backlogs, func(a, b store.Backlog) int {
-			return cmp.Or(a.ServedAt.Compare(b.ServedAt), cmp.Compare(a.Rows, b.Rows))
-		})
-		slices.SortStableFunc(backlogs[1:], func(a, b store.Backlog) int { return cmp.Compare(a.Rows, b.Rows) })
-	}
-	return backlogs
 }

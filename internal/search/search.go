@@ -1,6 +1,7 @@
 package search
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -26,6 +27,11 @@ const (
 	leastReach  = 2000
 	usualReach  = 20_000
 	reachGrowth = 10
+	// maxMatches bounds the spans that all the patterns of a query visit, and so its memory.
+	maxMatches = 500_000
+
+	// quotedLength is the most code points read of a passage. Only a link's target makes one longer.
+	quotedLength = 1 << 14
 )
 
 // Query is a search.
@@ -102,23 +108,36 @@ type lookup struct {
 	reach     int
 	cutShort  bool
 	scorer    term.Scorer
-	analyzers analyzers
+	analyzers term.Analyzers
 }
 
 // find returns the best pages. It reaches further if what it saw of common terms
 // gave too few, as when those spans are all of earlier refreshes.
 func (l *lookup) find(ctx context.Context, limit int) ([]*rankedPage, error) {
-	for l.reach = min(max(l.spans/commonShare, leastReach), usualReach); ; l.reach *= reachGrowth {
-		l.cutShort = false
+	most := mostReach(l.query)
+	for reach := min(max(l.spans/commonShare, leastReach), usualReach); ; reach *= reachGrowth {
+		l.reach, l.cutShort = min(reach, most), false
 		ids, err := l.shortlist(ctx)
 		if err != nil {
 			return nil, err
 		}
 		pages, err := l.rank(ctx, ids, limit)
-		if err != nil || len(pages) >= limit || !l.cutShort || l.reach > usualReach {
+		if err != nil || len(pages) >= limit || !l.cutShort || l.reach > usualReach || l.reach == most {
 			return pages, err
 		}
 	}
+}
+
+// mostReach shares maxMatches between the patterns of a shortlist: three for
+// each term, and one for the prefix.
+func mostReach(q term.Query) int {
+	patterns := 1
+	for _, t := range q.Terms {
+		if !t.Filler {
+			patterns += 3
+		}
+	}
+	return maxMatches / patterns
 }
 
 // rank reads the spans at the head of the shortlist, and returns the best pages.
@@ -145,12 +164,12 @@ func (l *lookup) rank(ctx context.Context, ids []int64, limit int) ([]*rankedPag
 func (l *lookup) describe(ctx context.Context, page *rankedPage) (Hit, error) {
 	hit := Hit{CrawlID: page.crawlID, Row: page.row, Offset: int(page.passages[0].Offset), Highlights: []string{}}
 	content, _ := page.row.Record.Content(crawl.Markdown)
-	analyzer := l.analyzers.of(term.LanguageOf(page.row.Record.Page.Language))
+	analyzer := l.analyzers.Of(term.LanguageOf(page.row.Record.Page.Language))
 	for i, p := range page.passages {
 		if i > 0 && p.score <= passage.WeakShare*page.passages[0].score {
 			break
 		}
-		markdown, err := l.store.Read(ctx, content, int(p.Offset), int(p.End-p.Offset))
+		markdown, err := l.readPassage(ctx, content, p.SpanPassage)
 		if err != nil {
 			return hit, err
 		}
@@ -161,4 +180,17 @@ func (l *lookup) describe(ctx context.Context, page *rankedPage) (Hit, error) {
 		}
 	}
 	return hit, nil
+}
+
+// readPassage returns a passage's Markdown, without the target of a very long link at its end.
+func (l *lookup) readPassage(ctx context.Context, content store.Content, p store.SpanPassage) ([]byte, error) {
+	length := int(p.End - p.Offset)
+	markdown, err := l.store.Read(ctx, content, int(p.Offset), min(length, quotedLength))
+	if err != nil || length <= quotedLength {
+		return markdown, err
+	}
+	if target := bytes.LastIndex(markdown, []byte("](")); target >= 0 {
+		markdown = append(markdown[:target], "]()"...)
+	}
+	return markdown, nil
 }

@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"maps"
 	"math"
 	"slices"
 
@@ -41,12 +40,12 @@ func (l *lookup) shortlist(ctx context.Context) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	scores := estimates{}
+	var noted []weighted
 	note := func(m store.Matches, weight float64) {
 		if len(m.IDs) == l.reach {
 			weight, l.cutShort = weight*partialWeight, true
 		}
-		scores.add(m, weight)
+		noted = append(noted, weighted{m, weight})
 	}
 	var patterns []store.Pattern
 	var weights []float64
@@ -76,8 +75,9 @@ func (l *lookup) shortlist(ctx context.Context) ([]int64, error) {
 	for i, m := range matches {
 		note(m, weights[i])
 	}
+	scores := estimateAll(noted)
 	if len(l.query.Phrases) == 0 {
-		return scores.order(slices.Collect(maps.Keys(scores))), nil
+		return scores.order(), nil
 	}
 	// Testing the order of words means reading a span, so that waits until it is ranked.
 	reach := max(l.reach, usualReach)
@@ -86,7 +86,7 @@ func (l *lookup) shortlist(ctx context.Context) ([]int64, error) {
 		return nil, err
 	}
 	l.cutShort = len(matches[0].IDs) == reach
-	return scores.order(matches[0].IDs), nil
+	return scores.of(matches[0].IDs).order(), nil
 }
 
 // weigh sets the scorer, and returns the holders of each term but the fillers.
@@ -136,29 +136,71 @@ func (l *lookup) phrases() (p store.Pattern) {
 	return p
 }
 
-// estimates are rough scores, by span.
-type estimates map[int64]float64
-
-func (e estimates) add(m store.Matches, weight float64) {
-	for n, id := range m.IDs {
-		// A long span has many terms by chance.
-		e[id] += weight / (1 + float64(m.Words[n])/(2*spanWords))
-	}
+// weighted are the spans that match a pattern, and what that is worth.
+type weighted struct {
+	store.Matches
+	weight float64
 }
 
-// order sorts spans, best first and then newest.
-func (e estimates) order(ids []int64) []int64 {
-	type scored struct {
-		id    int64
-		score float64
+// estimate is the rough score of a span.
+type estimate struct {
+	id    int64
+	score float64
+}
+
+// estimates are in the order of their ids. A map would take three times the memory.
+type estimates []estimate
+
+func byID(a, b estimate) int { return cmp.Compare(a.id, b.id) }
+
+func estimateAll(matches []weighted) estimates {
+	total := 0
+	for _, m := range matches {
+		total += len(m.IDs)
 	}
-	all := make([]scored, len(ids))
+	all := make(estimates, 0, total)
+	for _, m := range matches {
+		for n, id := range m.IDs {
+			// A long span has many terms by chance.
+			all = append(all, estimate{id, m.weight / (1 + float64(m.Words[n])/(2*spanWords))})
+		}
+	}
+	// Like spans add up their scores in the same order, and so tie exactly.
+	slices.SortFunc(all, func(a, b estimate) int {
+		if a.id != b.id {
+			return byID(a, b)
+		}
+		return cmp.Compare(a.score, b.score)
+	})
+	sums := all[:0]
+	for _, e := range all {
+		if last := len(sums) - 1; last >= 0 && sums[last].id == e.id {
+			sums[last].score += e.score
+		} else {
+			sums = append(sums, e)
+		}
+	}
+	return sums
+}
+
+// of returns the estimates of some spans, for order.
+func (es estimates) of(ids []int64) estimates {
+	some := make(estimates, len(ids))
 	for i, id := range ids {
-		all[i] = scored{id, e[id]}
+		some[i].id = id
+		if at, ok := slices.BinarySearchFunc(es, some[i], byID); ok {
+			some[i] = es[at]
+		}
 	}
-	slices.SortFunc(all, func(a, b scored) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.id, a.id)) })
-	for i, s := range all {
-		ids[i] = s.id
+	return some
+}
+
+// order returns the spans, best first and then newest. It leaves es in that order.
+func (es estimates) order() []int64 {
+	slices.SortFunc(es, func(a, b estimate) int { return cmp.Or(cmp.Compare(b.score, a.score), byID(b, a)) })
+	ids := make([]int64, len(es))
+	for i, e := range es {
+		ids[i] = e.id
 	}
 	return ids
 }

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"fmt"
 	"net/url"
 	"path"
 	"slices"
@@ -30,51 +29,14 @@ const (
 	partOfTitleWord
 )
 
-// spanWords keeps a span quick to read, and far within a tsvector's 16,383 positions.
-const spanWords = 3000
-
-// analyzers keeps one for each language, with its cache. The zero value is ready.
-type analyzers map[term.Language]*term.Analyzer
-
-func (a *analyzers) of(language term.Language) *term.Analyzer {
-	if *a == nil {
-		*a = analyzers{}
-	}
-	if (*a)[language] == nil {
-		(*a)[language] = term.NewAnalyzer(language)
-	}
-	return (*a)[language]
-}
-
-// cut turns a page, or as much of it as is asked for, into spans.
-func (a *analyzers) cut(page store.Unindexed) (spanned store.Spanned, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			spanned, err = store.Spanned{}, fmt.Errorf("panic: %v", cause)
-		}
-	}()
-	language := term.LanguageOf(page.Page.Language)
-	spanned.Language = string(language)
-	b := spanBuilder{analyzer: a.of(language), title: page.Page.Title + " " + pathWords(page.Page.URL)}
-	for p := range passage.Split(page.Markdown) {
-		if p.Offset < page.From {
-			continue
-		}
-		b.read(p)
-		if !b.fits() {
-			spanned.Spans = append(spanned.Spans, b.finish())
-			if p.Offset >= page.From+page.Length {
-				return spanned, nil
-			}
-		}
-		b.add(p)
-	}
-	if len(b.span.Passages) > 0 {
-		b.span.Last = true
-		spanned.Spans = append(spanned.Spans, b.finish())
-	}
-	return spanned, nil
-}
+const (
+	// spanWords keeps a span quick to read, and far within a tsvector's 16,383 positions.
+	spanWords = 3000
+	// A span ends once its lexemes take spanBytes, far within a tsvector's megabyte.
+	// Each takes lexemeBytes beside its text.
+	spanBytes   = 128 << 10
+	lexemeBytes = 8
+)
 
 // pathWords are the last few segments of a URL's path, without an extension.
 func pathWords(address string) string {
@@ -92,6 +54,8 @@ type spanBuilder struct {
 	analyzer *term.Analyzer
 	title    string
 	span     store.Span
+	// bytes is what the lexemes of span take.
+	bytes int
 	// words and counts describe the passage that was read last.
 	words  [][]string
 	counts map[string]int
@@ -117,7 +81,7 @@ func (b *spanBuilder) fits() bool {
 			return false
 		}
 	}
-	return b.span.Words+len(b.words) <= spanWords && len(b.span.Passages) < store.MaxPositions
+	return b.bytes < spanBytes && b.span.Words+len(b.words) <= spanWords && len(b.span.Passages) < store.MaxPositions
 }
 
 func (b *spanBuilder) add(p passage.Passage) {
@@ -148,6 +112,9 @@ func (b *spanBuilder) add(p passage.Passage) {
 
 func (b *spanBuilder) note(lexeme string, position int) {
 	positions := b.span.Positions[lexeme]
+	if positions == nil {
+		b.bytes += len(lexeme) + lexemeBytes
+	}
 	if n := len(positions); n == 0 || positions[n-1] != uint16(position) {
 		b.span.Positions[lexeme] = append(positions, uint16(position))
 	}
@@ -166,7 +133,7 @@ func (b *spanBuilder) finish() store.Span {
 		}
 	}
 	span := b.span
-	b.span = store.Span{}
+	b.span, b.bytes = store.Span{}, 0
 	return span
 }
 

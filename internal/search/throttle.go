@@ -25,8 +25,8 @@ const (
 )
 
 var (
-	fullBatch = store.BatchSize{Rows: 256, Length: 1 << 19}
-	busyBatch = store.BatchSize{Rows: 16, Length: 1 << 15}
+	fullBatch = store.BatchSize{Rows: 256, Length: 1 << 19, Memory: 12 << 20}
+	busyBatch = store.BatchSize{Rows: 16, Length: 1 << 15, Memory: 2 << 20}
 )
 
 // throttle makes indexing yield to crawling.

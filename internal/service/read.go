@@ -101,16 +101,19 @@ func (t Tenant) navigate(ctx context.Context, content store.Content, args api.Re
 	}
 	if args.Outline {
 		chunk.Outline = []api.Heading{}
-		for _, heading := range passage.Outline(markdown) {
-			if heading.Offset >= args.Offset {
-				chunk.Outline = append(chunk.Outline, api.Heading(heading))
+		for heading, err := range passage.Outline(ctx, markdown, args.Offset) {
+			if err != nil {
+				return 0, err
 			}
+			chunk.Outline = append(chunk.Outline, api.Heading(heading))
 		}
 		return 0, nil
 	}
-	start, end, ok := passage.Section(markdown, args.Section)
-	if !ok {
+	start, end, err := passage.Section(ctx, markdown, args.Section)
+	if errors.Is(err, passage.ErrNoHeading) {
 		return 0, crawl.Errorf(crawl.NotFound, "the page has no such heading; outline: true lists them")
+	} else if err != nil {
+		return 0, err
 	}
 	chunk.Offset = min(max(start, args.Offset), end)
 	return end, nil

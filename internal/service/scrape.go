@@ -65,7 +65,10 @@ func (t Tenant) excerpt(ctx context.Context, row store.Row, args api.ScrapeArgs,
 	content := row.Record.Contents[i]
 	if args.Query != "" {
 		markdown, err := t.Store.Read(ctx, content, 0, content.Length)
-		page.Highlights = passage.Highlights(markdown, args.Query, cmp.Or(args.MaxCharacters, defaultHighlights))
+		if err != nil {
+			return err
+		}
+		page.Highlights, err = passage.Highlights(ctx, markdown, args.Query, cmp.Or(args.MaxCharacters, defaultHighlights))
 		return err
 	}
 	length := cmp.Or(args.MaxCharacters, api.DefaultLength)

@@ -1,9 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -20,19 +21,29 @@ type Backlog struct {
 	ServedAt time.Time
 }
 
-// Backlogs lists the crawls that have rows to index, and strikes off those that
-// will have no more. It takes no lock on a crawl.
+const (
+	// tenantBacklogs of a tenant are listed, which is more than a round can serve.
+	tenantBacklogs = 250
+	maxBacklogs    = 1000
+)
+
+// Backlogs lists crawls that have rows to index: of each tenant the one that has waited
+// longest, and then those with least to do. It strikes off those that will have no more
+// rows, and takes no lock on a crawl.
 func (s *Store) Backlogs(ctx context.Context) ([]Backlog, error) {
 	return collect(ctx, s.pool, pgx.RowToStructByPos[Backlog], `
 		WITH queued AS (
-			SELECT q.id, q.crawl_id, c.tenant, c.url, c.state, c.last_seq - coalesce(p.seq, 0) AS behind, coalesce(p.served_at, 'epoch') AS served_at
+			SELECT q.id, q.crawl_id, c.tenant, c.state, c.last_seq - coalesce(p.seq, 0) AS behind, coalesce(p.served_at, 'epoch') AS served_at
 			FROM search_queue q
-			LEFT JOIN LATERAL (SELECT tenant, url, state, last_seq FROM crawls WHERE id = q.crawl_id AND NOT deleted LIMIT 1) c ON true
+			LEFT JOIN LATERAL (SELECT tenant, state, last_seq FROM crawls WHERE id = q.crawl_id AND NOT deleted LIMIT 1) c ON true
 			LEFT JOIN LATERAL (SELECT seq, served_at FROM search_progress WHERE crawl_id = q.crawl_id LIMIT 1) p ON true
 			ORDER BY q.id),
 		struck AS (DELETE FROM search_queue WHERE id = ANY(ARRAY(
-			SELECT id FROM queued WHERE state IS NULL OR state <> 'running' AND behind <= 0)))
-		SELECT crawl_id, tenant, url, behind, served_at FROM queued WHERE behind > 0`)
+			SELECT id FROM queued WHERE state IS NULL OR state <> 'running' AND behind <= 0))),
+		waiting AS (SELECT *, row_number() OVER (PARTITION BY tenant ORDER BY served_at, behind, id) = 1 AS longest FROM queued WHERE behind > 0),
+		ranked AS (SELECT *, row_number() OVER (PARTITION BY tenant ORDER BY longest DESC, behind, served_at, id) AS turn FROM waiting)
+		SELECT crawl_id, tenant, (SELECT url FROM crawls WHERE id = listed.crawl_id), behind, served_at
+		FROM (SELECT * FROM ranked WHERE turn <= $1 ORDER BY turn, served_at LIMIT $2) listed ORDER BY id`, tenantBacklogs, maxBacklogs)
 }
 
 // withShelf runs work in a transaction that has a shelf to itself, unless another has it.
@@ -53,12 +64,18 @@ func (s *Store) withShelf(ctx context.Context, sh shelf, work func(pgx.Tx) error
 // Unindexed is a page to be cut into spans.
 type Unindexed struct {
 	Page     crawl.Page
-	Markdown []byte
+	Markdown Content
+	// Read returns code points of the Markdown.
+	Read func(offset, length int) ([]byte, error)
 	// From is the offset of its first passage that is not yet in a span.
 	From int
-	// Length is about how many code points to take from there.
-	Length int
+	// Length is about how many code points to take from there, and Memory
+	// about how much their spans may take.
+	Length, Memory int
 }
+
+// Cut turns the start of what remains of a page into spans.
+type Cut func(context.Context, Unindexed) (Spanned, error)
 
 // Spanned is the start of what remained of a page.
 type Spanned struct {
@@ -71,6 +88,8 @@ type BatchSize struct {
 	Rows int
 	// Length is in code points of Markdown.
 	Length int
+	// Memory bounds the sum of Span.Memory, which the last span may pass.
+	Memory int
 }
 
 // indexBatch is one transaction's step through a crawl.
@@ -102,7 +121,7 @@ type newSpan struct {
 
 // Index adds the next rows of a crawl to the search index, and reports whether
 // it had the turn. A page that cannot be read, cut or written is logged and passed over.
-func (s *Store) Index(ctx context.Context, backlog Backlog, size BatchSize, cut func(Unindexed) (Spanned, error)) (bool, error) {
+func (s *Store) Index(ctx context.Context, backlog Backlog, size BatchSize, cut Cut) (bool, error) {
 	b := &indexBatch{Store: s, shelf: shelf{backlog.Tenant, backlog.URL}, crawlID: backlog.CrawlID}
 	return s.withShelf(ctx, b.shelf, func(tx pgx.Tx) error {
 		b.tx = tx
@@ -115,7 +134,7 @@ func (s *Store) Index(ctx context.Context, backlog Backlog, size BatchSize, cut 
 		} else if err != nil {
 			return err
 		}
-		spans, err := b.advance(ctx, min(lastSeq, b.seq+int64(size.Rows)), size.Length, cut)
+		spans, err := b.advance(ctx, min(lastSeq, b.seq+int64(size.Rows)), size, cut)
 		if err != nil {
 			return err
 		}
@@ -128,8 +147,8 @@ func (s *Store) Index(ctx context.Context, backlog Backlog, size BatchSize, cut 
 	})
 }
 
-// advance cuts the rows as far as lastSeq, or as far as length reaches.
-func (b *indexBatch) advance(ctx context.Context, lastSeq int64, length int, cut func(Unindexed) (Spanned, error)) (spans []newSpan, _ error) {
+// advance cuts the rows as far as lastSeq, or as far as what is left of the batch reaches.
+func (b *indexBatch) advance(ctx context.Context, lastSeq int64, left BatchSize, cut Cut) (spans []newSpan, _ error) {
 	rows, err := collect(ctx, b.tx, pgx.RowToStructByPos[pendingRow], `
 		SELECT seq, key, status = 'stored', CASE WHEN status = 'stored' AND markdown_hash IS NOT NULL AND (
 			SELECT true FROM search_spans WHERE shelf = $4 AND key = p.key AND markdown_hash = p.markdown_hash AND is_last LIMIT 1) IS NULL THEN record END
@@ -139,23 +158,23 @@ func (b *indexBatch) advance(ctx context.Context, lastSeq int64, length int, cut
 	}
 	for _, row := range rows {
 		if row.Record != nil {
-			if length <= 0 {
+			if left.Length <= 0 || left.Memory <= 0 {
 				return spans, nil
 			}
 			content, _ := row.Record.Content(crawl.Markdown)
-			page, err := b.cutPage(ctx, row.Record.Page, content, length, cut)
+			page, err := b.cutPage(ctx, row.Record.Page, content, left, cut)
 			if err != nil {
 				return nil, err
 			}
 			for _, span := range page.Spans {
 				spans = append(spans, newSpan{span, row.Key, content.Hash, row.Record.Page.URL, page.Language})
+				left.Memory -= span.Memory()
 			}
 			if n := len(page.Spans); n > 0 && !page.Spans[n-1].Last {
-				passages := page.Spans[n-1].Passages
-				b.seq, b.resumeAt = row.Seq-1, int(passages[len(passages)-1].End)
+				b.seq, b.resumeAt = row.Seq-1, page.Spans[n-1].End()
 				return spans, nil
 			}
-			length -= content.Length - b.resumeAt
+			left.Length -= content.Length - b.resumeAt
 		}
 		if b.seq, b.resumeAt = row.Seq, 0; row.Stored {
 			b.pages++
@@ -166,24 +185,39 @@ func (b *indexBatch) advance(ctx context.Context, lastSeq int64, length int, cut
 }
 
 // cutPage fails only if the database does. A bad page has no spans.
-func (b *indexBatch) cutPage(ctx context.Context, page crawl.Page, content Content, length int, cut func(Unindexed) (Spanned, error)) (spanned Spanned, _ error) {
-	parts, err := collect(ctx, b.tx, pgx.RowTo[[]byte], `SELECT data FROM blobs WHERE hash = $1 ORDER BY part`, content.Hash)
-	if err != nil {
-		return spanned, err
+func (b *indexBatch) cutPage(ctx context.Context, page crawl.Page, content Content, left BatchSize, cut Cut) (Spanned, error) {
+	var failure error
+	read := func(offset, length int) ([]byte, error) {
+		from, to := offset/partLength, (offset+length-1)/partLength
+		parts, err := collect(ctx, b.tx, pgx.RowTo[[]byte],
+			`SELECT data FROM blobs WHERE hash = $1 AND part BETWEEN $2 AND $3 ORDER BY part`, content.Hash, from, to)
+		if err != nil {
+			failure = fmt.Errorf("read a page to index: %w", err)
+			return nil, failure
+		}
+		if len(parts) != to-from+1 {
+			return nil, ErrNotFound
+		}
+		data, err := decompress(parts)
+		if err != nil {
+			return nil, err
+		}
+		data = data[content.prefixSize(data, offset%partLength):]
+		return data[:content.prefixSize(data, length)], nil
 	}
-	// Part by part, so that a long page is copied once.
-	for i := 0; i < len(parts) && err == nil; i++ {
-		parts[i], err = decompress(parts[i : i+1])
+	spanned, err := cut(ctx, Unindexed{Page: page, Markdown: content, Read: read, From: b.resumeAt, Length: left.Length, Memory: left.Memory})
+	if err := cmp.Or(failure, ctx.Err()); err != nil {
+		return Spanned{}, err
 	}
-	if err == nil {
-		// Each batch reads a long page whole, so it takes a fair share of it.
-		spanned, err = cut(Unindexed{Page: page, Markdown: slices.Concat(parts...), From: b.resumeAt, Length: max(length, content.Length/64)})
-	}
-	if err != nil {
+	// Content is gone if its crawl was deleted just now.
+	if err != nil && !errors.Is(err, ErrNotFound) {
 		b.log.Warn("a page is left out of the search index", "crawl", b.crawlID, "afterRow", b.seq, "error", err)
 	}
 	return spanned, nil
 }
+
+// isRejectedSpan includes the internal error with which Postgres refuses a tsvector sent in binary.
+func isRejectedSpan(err error) bool { return IsRejected(err) || sqlState(err) == "XX000" }
 
 // insertLeniently leaves out any span that Postgres rejects.
 func (b *indexBatch) insertLeniently(ctx context.Context, spans []newSpan) error {
@@ -191,7 +225,7 @@ func (b *indexBatch) insertLeniently(ctx context.Context, spans []newSpan) error
 		return nil
 	}
 	err := pgx.BeginFunc(ctx, b.tx, func(tx pgx.Tx) error { return b.shelf.insert(ctx, tx, spans) })
-	if !IsRejected(err) {
+	if !isRejectedSpan(err) {
 		return err
 	}
 	if len(spans) == 1 {

@@ -24,6 +24,20 @@ type Span struct {
 	Last bool
 }
 
+// End is the offset at which its last passage ends.
+func (s Span) End() int { return int(s.Passages[len(s.Passages)-1].End) }
+
+// Memory is about how many bytes the span takes while it is written: as it is, as
+// a vector, and on the wire.
+func (s Span) Memory() int {
+	const perLexeme, perPosition, perPassage = 160, 12, 48
+	size := len(s.Passages) * perPassage
+	for lexeme, positions := range s.Positions {
+		size += perLexeme + 3*len(lexeme) + perPosition*len(positions)
+	}
+	return size
+}
+
 // SpanPassage locates a passage in its page's Markdown and among its span's words.
 type SpanPassage struct {
 	Offset, End int32

@@ -10,22 +10,19 @@ import (
 	"unicode/utf8"
 )
 
-const (
-	// maxWordBytes of a word are kept; a SHA-256 in hex fits.
-	maxWordBytes = 96
-	// cacheLimit bounds an Analyzer's memory to about 10 MB.
-	cacheLimit = 100_000
-)
+// maxWordBytes of a word are kept; a SHA-256 in hex fits.
+const maxWordBytes = 96
 
 // Analyzer finds the terms of text in one language. It is for one goroutine.
 type Analyzer struct {
 	language Language
 	cache    map[string][]string
+	group    *Analyzers
 }
 
 // NewAnalyzer returns an Analyzer that stems words as the language does.
 func NewAnalyzer(language Language) *Analyzer {
-	return &Analyzer{language: language, cache: map[string][]string{}}
+	return new(Analyzers).Of(language)
 }
 
 // Words yields the byte offset and the terms of each word; callers must not edit
@@ -47,9 +44,6 @@ func (a *Analyzer) terms(text []byte, w word) []string {
 	if terms, ok := a.cache[string(key)]; ok {
 		return terms
 	}
-	if len(a.cache) >= cacheLimit {
-		clear(a.cache)
-	}
 	spelling := string(text[w.start:w.end])
 	terms := []string{a.language.stem(fold(spelling))}
 	if w.pairEnd > w.end {
@@ -60,7 +54,7 @@ func (a *Analyzer) terms(text []byte, w word) []string {
 			terms = append(terms, stem)
 		}
 	}
-	a.cache[string(key)] = terms
+	a.remember(string(key), terms)
 	return terms
 }
 

@@ -1,0 +1,80 @@
+package search
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/drover/drover/internal/passage"
+	"github.com/drover/drover/internal/passage/term"
+	"github.com/drover/drover/internal/store"
+)
+
+// maxBookmarks is how many long pages can be in progress before some are scanned again.
+const maxBookmarks = 1000
+
+// cutter turns pages into spans. The zero value is ready.
+type cutter struct {
+	analyzers term.Analyzers
+	// bookmarks, by the hash of a long page, spare each batch a scan from its start.
+	bookmarks map[string]bookmark
+}
+
+// bookmark is a place from which all passages at from or later are yielded.
+type bookmark struct {
+	passage.Bookmark
+	from int
+}
+
+// cut turns a page, or as much of it as is asked for, into spans.
+func (c *cutter) cut(ctx context.Context, page store.Unindexed) (spanned store.Spanned, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			spanned, err = store.Spanned{}, fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	language := term.LanguageOf(page.Page.Language)
+	spanned.Language = string(language)
+	b := spanBuilder{analyzer: c.analyzers.Of(language), title: page.Page.Title + " " + pathWords(page.Page.URL)}
+	at, memory := c.takeBookmark(page), 0
+	for p, err := range passage.Stream(ctx, &at, page.Markdown.Length, page.Read) {
+		if err != nil {
+			return store.Spanned{}, err
+		}
+		if p.Offset < page.From {
+			continue
+		}
+		b.read(p)
+		if !b.fits() {
+			span := b.finish()
+			spanned.Spans = append(spanned.Spans, span)
+			memory += span.Memory()
+			if p.Offset >= page.From+page.Length || memory >= page.Memory {
+				c.keepBookmark(page, bookmark{at, span.End()})
+				return spanned, nil
+			}
+		}
+		b.add(p)
+	}
+	if len(b.span.Passages) > 0 {
+		b.span.Last = true
+		spanned.Spans = append(spanned.Spans, b.finish())
+	}
+	return spanned, nil
+}
+
+func (c *cutter) takeBookmark(page store.Unindexed) passage.Bookmark {
+	hash := string(page.Markdown.Hash)
+	kept := c.bookmarks[hash]
+	if kept.from > page.From {
+		return passage.Bookmark{} // the batch that left it failed, or was another crawl's
+	}
+	delete(c.bookmarks, hash)
+	return kept.Bookmark
+}
+
+func (c *cutter) keepBookmark(page store.Unindexed, b bookmark) {
+	if c.bookmarks == nil || len(c.bookmarks) >= maxBookmarks {
+		c.bookmarks = map[string]bookmark{}
+	}
+	c.bookmarks[string(page.Markdown.Hash)] = b
+}
