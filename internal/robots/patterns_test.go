@@ -136,8 +136,8 @@ func BenchmarkCheckHugeFile(b *testing.B) {
 // target has. No index tells those apart, so each is tried.
 func BenchmarkCheckWorstFile(b *testing.B) {
 	stars := strings.NewReplacer("0", "*a", "1", "*b")
-	rules := Parse(hugeFile(func(n int) string { return "/" + stars.Replace(fmt.Sprintf("%016b", n)) + "*c*d*c*d" }), "drover")
-	target := "/cd" + strings.Repeat("ab", 2000) + "cd"
+	rules := Parse(hugeFile(func(n int) string { return "/" + stars.Replace(fmt.Sprintf("%016b", n)) + "*ac*d*ac*d" }), "drover")
+	target := "/acd" + strings.Repeat("ab", 2000) + "acd"
 	for b.Loop() {
 		rules.Check(target)
 	}

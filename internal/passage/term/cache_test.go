@@ -21,8 +21,7 @@ func TestCachesOfAllLanguagesStaySmall(t *testing.T) {
 		for language := range stemmers {
 			for range 6000 / (1 + len(ending)/10) {
 				n++
-				for range analyzers.Of(language).Words(fmt.Append(nil, "w", n, ending)) {
-				}
+				Query{}.Match(analyzers.Of(language), fmt.Append(nil, "w", n, ending))
 			}
 			most = max(most, liveHeap()-before)
 		}
