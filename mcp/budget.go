@@ -7,7 +7,6 @@ import (
 	"unicode/utf16"
 
 	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
 )
 
 // length counts as JavaScript does, which is never less than code points.
@@ -38,8 +37,8 @@ const keptLength = 80
 
 // shrink is the last resort for a result that cannot have fewer rows: it cuts
 // the longest strings until the JSON fits.
-func shrink(encoded string, budget int) string {
-	if length(encoded) <= budget {
+func (c *call) shrink(encoded string) string {
+	if length(encoded) <= c.budget {
 		return encoded
 	}
 	cutTo := func(limit int) string {
@@ -48,13 +47,14 @@ func shrink(encoded string, budget int) string {
 			if json.Unmarshal([]byte(literal), &text) != nil || length(text) <= limit {
 				return literal
 			}
-			cut, _ := api.Encode(crawl.Shorten(text, limit)) // a string always encodes
+			cut, _ := api.Encode(c.envelope.shorten(text, limit)) // a string always encodes
 			return string(cut)
 		})
 	}
-	limit := sort.Search(budget, func(limit int) bool { return limit >= keptLength && length(cutTo(limit)) > budget }) - 1
+	limit := sort.Search(c.budget, func(limit int) bool { return limit >= keptLength && length(cutTo(limit)) > c.budget }) - 1
 	if limit >= keptLength {
-		return cutTo(limit)
+		// Cutting drops control characters, which may have stood inside a marker.
+		return c.envelope.defuseResult(cutTo(limit))
 	}
 	return `{"warning":"The result does not fit DROVER_MAX_OUTPUT_CHARS; ask for less, or have the operator raise it."}`
 }

@@ -52,11 +52,17 @@ func fitted[R any](c *call, least, limit int, with func(n int) R) R {
 func fitSearch(ctx context.Context, c *call, args api.SearchArgs) (api.Hits, error) {
 	hits, err := api.Search.Call(ctx, c, args)
 	all := hits.Results
+	for i, hit := range all {
+		all[i].Highlights = c.envelope.wrapEach(hit.URL, hit.Highlights)
+	}
 	return fitted(c, 1, len(all), func(n int) api.Hits { hits.Results = all[:n]; return hits }), err
 }
 
 func fitWebSearch(ctx context.Context, c *call, args api.WebSearchArgs) (api.WebHits, error) {
 	hits, err := api.WebSearch.Call(ctx, c, args)
+	for i, hit := range hits.Results {
+		hits.Results[i].Highlights = c.envelope.wrapEach(hit.URL, hit.Highlights)
+	}
 	return fitted(c, 1, len(hits.Results), func(n int) api.WebHits { return api.WebHits{Results: hits.Results[:n]} }), err
 }
 
@@ -83,7 +89,7 @@ func fitRead(ctx context.Context, c *call, args api.ReadArgs) (api.Chunk, error)
 		text := []rune(defuse(*whole.Text))
 		return fitted(c, 1, min(asked, len(text)), func(n int) api.Chunk {
 			chunk := upTo(n, len(text))
-			chunk.Text = envelope(source, string(text[:n]))
+			chunk.Text = new(c.envelope.wrap(source, string(text[:n])))
 			return chunk
 		}), nil
 	case args.Outline:
@@ -139,11 +145,12 @@ func fitScrape(ctx context.Context, c *call, args api.ScrapeArgs) (api.Scraped, 
 		for i := range scraped.Pages {
 			page := &scraped.Pages[i]
 			if page.Text != nil {
-				if page.Text = envelope(page.URL, string(texts[i][:min(each, len(texts[i]))])); each < len(texts[i]) {
+				page.Text = new(c.envelope.wrap(page.URL, string(texts[i][:min(each, len(texts[i]))])))
+				if each < len(texts[i]) {
 					page.NextOffset = new(each)
 				}
 			}
-			page.Highlights = cutHighlights(page.Highlights, each)
+			page.Highlights = c.envelope.wrapEach(page.URL, cutHighlights(page.Highlights, each))
 		}
 		return scraped
 	}
@@ -188,8 +195,9 @@ func fitRaw(ctx context.Context, c *call, args api.ProxyFetchArgs) (api.RawAnswe
 	size := max(len(text), len(whole.Base64))
 	return fitted(c, 0, min(size, c.budget), func(n int) api.RawAnswer {
 		raw := whole
-		if raw.Truncated = whole.Truncated || n < size; whole.Text != nil {
-			raw.Text = envelope(whole.URL, string(text[:n]))
+		raw.Truncated = whole.Truncated || n < size
+		if whole.Text != nil {
+			raw.Text = new(c.envelope.wrap(whole.URL, string(text[:n])))
 		} else {
 			raw.Base64 = whole.Base64[:n]
 		}

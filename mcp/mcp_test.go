@@ -73,7 +73,7 @@ func (a agent) Call(ctx context.Context, tool string, args json.RawMessage) (jso
 	return json.RawMessage(text), nil
 }
 
-func connect(t *testing.T, b *backend) agent {
+func connect(t *testing.T, b api.Caller) agent {
 	near, far := sdk.NewInMemoryTransports()
 	server := NewServer(api.Capabilities{MaxOutputChars: budget, WebSearch: true, Proxy: true},
 		func(context.Context) (api.Caller, error) { return b, nil }, slog.New(slog.DiscardHandler))

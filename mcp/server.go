@@ -38,7 +38,8 @@ func NewServer(offered api.Capabilities, callerOf CallerOf, log *slog.Logger) *s
 // call is one call of a tool.
 type call struct {
 	api.Caller
-	budget int
+	budget   int
+	envelope envelope
 	// image is shown beside the result.
 	image *sdk.ImageContent
 }
@@ -74,7 +75,7 @@ func add[A, R any](s *server, op api.Op[A, R], title string, annotations sdk.Too
 	}
 	tool := &sdk.Tool{Name: string(op), Title: title, Description: description, Annotations: &annotations, InputSchema: op.Input(), OutputSchema: op.Output()}
 	s.sdk.AddTool(tool, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		c := &call{budget: s.budget}
+		c := &call{budget: s.budget, envelope: newEnvelope()}
 		encoded, err := run(ctx, c, request.Params.Arguments)
 		return c.result(encoded, err)
 	})
@@ -91,7 +92,7 @@ func (c *call) result(encoded json.RawMessage, failure error) (_ *sdk.CallToolRe
 			return nil, err
 		}
 	}
-	text := shrink(defuse(string(encoded)), c.budget)
+	text := c.shrink(c.envelope.defuseResult(string(encoded)))
 	result := &sdk.CallToolResult{IsError: failure != nil, StructuredContent: json.RawMessage(text), Content: []sdk.Content{&sdk.TextContent{Text: text}}}
 	if c.image != nil && failure == nil {
 		result.Content = append(result.Content, c.image)
