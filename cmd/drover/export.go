@@ -3,10 +3,12 @@ package main
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -84,21 +86,49 @@ func (a *app) printStream(r io.Reader) error {
 
 // replaceFile leaves what is at path alone unless all of r can be written.
 func replaceFile(path string, r io.Reader) error {
+	existing, err := os.Lstat(path)
 	// A device, pipe or link is written through, and not replaced.
-	target := path
-	if existing, err := os.Lstat(path); err != nil || existing.Mode().IsRegular() {
-		target = filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s.%d", filepath.Base(path), os.Getpid()))
-		defer os.Remove(target)
+	if err == nil && !existing.Mode().IsRegular() {
+		file, err := os.Create(path)
+		if err != nil {
+			return unwritable(path, err)
+		}
+		return fill(file, r)
 	}
-	file, err := os.Create(target)
+	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s.%s", filepath.Base(path), rand.Text()[:8]))
+	file, err := createLike(draft, existing)
 	if err != nil {
-		return fmt.Errorf("%s cannot be written: %w", path, errors.Unwrap(err))
+		return unwritable(path, err)
 	}
-	_, err = io.Copy(file, r)
-	if err = errors.Join(err, file.Close()); err != nil || target == path {
+	defer os.Remove(draft)
+	if err := fill(file, r); err != nil {
 		return err
 	}
-	return os.Rename(target, path)
+	return os.Rename(draft, path)
+}
+
+func unwritable(path string, err error) error {
+	return fmt.Errorf("%s cannot be written: %w", path, errors.Unwrap(err))
+}
+
+func fill(file *os.File, r io.Reader) error {
+	_, err := io.Copy(file, r)
+	return errors.Join(err, file.Close())
+}
+
+// createLike makes a new file with the mode, owner and group of model, which may be nil.
+func createLike(path string, model fs.FileInfo) (*os.File, error) {
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	if model == nil {
+		return os.OpenFile(path, flags, 0o666)
+	}
+	file, err := os.OpenFile(path, flags, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	copyOwner(file, model)
+	_ = file.Chmod(model.Mode().Perm()) // some file systems have no modes
+	return file, nil
 }
 
 // writeFolder writes a file for each page that has Markdown.

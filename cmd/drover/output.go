@@ -8,6 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+	"unicode/utf16"
 
 	"golang.org/x/term"
 
@@ -23,11 +24,28 @@ func printJSON[T any](w io.Writer, value T) error {
 		return err
 	}
 	// JSON escapes the C0 controls, but not the others that a terminal obeys.
-	_, err = fmt.Fprintln(w, terminalControls.ReplaceAllStringFunc(string(encoded), func(c string) string { return fmt.Sprintf(`\u%04x`, []rune(c)[0]) }))
+	var line strings.Builder
+	for _, r := range string(encoded) {
+		if !steersTerminal(r) {
+			line.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&line, `\u%04x`, unit)
+		}
+	}
+	_, err = fmt.Fprintln(w, line.String())
 	return err
 }
 
-var terminalControls = regexp.MustCompile(`[\x{7f}-\x{9f}]`)
+// steersTerminal reports whether r moves the cursor, reorders a line, or is one of the
+// tag characters, which spell text that nobody sees.
+func steersTerminal(r rune) bool {
+	if r <= unicode.MaxLatin1 {
+		return unicode.IsControl(r) && r != '\n' && r != '\t'
+	}
+	return unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r >= 0xE0000 && r <= 0xE007F
+}
 
 // show prints a result: as JSON if that was asked for, and otherwise for a person.
 func show[R any](a *app, result R, human func(R)) error {
@@ -49,12 +67,15 @@ func terminal(w io.Writer) *os.File {
 // printable keeps a site's text from steering the terminal, or reordering a line.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r) {
+		if steersTerminal(r) {
 			return unicode.ReplacementChar
 		}
 		return r
 	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
+
+// oneLine is printable for a text that must not begin a line of its own.
+func oneLine(text string) string { return strings.Join(strings.Fields(printable(text)), " ") }
 
 // printContent writes stored text unchanged, except to a terminal.
 func (a *app) printContent(text string) error {
@@ -81,7 +102,7 @@ func newTable(w io.Writer, header ...any) table {
 func (t table) row(cells ...any) {
 	line := make([]string, len(cells))
 	for i, cell := range cells {
-		line[i] = strings.Join(strings.Fields(printable(fmt.Sprint(cell))), " ")
+		line[i] = oneLine(fmt.Sprint(cell))
 	}
 	fmt.Fprintln(t, strings.TrimRight(strings.Join(line, "\t"), "\t"))
 }

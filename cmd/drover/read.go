@@ -54,9 +54,9 @@ func (a *app) search() *cobra.Command {
 }
 
 func (a *app) printHit(title, url string, lines []string) {
-	fmt.Fprintln(a.stdout, printable(strings.TrimSpace(title+"\n"+url)))
+	fmt.Fprintln(a.stdout, strings.TrimSpace(oneLine(title)+"\n"+oneLine(url)))
 	for _, line := range lines {
-		fmt.Fprintln(a.stdout, " ", strings.Join(strings.Fields(printable(line)), " "))
+		fmt.Fprintln(a.stdout, " ", oneLine(line))
 	}
 	fmt.Fprintln(a.stdout)
 }
@@ -104,6 +104,8 @@ func (a *app) printScraped(scraped api.Scraped) {
 			}
 		}
 		if text != "" && len(scraped.Pages) > 1 {
+			// A page must not be able to write the line that begins another.
+			text = strings.ReplaceAll(text, "<!-- http", `<\!-- http`)
 			text = "<!-- " + page.URL + " -->\n\n" + text + "\n"
 		}
 		if text != "" && !strings.HasSuffix(text, "\n") {

@@ -92,13 +92,17 @@ func writeCSV(w *bufio.Writer, _ string, src Source) error {
 	return table.Error()
 }
 
-// asText keeps a spreadsheet from running a cell as a formula.
+// asText keeps a spreadsheet from running a cell as a formula. One in a language with
+// decimal commas begins a cell after each semicolon too, whatever the quotes.
 func asText(cell string) string {
-	cell = printable(cell)
-	if strings.IndexAny(strings.TrimSpace(cell), "=+-@＝＋－＠") == 0 {
-		return "'" + cell
+	parts := strings.Split(printable(cell), ";")
+	for i, part := range parts {
+		start := strings.TrimLeftFunc(part, func(r rune) bool { return unicode.IsSpace(r) || r == '"' })
+		if strings.IndexAny(start, "=+-@＝＋－＠") == 0 {
+			parts[i] = "'" + part
+		}
 	}
-	return cell
+	return strings.Join(parts, ";")
 }
 
 // printable turns control characters, line ends among them, into spaces.
