@@ -4,9 +4,12 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
+	"math"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	cdpio "github.com/chromedp/cdproto/io"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
@@ -16,6 +19,9 @@ import (
 const (
 	maxPictureWidth  = 4096
 	maxPictureHeight = 16384
+	// maxPicturePixels keeps a picture that does not compress near maxCapturedBytes: its size shows only once it is in memory.
+	maxPicturePixels = 1280 * maxPictureHeight
+	pdfChunkBytes    = 1 << 20
 	// maxCapturedBytes bounds the screenshots and the PDF of one page, together.
 	maxCapturedBytes = 64 << 20
 	// redactionMargin is taken past the limit, so that the cut cannot halve a secret and hide it from redaction.
@@ -53,12 +59,33 @@ func (t *tab) captureDocument(ctx context.Context, shown document, result *Resul
 		}
 	}
 	if t.req.PDF {
-		if result.PDF, err = chromedp.Run(ctx, chromedp.PrintToPDF(chromedp.PDFPrintBackground(), chromedp.PDFStream())); err != nil {
-			return err
-		}
-		return t.keep(result.PDF)
+		result.PDF, err = t.print(ctx)
 	}
-	return nil
+	return err
+}
+
+// print reads the page's PDF a part at a time, so that one too large is never in memory.
+func (t *tab) print(ctx context.Context) (pdf []byte, _ error) {
+	printed, err := chromedp.Call(ctx, page.PrintToPDF, page.PrintToPDFParams{
+		PrintBackground: new(true), TransferMode: page.PrintToPDFTransferModeReturnAsStream,
+	})
+	if err != nil {
+		return nil, err
+	}
+	// The stream ends with the tab.
+	for {
+		part, err := chromedp.Call(ctx, cdpio.Read, cdpio.ReadParams{Handle: printed.Stream, Size: pdfChunkBytes})
+		if err != nil {
+			return nil, fmt.Errorf("reading the PDF: %w", err)
+		}
+		if err := t.keep(part.Data); err != nil {
+			return nil, err
+		}
+		pdf = append(pdf, part.Data...)
+		if part.EOF {
+			return pdf, nil
+		}
+	}
 }
 
 func (t *tab) screenshotAction(action crawl.Action, patience time.Duration) (picture []byte, err error) {
@@ -87,7 +114,8 @@ func (t *tab) screenshotAction(action crawl.Action, patience time.Duration) (pic
 // screenshot takes a PNG of area, or of the viewport if that is nil.
 func (t *tab) screenshot(ctx context.Context, area *page.Viewport) ([]byte, error) {
 	if area != nil {
-		area.Width, area.Height, area.Scale = min(area.Width, maxPictureWidth), min(area.Height, maxPictureHeight), 1
+		area.Width, area.Scale = min(area.Width, maxPictureWidth), 1
+		area.Height = min(area.Height, maxPictureHeight, math.Floor(maxPicturePixels/max(area.Width, 1)))
 	}
 	taken, err := chromedp.Call(ctx, page.CaptureScreenshot, page.CaptureScreenshotParams{
 		Format: page.CaptureScreenshotFormatPng, Clip: area, CaptureBeyondViewport: new(area != nil),
@@ -99,7 +127,8 @@ func (t *tab) screenshot(ctx context.Context, area *page.Viewport) ([]byte, erro
 }
 
 func (t *tab) keep(captured []byte) error {
-	if t.captured += len(captured); t.captured > maxCapturedBytes {
+	t.captured += len(captured)
+	if t.captured > maxCapturedBytes {
 		return crawl.Errorf(crawl.Unreadable, "the page's screenshots and PDF exceed %d MiB; ask for fewer", maxCapturedBytes>>20)
 	}
 	return nil

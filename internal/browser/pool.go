@@ -25,6 +25,12 @@ type pool struct {
 	cancel context.CancelFunc
 	slots  *fair.Pool
 
+	// tabTime is maxTabTime, except in tests.
+	tabTime time.Duration
+
+	// turn is held to start or end the browser, and to add a session, which can take seconds.
+	turn chan struct{}
+	// mu is never held while the browser is asked anything. Changing browser needs the turn too.
 	mu       sync.Mutex
 	browser  *chromium
 	sessions map[string]*session
@@ -32,7 +38,7 @@ type pool struct {
 
 func newPool(config Config) *pool {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &pool{config: config, ctx: ctx, cancel: cancel, slots: fair.NewSlots(config.Tabs)}
+	return &pool{config: config, ctx: ctx, cancel: cancel, slots: fair.NewSlots(config.Tabs), tabTime: maxTabTime, turn: make(chan struct{}, 1)}
 }
 
 func (p *pool) Check(options crawl.Options, formats []crawl.Format) error {
@@ -78,7 +84,7 @@ func (p *pool) explain(req Request, err error) error {
 }
 
 func (p *pool) render(ctx context.Context, req Request) (*Result, error) {
-	s, err := p.acquire(req)
+	s, err := p.acquire(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +93,7 @@ func (p *pool) render(ctx context.Context, req Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	go t.limitTime(p.tabTime)
 	result, err := t.render()
 	t.close()
 	if err != nil {
@@ -97,33 +104,55 @@ func (p *pool) render(ctx context.Context, req Request) (*Result, error) {
 	return result, err
 }
 
-func (p *pool) acquire(req Request) (*session, error) {
+// acquire returns req's session. Only the first page of a session waits for the browser's housekeeping.
+func (p *pool) acquire(ctx context.Context, req Request) (*session, error) {
+	if s := p.join(req.Session); s != nil {
+		return s, nil
+	}
+	select {
+	case p.turn <- struct{}{}:
+		defer func() { <-p.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if s := p.join(req.Session); s != nil {
+		return s, nil
+	}
+	browser, err := p.startBrowser()
+	if err != nil {
+		return nil, err
+	}
+	s, err := newSession(browser, p.config.Client, req)
+	if err != nil {
+		return nil, err
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.ctx.Err() != nil {
-		return nil, crawl.Errorf(crawl.Unavailable, "the worker is shutting down; try again")
-	}
-	if p.browser == nil || p.browser.ctx.Err() != nil {
-		p.stopBrowser()
-		started, err := launch(p.ctx, p.config)
-		if err != nil {
-			return nil, err
-		}
-		p.browser, p.sessions = started, map[string]*session{}
-	}
-	s := p.sessions[req.Session]
-	if s == nil {
-		var err error
-		if s, err = newSession(p.browser, p.config.Client, req); err != nil {
-			return nil, err
-		}
-		p.sessions[req.Session] = s
-	}
 	s.users++
+	p.sessions[req.Session] = s
 	return s, nil
 }
 
+// join returns the session with this id, or nil if there is none in a live browser.
+func (p *pool) join(id string) *session {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := p.sessions[id]
+	if s == nil || s.ctx.Err() != nil {
+		return nil
+	}
+	s.users++
+	return s
+}
+
 func (p *pool) release(s *session) {
+	if surplus := p.leave(s); surplus != nil {
+		surplus.close()
+	}
+}
+
+// leave returns the session that has been idle longest, if too many are.
+func (p *pool) leave(s *session) (surplus *session) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s.users--
@@ -142,37 +171,67 @@ func (p *pool) release(s *session) {
 			}
 		}
 	}
-	if idle > maxIdleSessions {
-		p.drop(oldest)
+	if idle <= maxIdleSessions || !p.forget(oldest) {
+		return nil
 	}
+	return oldest
+}
+
+// forget takes an idle session out of the pool, for the caller to close. It needs mu.
+func (p *pool) forget(s *session) bool {
+	if s.users > 0 || p.sessions[s.id] != s {
+		return false
+	}
+	delete(p.sessions, s.id)
+	return true
 }
 
 func (p *pool) expire(s *session) {
+	p.turn <- struct{}{}
+	defer func() { <-p.turn }()
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.drop(s)
-	if len(p.sessions) == 0 {
-		p.stopBrowser()
-	}
-}
-
-func (p *pool) drop(s *session) {
-	if s.users == 0 && p.sessions[s.id] == s {
-		delete(p.sessions, s.id)
+	forgotten := p.forget(s)
+	empty := len(p.sessions) == 0
+	p.mu.Unlock()
+	if forgotten {
 		s.close()
 	}
+	if empty {
+		p.replaceBrowser(nil)
+	}
 }
 
-func (p *pool) stopBrowser() {
-	if p.browser != nil {
-		p.browser.stop()
+// startBrowser returns the browser, and starts one if none runs. It needs the turn.
+func (p *pool) startBrowser() (*chromium, error) {
+	if p.ctx.Err() != nil {
+		return nil, crawl.Errorf(crawl.Unavailable, "the worker is shutting down; try again")
 	}
-	p.browser, p.sessions = nil, nil
+	if p.browser != nil && p.browser.ctx.Err() == nil {
+		return p.browser, nil
+	}
+	p.replaceBrowser(nil)
+	started, err := launch(p.ctx, p.config)
+	if err != nil {
+		return nil, err
+	}
+	p.replaceBrowser(started)
+	return started, nil
+}
+
+// replaceBrowser ends the browser, if there is one, with its sessions. It needs the turn.
+func (p *pool) replaceBrowser(next *chromium) {
+	p.mu.Lock()
+	old := p.browser
+	p.browser, p.sessions = next, map[string]*session{}
+	p.mu.Unlock()
+	if old != nil {
+		old.stop()
+	}
 }
 
 func (p *pool) Close() {
 	p.cancel()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.stopBrowser()
+	p.turn <- struct{}{}
+	defer func() { <-p.turn }()
+	p.replaceBrowser(nil)
 }

@@ -13,6 +13,13 @@ import (
 	"github.com/drover/drover/internal/crawl"
 )
 
+// A page chooses how many requests it makes and how long their URLs are, and
+// observe runs on the one connection that all tabs share.
+const (
+	maxFollowedRequests = 2048
+	maxFollowedURLBytes = 8 << 10
+)
+
 // progress follows a tab's loading from its events.
 type progress struct {
 	mu    sync.Mutex
@@ -89,7 +96,11 @@ func (p *progress) begin(event *network.EventRequestWillBeSent) {
 		return
 	}
 	// A redirect keeps its id, and a pattern may name either URL.
-	p.inFlight[event.RequestID] += event.Request.URL + "\n"
+	urls, followed := p.inFlight[event.RequestID]
+	if (followed || len(p.inFlight) < maxFollowedRequests) && len(urls) < maxFollowedURLBytes {
+		url := event.Request.URL
+		p.inFlight[event.RequestID] = urls + url[:min(len(url), maxFollowedURLBytes)] + "\n"
+	}
 	p.lastActive = time.Now()
 }
 

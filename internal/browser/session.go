@@ -24,6 +24,8 @@ const (
 	tabHeader = "X-Drover-Tab"
 	// pageBudget is how many responses of the largest size a page may load.
 	pageBudget = 8
+	// maxRelayed is how many subresources a session loads at once. Each holds a connection and a decoder.
+	maxRelayed = 128
 )
 
 var errTooMuch = errors.New("the page has loaded too much")
@@ -42,6 +44,7 @@ type session struct {
 	mobile      bool
 	maxBytes    int64
 	relay       *httputil.ReverseProxy
+	relaying    chan struct{}
 
 	// loaded counts the bytes that no Result has reported yet.
 	loaded atomic.Int64
@@ -62,6 +65,7 @@ func newSession(c *chromium, client *fetch.Client, req Request) (*session, error
 	s := &session{
 		id: req.Session, token: rand.Text(), browser: c, context: created.BrowserContextID,
 		client: client, credentials: req.Credentials, country: req.Options.Country(), mobile: req.Options.Mobile, maxBytes: req.maxBytes(),
+		relaying: make(chan struct{}, maxRelayed),
 	}
 	s.ctx, s.cancel = context.WithCancel(c.ctx)
 	s.relay = &httputil.ReverseProxy{
@@ -112,7 +116,12 @@ func (s *session) serve(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusForbidden)
 		return
 	}
-	s.relay.ServeHTTP(w, r)
+	select {
+	case s.relaying <- struct{}{}:
+		defer func() { <-s.relaying }()
+		s.relay.ServeHTTP(w, r)
+	case <-r.Context().Done():
+	}
 }
 
 // unwanted picks out the icon that Chromium asks every site for, and prefetches

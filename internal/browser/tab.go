@@ -33,6 +33,8 @@ const (
 	// maxSettleTime is the wait for a page that never falls quiet.
 	maxSettleTime = 10 * time.Second
 	closeTimeout  = 5 * time.Second
+	// maxTabTime bounds the sum of a page's waits, which their own limits would let run for hours.
+	maxTabTime = 10 * time.Minute
 )
 
 var (
@@ -128,6 +130,17 @@ func (t *tab) onEvent(event any) {
 		go func() {
 			_, _ = chromedp.Call(t.ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
 		}()
+	}
+}
+
+// limitTime fails the tab if it is still open after limit.
+func (t *tab) limitTime(limit time.Duration) {
+	err := t.within(limit, func(ctx context.Context) error {
+		<-ctx.Done()
+		return ctx.Err()
+	})
+	if errors.Is(err, errTimeUp) {
+		t.fail(crawl.Errorf(crawl.Unreadable, "the page and its actions took more than %v in all; send fewer actions, or shorter waits", limit))
 	}
 }
 

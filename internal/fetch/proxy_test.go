@@ -74,6 +74,15 @@ func TestEchoedProxyCredentialsAreRedacted(t *testing.T) {
 	}
 }
 
+func TestAPlainProxyNameChangesNoPage(t *testing.T) {
+	const page = `<a href="/customer-service">Our customer-service desk</a>`
+	s := serve(t, false, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page) })
+	s.client = s.newClient(t, Config{ProxyURL: "http://customer-service:" + url.QueryEscape(proxyPassword) + "@" + proxytest.Start(t, "http", proxyPassword).Address})
+	if got := s.get(t, Request{}); string(got.Body) != page {
+		t.Errorf("got %q", got.Body)
+	}
+}
+
 func TestBadProxySettings(t *testing.T) {
 	for _, config := range []Config{
 		{ProxyURL: "ftp://a:hush@proxy.test"}, {ProxyURL: "a:hush@proxy.test:80"}, {ProxyURL: "http://a:hush/x@proxy.test"},
