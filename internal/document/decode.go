@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -19,6 +20,10 @@ const (
 	utf16LEBOM = "\xff\xfe"
 	utf16BEBOM = "\xfe\xff"
 )
+
+// maxToken is the longest tag, script or text that the search for a charset passes.
+// The tokenizer holds 32 bytes for each attribute.
+const maxToken = 1 << 20
 
 var (
 	charsetParameter = regexp.MustCompile(`(?i)charset\s*=\s*["']?\s*([\w:.-]+)`)
@@ -31,7 +36,7 @@ func Decode(body []byte, contentType string, kind Kind) []byte {
 	source := Encoding(body, contentType, kind)
 	if source != unicode.UTF8 {
 		// These decoders replace what they cannot read and do not fail.
-		if decoded, err := source.NewDecoder().Bytes(body); err == nil {
+		if decoded, _, err := transform.Append(source.NewDecoder(), make([]byte, 0, decodedSize(body)), body); err == nil {
 			body = decoded
 		}
 	}
@@ -41,7 +46,30 @@ func Decode(body []byte, contentType string, kind Kind) []byte {
 	if body = withoutCutRune(body); utf8.Valid(body) {
 		return body
 	}
-	return bytes.ToValidUTF8(body, []byte("\ufffd"))
+	return repaired(body)
+}
+
+// repaired is bytes.ToValidUTF8 without the copies of a result that grows.
+func repaired(body []byte) []byte {
+	text, inFault := make([]byte, 0, decodedSize(body)), false
+	for len(body) > 0 {
+		r, size := utf8.DecodeRune(body)
+		valid := r != utf8.RuneError || size > 1
+		if valid || !inFault {
+			text = utf8.AppendRune(text, r)
+		}
+		body, inFault = body[size:], !valid
+	}
+	return text
+}
+
+// decodedSize is room for body as UTF-8, if its encoding leaves ASCII as it is.
+func decodedSize(body []byte) int {
+	size := len(body) + utf8.UTFMax
+	for _, c := range body {
+		size += 2 * int(c>>7)
+	}
+	return size
 }
 
 // Encoding finds the character encoding of body from its byte order mark, else
@@ -131,6 +159,7 @@ func metaEncoding(body []byte) encoding.Encoding {
 		return nil
 	}
 	tokens := html.NewTokenizer(bytes.NewReader(body))
+	tokens.SetMaxBuf(maxToken)
 	for {
 		switch tokens.Next() {
 		case html.ErrorToken:

@@ -108,7 +108,7 @@ func TestMarkdownLinks(t *testing.T) {
 func TestSlowMarkdownEnds(t *testing.T) {
 	var found []weburl.URL
 	text := "[a](/first)\n\n" + strings.Repeat("[a](", 1<<20)
-	err := scanMarkdown(strings.NewReader(text), base, 0, func(link Link) error {
+	err := scanMarkdown(strings.NewReader(text), base, 0, new(weburl.NewBudget(len(text))), func(link Link) error {
 		found = append(found, link.URL)
 		return nil
 	})

@@ -3,6 +3,7 @@ package document
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -32,6 +33,8 @@ type FeedItem struct {
 type FeedScanner struct {
 	// Base is the feed's own URL.
 	Base weburl.URL
+	// Budget pays for the items' links, unless it is nil. An item that it refuses has no URL.
+	Budget *weburl.Budget
 
 	isFeed                  bool
 	title, description      string
@@ -51,7 +54,7 @@ func (s *FeedScanner) Scan(e *xmlwalk.Element) (item FeedItem, complete bool) {
 		item.markup = cmp.Or(item.markup, s.fuller)
 		if href := cmp.Or(s.link, s.permalink); href != "" {
 			// An item whose link is not a web URL is still worth listing.
-			item.URL, _ = s.baseOf(e).Resolve(href)
+			item.URL = s.resolve(e.Base, href)
 		}
 		s.isFeed, s.item, s.link, s.permalink, s.fuller = true, FeedItem{}, "", "", ""
 		return item, true
@@ -68,11 +71,21 @@ func (s *FeedScanner) Scan(e *xmlwalk.Element) (item FeedItem, complete bool) {
 	return FeedItem{}, false
 }
 
-func (s *FeedScanner) baseOf(e *xmlwalk.Element) weburl.URL {
-	if base, err := s.Base.Resolve(e.Base); err == nil {
-		return base
+// resolve gives the zero URL for a link that cannot be followed.
+func (s *FeedScanner) resolve(xmlBase, href string) weburl.URL {
+	resolve := weburl.URL.Resolve
+	if s.Budget != nil {
+		resolve = s.Budget.Resolve
 	}
-	return s.Base
+	base, err := resolve(s.Base, xmlBase)
+	if errors.Is(err, weburl.ErrBudget) {
+		return weburl.URL{}
+	}
+	if err != nil {
+		base = s.Base
+	}
+	link, _ := resolve(base, href)
+	return link
 }
 
 func (s *FeedScanner) scanField(e *xmlwalk.Element, plain bool) {
@@ -109,15 +122,21 @@ func titleOf(e *xmlwalk.Element) string {
 // FeedMarkdown renders a decoded RSS or Atom feed as a list of its items, and
 // returns their links. A feed that breaks off gives the items before the break.
 func FeedMarkdown(text []byte, base weburl.URL) (title string, markdown []byte, links []weburl.URL, err error) {
-	scanner := FeedScanner{Base: base}
+	feed, err := readFeed(context.Background(), text, base)
+	return feed.Title, feed.Markdown, feed.Links, err
+}
+
+func readFeed(ctx context.Context, text []byte, base weburl.URL) (Content, error) {
+	budget := weburl.NewBudget(len(text))
+	scanner, found := FeedScanner{Base: base, Budget: &budget}, linkSet{budget: &budget}
 	var list bytes.Buffer
-	var found linkSet
-	err = xmlwalk.Walk(bytes.NewReader(text), func(e *xmlwalk.Element) error {
+	longest := min(4*len(text)+1<<20, maxListBytes)
+	err := xmlwalk.Walk(untilDone(ctx, text), func(e *xmlwalk.Element) error {
 		item, complete := scanner.Scan(e)
 		if !complete {
 			return nil
 		}
-		if list.Len() > maxListBytes {
+		if list.Len() > longest {
 			return errEnoughLinks
 		}
 		writeItem(&list, item)
@@ -127,18 +146,22 @@ func FeedMarkdown(text []byte, base weburl.URL) (title string, markdown []byte, 
 		return found.add(item.URL)
 	})
 	if !scanner.isFeed && scanner.title == "" {
-		return "", nil, nil, fmt.Errorf("read the feed: %w", cmp.Or(err, errors.New("it is neither RSS nor Atom")))
+		return Content{}, fmt.Errorf("read the feed: %w", cmp.Or(err, errors.New("it is neither RSS nor Atom")))
 	}
 	if err != nil {
 		list.WriteString("\nThe rest of the feed is past a limit and was not read.\n")
 	}
+	var markdown []byte
 	if scanner.title != "" {
 		markdown = fmt.Appendf(markdown, "# %s\n\n", InlineText(scanner.title))
 	}
 	if description := summary(scanner.description); description != "" {
 		markdown = fmt.Appendf(markdown, "%s\n\n", description)
 	}
-	return scanner.title, append(markdown, list.Bytes()...), found.urls, nil
+	return Content{
+		Title: scanner.title, Markdown: append(markdown, list.Bytes()...), Links: found.urls,
+		Truncated: err != nil, MoreLinks: err != nil || budget.Exceeded,
+	}, nil
 }
 
 func writeItem(list *bytes.Buffer, item FeedItem) {

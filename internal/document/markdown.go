@@ -3,6 +3,7 @@ package document
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"regexp"
@@ -29,8 +30,14 @@ const MaxLinks = 50_000
 // line after pieceBytes, or at any line after twice that.
 const pieceBytes = 8 << 10
 
+// anySize gives a stream, whose size is not known, the largest budget.
+const anySize = 1 << 30
+
+// longestFence keeps a fence that is opened again from filling each piece.
+const longestFence = 80
+
 // maxParseTime ends a file made of such inputs. Ordinary text parses at some 10 MB a second.
-const maxParseTime = 10 * time.Second
+const maxParseTime = 5 * time.Second
 
 var (
 	// bareURL, unlike goldmark's own pattern, accepts any host.
@@ -57,40 +64,47 @@ type Link struct {
 
 // linkSet keeps the first MaxLinks distinct URLs, in order.
 type linkSet struct {
-	urls []weburl.URL
-	seen map[weburl.URL]bool
+	urls   []weburl.URL
+	seen   map[weburl.URL]bool
+	budget *weburl.Budget
 }
 
 func (s *linkSet) add(u weburl.URL) error {
-	if len(s.urls) == MaxLinks {
+	if s.seen[u] {
+		return nil
+	}
+	if len(s.urls) == MaxLinks || !s.budget.Keep(u) {
 		return errEnoughLinks
 	}
 	if s.seen == nil {
 		s.seen = map[weburl.URL]bool{}
 	}
-	if !s.seen[u] {
-		s.seen[u] = true
-		s.urls = append(s.urls, u)
-	}
+	s.seen[u] = true
+	s.urls = append(s.urls, u)
 	return nil
 }
 
 // MarkdownLinks lists the distinct web links of a Markdown page, up to MaxLinks.
 func MarkdownLinks(text []byte, base weburl.URL) []weburl.URL {
-	var links linkSet
-	// The only errors are limits, and the links before a limit stand.
-	_ = ScanMarkdown(bytes.NewReader(text), base, func(link Link) error { return links.add(link.URL) })
-	return links.urls
+	links, _ := markdownLinks(context.Background(), text, base)
+	return links
+}
+
+func markdownLinks(ctx context.Context, text []byte, base weburl.URL) (links []weburl.URL, more bool) {
+	found := linkSet{budget: new(weburl.NewBudget(len(text)))}
+	// The only errors are limits and ctx's, and the links before them stand.
+	err := scanMarkdown(untilDone(ctx, text), base, maxParseTime, found.budget, func(link Link) error { return found.add(link.URL) })
+	return found.urls, err != nil
 }
 
 // ScanMarkdown streams the inline, reference, bare and HTML links of UTF-8
 // Markdown, repeats included. Images and code hold none. It stops at the first
-// error from r or visit, or after ten seconds of parsing.
+// error from r or visit, or after five seconds of parsing, or with weburl.ErrBudget.
 func ScanMarkdown(r io.Reader, base weburl.URL, visit func(Link) error) error {
-	return scanMarkdown(r, base, maxParseTime, visit)
+	return scanMarkdown(r, base, maxParseTime, new(weburl.NewBudget(anySize)), visit)
 }
 
-func scanMarkdown(r io.Reader, base weburl.URL, timeLeft time.Duration, visit func(Link) error) error {
+func scanMarkdown(r io.Reader, base weburl.URL, timeLeft time.Duration, budget *weburl.Budget, visit func(Link) error) error {
 	lines := bufio.NewReaderSize(r, 2*pieceBytes)
 	var piece, fence []byte
 	for {
@@ -112,19 +126,22 @@ func scanMarkdown(r io.Reader, base weburl.URL, timeLeft time.Duration, visit fu
 		links := linksOf(piece)
 		timeLeft -= time.Since(started)
 		for _, link := range links {
-			if u, err := base.Resolve(link.href); err == nil {
+			if u, err := budget.Resolve(base, link.href); err == nil {
 				if err := visit(Link{URL: u, Title: link.title}); err != nil {
 					return err
 				}
 			}
 		}
-		if errors.Is(readErr, io.EOF) {
+		switch {
+		case errors.Is(readErr, io.EOF) && budget.Exceeded:
+			return weburl.ErrBudget
+		case errors.Is(readErr, io.EOF):
 			return nil
-		} else if readErr != nil {
+		case readErr != nil:
 			return readErr
 		}
 		// A code block that the cut divides is opened again.
-		piece = append(append(piece[:0], fence...), '\n')
+		piece = append(append(piece[:0], fence[:min(len(fence), longestFence)]...), '\n')
 	}
 }
 
@@ -151,20 +168,27 @@ func linksOf(source []byte) (links []rawLink) {
 		!bytes.Contains(source, []byte("://")) && !bytes.Contains(source, []byte("href")) {
 		return nil
 	}
-	context := parser.NewContext()
-	root := markdownParser.Parse(text.NewReader(source), parser.WithContext(context))
-	used := map[string]bool{}
+	state := parser.NewContext()
+	root := markdownParser.Parse(text.NewReader(source), parser.WithContext(state))
+	used := map[string]string{} // many links can share one long definition, which is unescaped once
+	use := func(destination []byte) string {
+		href, known := used[string(destination)]
+		if !known {
+			href = unescape(destination)
+			used[string(destination)] = href
+		}
+		return href
+	}
 	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
 		switch node := node.(type) {
 		case *ast.Link:
-			used[string(node.Destination)] = true
-			links = append(links, rawLink{unescape(node.Destination), plainText(node, source)})
+			links = append(links, rawLink{use(node.Destination), plainText(node, source)})
 			return ast.WalkSkipChildren, nil
 		case *ast.Image:
-			used[string(node.Destination)] = true
+			use(node.Destination)
 		case *ast.AutoLink:
 			if node.AutoLinkType == ast.AutoLinkURL {
 				links = append(links, rawLink{href: string(node.URL(source))})
@@ -177,11 +201,12 @@ func linksOf(source []byte) (links []rawLink) {
 		return ast.WalkContinue, nil
 	})
 	// A definition may serve a link in another piece. A footnote looks like one.
-	definitions := context.References()
+	definitions := state.References()
 	slices.SortFunc(definitions, func(a, b parser.Reference) int { return bytes.Compare(a.Label(), b.Label()) })
 	for _, definition := range definitions {
 		href := definition.Destination()
-		if !used[string(href)] && !bytes.HasPrefix(definition.Label(), []byte("^")) && bytes.ContainsAny(href, "/.") {
+		_, isUsed := used[string(href)]
+		if !isUsed && !bytes.HasPrefix(definition.Label(), []byte("^")) && bytes.ContainsAny(href, "/.") {
 			links = append(links, rawLink{href: unescape(href)})
 		}
 	}

@@ -1,7 +1,7 @@
 package extract
 
 import (
-	"html"
+	"unicode/utf8"
 
 	"github.com/drover/drover/internal/extract/dom"
 	"github.com/drover/drover/internal/extract/view"
@@ -24,24 +24,51 @@ var structural = func() (set [256]bool) {
 
 // cleaner writes HTML that holds no script, style, handler or relative URL.
 type cleaner struct {
-	page  *view.Page
-	links *linkReader
-	out   []byte
+	page   *view.Page
+	links  *linkReader
+	limits view.Limits
+	out    []byte
+	cut    bool // something was left out at a limit
+	full   bool // and so is all that follows, but for end tags
 }
 
-func cleanHTML(page *view.Page, roots []dom.ID, links *linkReader) []byte {
-	c := cleaner{page: page, links: links}
+// closingRoom is kept free for the tag that is being written at the limit, and for end tags.
+const closingRoom = 64 << 10
+
+func cleanHTML(page *view.Page, roots []dom.ID, links *linkReader) (html []byte, cut bool) {
+	c := cleaner{page: page, links: links, limits: view.LimitsFor(page.Size())}
 	for _, root := range roots {
+		if !c.fits(1) {
+			break
+		}
 		c.node(root)
 		c.out = append(c.out, '\n')
 	}
-	return c.out
+	return c.out, c.cut
+}
+
+// fits reports whether this many more bytes may be written.
+func (c *cleaner) fits(size int) bool {
+	const large = 1 << 20
+	needed := len(c.out) + size + closingRoom
+	if needed > c.limits.Text {
+		c.full, c.cut = true, true
+	}
+	if !c.full && needed > max(cap(c.out), large) { // in two steps, where append would make many copies
+		room := min(c.page.Size()+c.page.Size()/8, c.limits.Text)
+		if needed > room {
+			room = c.limits.Text
+		}
+		c.out = append(make([]byte, 0, room), c.out...)
+	}
+	return !c.full
 }
 
 func (c *cleaner) node(n dom.ID) {
 	p := c.page
+	p.Work.Spend(10)
 	switch fact := &p.Facts[n]; {
-	case fact.Skip:
+	case fact.Skip || !c.fits(0):
 	case fact.Tag == dom.Text:
 		c.text(p.Text(n))
 	case fact.Role == view.Formula:
@@ -93,15 +120,42 @@ func (c *cleaner) element(n dom.ID, tag dom.Tag) {
 }
 
 func (c *cleaner) reference(key dom.Key, href string) {
-	if url, fragment := c.links.Absolute(href); url != "" && len(c.out) < c.page.OutputBudget() {
+	if len(c.out) >= c.limits.URLs {
+		c.cut = true
+	} else if url, fragment := c.links.Absolute(href); url != "" {
 		c.attribute(key, url+fragment)
 	}
 }
 
 func (c *cleaner) attribute(key dom.Key, value string) {
+	if !c.fits(0) {
+		return
+	}
 	c.out = append(append(append(c.out, ' '), key.String()...), `="`...)
 	c.text(value)
 	c.out = append(c.out, '"')
 }
 
-func (c *cleaner) text(s string) { c.out = append(c.out, html.EscapeString(s)...) }
+var escapes = [256]string{'&': "&amp;", '\'': "&#39;", '<': "&lt;", '>': "&gt;", '"': "&#34;"}
+
+// text writes escaped text. It goes piece by piece, so as to stop near the limit.
+func (c *cleaner) text(s string) {
+	const pieceBytes, growth = 4096, len("&amp;")
+	for s != "" {
+		end := min(len(s), pieceBytes)
+		for end < len(s) && !utf8.RuneStart(s[end]) {
+			end++
+		}
+		if !c.fits(growth * end) {
+			return
+		}
+		start := 0
+		for i := range end {
+			if escape := escapes[s[i]]; escape != "" {
+				c.out = append(append(c.out, s[start:i]...), escape...)
+				start = i + 1
+			}
+		}
+		c.out, s = append(c.out, s[start:end]...), s[end:]
+	}
+}

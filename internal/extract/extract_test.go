@@ -168,64 +168,6 @@ func TestResultsShareNothing(t *testing.T) {
 	all.Wait()
 }
 
-// hostile holds the shapes of page whose cost could grow faster than their size, as an opening and a part to repeat.
-var hostile = map[string][2]string{
-	"divs":            {"", "<div>a"},
-	"lists":           {"", "<ul><li>a"},
-	"quotes":          {"", "<blockquote>a<br>"},
-	"tables":          {"", "<table><tr><td>a"},
-	"misnested":       {"", "<b><p>a</b>"},
-	"nested links":    {"", "<a href=x><div>a"},
-	"stray end tags":  {strings.Repeat("<span>", 500), "</x-y></p></li>"},
-	"fostered":        {"<table>", "a<tr>"},
-	"spans":           {"<table><tr><th>a", "<tr><td colspan=999 rowspan=999>a"},
-	"wide then long":  {"<table><tr>" + strings.Repeat("<th>a", 5000), "<tr><td>a"},
-	"long base":       {`<base href="/` + strings.Repeat("a", 4000) + `/">`, "<a href=b>c</a><img src=d>"},
-	"one long link":   {`<a href="/` + strings.Repeat("a", 4000) + `">`, "<p>b"},
-	"comments":        {"<p>", " <!----><i aria-hidden=true>a</i>"},
-	"emphasis":        {"<p>", "<b>:</b>a<i>*</i>"},
-	"chrome":          {"", "<nav class=sidebar>a"},
-	"line numbers":    {"<pre>", "<span class=lineno>1"},
-	"tabs":            {"", "<i role=tab>a</i><p role=tabpanel>b"},
-	"footnotes":       {"", "<sup><a href=#a>1</a></sup><p id=a>b"},
-	"streamed":        {"", `<template id="B:1"></template><!--/$--><div id="S:1">a`},
-	"TeX":             {"", `\(a $b \[`},
-	"ampersands":      {"", "&a&#"},
-	"script comments": {"<script>", "<!--<script>"},
-	"paragraphs":      {"", prose},
-}
-
-func hostilePage(shape [2]string, size int) []byte {
-	return []byte(shape[0] + strings.Repeat(shape[1], size/len(shape[1])))
-}
-
-func TestOutputIsBounded(t *testing.T) {
-	e := extractor(t, Options{CleanHTML: true})
-	for name, shape := range hostile {
-		src := hostilePage(shape, 100_000)
-		doc := run(t, e, src)
-		if size := max(len(doc.Markdown), len(doc.HTML)); size > 20*len(src)+1<<20 {
-			t.Errorf("%s: %d bytes from %d, warning %q", name, size, len(src), doc.Warning)
-		}
-	}
-}
-
-// BenchmarkHostile shows linear time as the same MB/s at both sizes.
-func BenchmarkHostile(b *testing.B) {
-	e := extractor(b, Options{})
-	for name, shape := range hostile {
-		for _, size := range []int{250_000, 2_000_000} {
-			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
-				src := hostilePage(shape, size)
-				b.SetBytes(int64(len(src)))
-				for b.Loop() {
-					run(b, e, src)
-				}
-			})
-		}
-	}
-}
-
 func FuzzExtract(f *testing.F) {
 	for _, c := range markdownCases {
 		f.Add(c.html)

@@ -54,7 +54,8 @@ func nameIn(value string) string {
 
 // decodeFirst decodes the value that text starts with. A malformed one is left empty.
 func decodeFirst[T any](text string, into *T) {
+	const longest = 1 << 20 // the decoder holds a whole value
 	if text != "" {
-		_ = json.NewDecoder(strings.NewReader(text)).Decode(into)
+		_ = json.NewDecoder(strings.NewReader(text[:min(len(text), longest)])).Decode(into)
 	}
 }

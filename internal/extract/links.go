@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover/drover/internal/extract/dom"
 	"github.com/drover/drover/internal/extract/view"
+	"github.com/drover/drover/internal/extract/work"
 	"github.com/drover/drover/internal/weburl"
 )
 
@@ -14,6 +15,8 @@ const (
 	longLinkBytes = 200
 	// maxReferences bounds the distinct hrefs that are resolved, images and duplicates included.
 	maxReferences = 4 * MaxLinks
+	// resolveSteps keeps the meter looking at its context. The budget bounds the true cost.
+	resolveSteps = 256
 )
 
 // linkReader resolves a page's references, each distinct one once.
@@ -23,24 +26,31 @@ type linkReader struct {
 	resolved []reference
 	listed   map[string]struct{}
 	links    []weburl.URL
-	full     bool // the page has more links than are read
+	budget   weburl.Budget
+	work     *work.Meter
+	dropped  bool // Absolute has left out a URL, at a limit
 }
 
 type reference struct {
 	url     weburl.URL
 	tooLong bool
+	refused bool
 	seen    bool // as a link
 }
 
-// read lists the page's links in doc.
-func (l *linkReader) read(page *view.Page, address weburl.URL, baseHref string, doc *Document) {
+// reset makes ready for a page.
+func (l *linkReader) reset(page *view.Page, address weburl.URL, baseHref string) {
 	if l.places == nil {
 		l.places, l.listed = map[string]int32{}, map[string]struct{}{}
 	}
-	l.base, l.full = address, false
-	if base, err := address.Resolve(strings.Clone(baseHref)); err == nil {
+	l.base, l.budget, l.work, l.dropped = address, weburl.NewBudget(page.Size()), &page.Work, false
+	if base, err := l.budget.Resolve(address, strings.Clone(baseHref)); err == nil {
 		l.base = base
 	}
+}
+
+// read lists the page's links in doc.
+func (l *linkReader) read(page *view.Page, doc *Document) {
 	for n := range page.Nodes {
 		if key := linkAttribute[page.Nodes[n].Tag]; key != 0 {
 			if href, ok := page.Lookup(dom.ID(n), key); ok && isFollowed(page, dom.ID(n), href) {
@@ -84,6 +94,7 @@ func hasToken(list, word string) bool {
 
 func (l *linkReader) add(href string, doc *Document) {
 	ref := l.resolve(href)
+	doc.MoreLinks = doc.MoreLinks || ref.refused
 	if ref.seen {
 		return
 	}
@@ -93,7 +104,7 @@ func (l *linkReader) add(href string, doc *Document) {
 	}
 	switch {
 	case len(l.links)+len(doc.LongLinks) == MaxLinks:
-		l.full = true
+		doc.MoreLinks = true
 	case ref.tooLong:
 		doc.LongLinks = append(doc.LongLinks, l.startOf(href))
 	default:
@@ -106,7 +117,7 @@ func (l *linkReader) add(href string, doc *Document) {
 func (l *linkReader) startOf(href string) string {
 	start := strings.TrimSpace(href)
 	start = start[:min(len(start), longLinkBytes)]
-	if url, err := l.base.Resolve(strings.ToValidUTF8(start, "")); err == nil {
+	if url, err := l.budget.Resolve(l.base, strings.ToValidUTF8(start, "")); err == nil {
 		start = url.String()
 	}
 	return strings.Clone(strings.ToValidUTF8(start[:min(len(start), longLinkBytes)], ""))
@@ -120,16 +131,20 @@ func (l *linkReader) resolve(href string) *reference {
 	at, known := l.places[href]
 	if !known {
 		if len(l.resolved) == maxReferences {
-			l.full = true
-			return &reference{}
+			return &reference{refused: true}
 		}
 		at = int32(len(l.resolved))
 		l.places[href] = at
 		if strings.Contains(href, "//") {
 			href = strings.Clone(href) // an absolute URL may share its memory, and must not share the page's
 		}
-		url, err := l.base.Resolve(href)
-		l.resolved = append(l.resolved, reference{url: url, tooLong: errors.Is(err, weburl.ErrTooLong)})
+		url, err := l.budget.Resolve(l.base, href)
+		ref := reference{url: url, tooLong: errors.Is(err, weburl.ErrTooLong)}
+		if errors.Is(err, weburl.ErrBudget) || !l.budget.Keep(url) {
+			ref = reference{refused: true}
+		}
+		l.resolved = append(l.resolved, ref)
+		l.work.Spend(resolveSteps)
 	}
 	return &l.resolved[at]
 }
@@ -137,7 +152,9 @@ func (l *linkReader) resolve(href string) *reference {
 // Absolute implements markdown.Resolver. Beside web URLs, it passes mail addresses and telephone numbers.
 func (l *linkReader) Absolute(href string) (url, fragment string) {
 	href = strings.TrimSpace(href)
-	if url = l.resolve(href).url.String(); url == "" {
+	ref := l.resolve(href)
+	l.dropped = l.dropped || ref.refused
+	if url = ref.url.String(); url == "" {
 		if strings.HasPrefix(href, "mailto:") || strings.HasPrefix(href, "tel:") {
 			return href, ""
 		}

@@ -1,10 +1,39 @@
 package extract
 
-import "bytes"
+import (
+	"bytes"
 
-// Memory is an upper estimate of the heap that Extract needs for a page, its result included.
+	"github.com/drover/drover/internal/extract/dom"
+	"github.com/drover/drover/internal/extract/view"
+)
+
+// maxMemory is the most that Memory returns for a page of up to 16 MiB.
+const maxMemory = 240 << 20
+
+// Memory is an upper estimate of the heap that Extract needs for a page, with any options, its result included.
+// It leaves out the few megabytes by which a small page's URLs can outgrow it.
 func Memory(html []byte) int64 {
-	const fixed, perByte, perTag = 256 << 10, 4, 200
-	tags := bytes.Count(html, []byte("<"))
-	return fixed + perByte*int64(len(html)) + perTag*int64(tags)
+	const (
+		fixed        = 256 << 10
+		perNode      = 64 // itself, its Fact, and what each later stage holds for it
+		perAttribute = 64 // itself, and its entry in a map of links, ids or notes
+		perBlock     = 1000
+		mostBlocks   = 50_000
+	)
+	size, census := len(html), dom.CensusOf(html)
+	copies := int64(1)                 // of its text, as code or for a selector
+	for _, c := range []byte{0, '&'} { // and without NUL, and with references resolved
+		if bytes.IndexByte(html, c) >= 0 {
+			copies++
+		}
+	}
+	if bytes.Contains(html, []byte("````")) { // a fence is as long as the longest run of them
+		copies += 2
+	}
+	tree := perNode*int64(census.Nodes) + perAttribute*int64(census.Attributes)
+	layout := perBlock * int64(min(census.Nodes/2, mostBlocks))
+	outputs := 2 * int64(min(6*size, view.MaxOutput))
+	total := fixed + tree + copies*int64(size) + max(layout, outputs)
+	// A page cannot be at once all tags and all text.
+	return min(total, maxMemory+copies*int64(max(size-16<<20, 0)))
 }

@@ -44,7 +44,7 @@ var (
 )
 
 // warning says, in a sentence, the most important reason why doc may mislead.
-func warning(page *view.Page, h *head, doc *Document, unmatched string, tooManyLinks bool) string {
+func warning(page *view.Page, h *head, doc *Document, unmatched string) string {
 	var text pageText
 	short := len(doc.Markdown) < 4*longestChallenge // with room for URLs
 	if short {
@@ -57,8 +57,12 @@ func warning(page *view.Page, h *head, doc *Document, unmatched string, tooManyL
 		return "The page is an empty shell that JavaScript fills in; fetch it with options.jsRender."
 	case unmatched != "":
 		return unmatched + " matched nothing on this page, and was ignored."
-	case tooManyLinks:
+	case doc.Truncated:
+		return "The page is too large to convert whole; some of its text or URLs were left out."
+	case doc.MoreLinks && len(doc.Links)+len(doc.LongLinks) == MaxLinks:
 		return fmt.Sprintf("The page has more than %d links; the rest were not read.", MaxLinks)
+	case doc.MoreLinks:
+		return "The page's links are too many or too long; some were not read."
 	case page.TooDeep:
 		return fmt.Sprintf("The page nests elements more than %d deep; the text is kept, but not the deeper structure.", dom.MaxDepth)
 	}
@@ -129,14 +133,16 @@ func containsAny(text string, parts []string) bool {
 
 // isChallenge needs two signs, or one and next to nothing else on the page.
 func isChallenge(page *view.Page, h *head, text pageText) bool {
-	titled := slices.Contains(challengeTitles, strings.TrimRight(plain(h.title), ".…!?"))
+	titled := slices.Contains(challengeTitles, strings.TrimRight(plain(h.title[:min(len(h.title), maxFieldBytes)]), ".…!?"))
 	said := containsAny(text.shown, challengePhrases) || containsAny(text.noscript, challengePhrases)
 	if !titled && !said && len(text.shown) > longestShell {
 		return false
 	}
 	marked := false
 	for n := range page.End(0) {
-		marked = marked || containsAny(page.Attr(n, dom.AttrID), challengeMarks) || containsAny(page.Attr(n, dom.AttrSrc), challengeMarks)
+		if len(page.Attributes(n)) > 0 {
+			marked = marked || containsAny(page.Attr(n, dom.AttrID), challengeMarks) || containsAny(page.Attr(n, dom.AttrSrc), challengeMarks)
+		}
 	}
 	if marked && titled || marked && said || titled && said {
 		return true

@@ -24,8 +24,13 @@ const (
 	// maxToken and maxAttrs bound the memory that one tag or run of text takes.
 	maxToken = 2 << 20
 	maxAttrs = 32
+	// attrBytes is what the decoder holds for each attribute of a tag, however short.
+	attrBytes = 48
 	// maxFaults is how many syntax errors are stepped over.
 	maxFaults = 10_000
+	// Nested elements share their text, and a stray end tag searches them all.
+	// These bound that work, in bytes of text, by the bytes that have been read.
+	workPerByte, spareWork = 4, 1 << 20
 )
 
 // Name is an element's prefix as written, and its local name in lower case.
@@ -39,10 +44,14 @@ type Element struct {
 	Base  string
 	attrs []xml.Attr
 	text  []byte
+	work  *int64
 }
 
 // Text is the start of the text within the element and its descendants, trimmed.
-func (e *Element) Text() string { return strings.TrimSpace(string(e.text)) }
+func (e *Element) Text() string {
+	*e.work += int64(len(e.text))
+	return strings.TrimSpace(string(e.text))
+}
 
 // Attr is the value of the attribute with the given local name, or "".
 func (e *Element) Attr(local string) string {
@@ -61,6 +70,7 @@ func (e *Element) addText(text []byte) {
 type walker struct {
 	open  []Element
 	depth int
+	work  int64
 	visit func(*Element) error
 }
 
@@ -86,14 +96,29 @@ func Walk(r io.Reader, visit func(*Element) error) error {
 // tokenReader makes an overlong token a fault, to be stepped over like any other.
 type tokenReader struct {
 	*bufio.Reader
-	left int
+	left  int
+	read  int64
+	last  byte
+	inTag bool
 }
 
 func (r *tokenReader) ReadByte() (byte, error) {
 	if r.left--; r.left < 0 {
 		return 0, &xml.SyntaxError{Msg: "token too long"}
 	}
-	return r.Reader.ReadByte()
+	c, err := r.Reader.ReadByte()
+	r.read, r.last = r.read+1, c
+	if r.inTag && (c <= ' ' || c == '=') {
+		r.left -= attrBytes
+	}
+	return c, err
+}
+
+// startToken sets the limit of the next token. The decoder has read its "<" already if text came before it.
+func (r *tokenReader) startToken() {
+	r.left = maxToken
+	next, _ := r.Peek(2) // an error comes again when these are read
+	r.inTag = len(next) == 2 && (r.last == '<' && next[0] != '!' || next[0] == '<' && next[1] != '!')
 }
 
 // legal replaces the characters that XML forbids.
@@ -111,7 +136,10 @@ func (w *walker) decode(input *tokenReader) error {
 	// The text is decoded already, whatever its declaration says.
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	for {
-		input.left = maxToken
+		if w.work > workPerByte*input.read+spareWork {
+			return errors.New("the XML's nesting takes too much work to read")
+		}
+		input.startToken()
 		token, err := decoder.RawToken()
 		if err != nil && strings.HasPrefix(err.Error(), "xml: unsupported version") {
 			return &xml.SyntaxError{Msg: err.Error()}
@@ -151,7 +179,7 @@ func (w *walker) start(name Name, attrs []xml.Attr) error {
 	if len(attrs) > maxAttrs {
 		attrs = slices.Clone(attrs[:maxAttrs])
 	}
-	*element = Element{Name: name, attrs: attrs, text: element.text[:0]}
+	*element = Element{Name: name, attrs: attrs, text: element.text[:0], work: &w.work}
 	if w.depth > 0 {
 		element.Parent, element.Base = w.open[w.depth-1].Name, w.open[w.depth-1].Base
 	}
@@ -165,6 +193,9 @@ func (w *walker) end(name Name) error {
 	match := w.depth - 1
 	for match >= 0 && w.open[match].Name != name {
 		match--
+	}
+	if match < 0 {
+		w.work += int64(w.depth) / 4
 	}
 	for match >= 0 && w.depth > match {
 		w.depth--

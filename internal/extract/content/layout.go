@@ -89,20 +89,46 @@ type context struct {
 	link, bold, italic, code bool
 }
 
-// Read cuts what shows of a page into blocks.
-func (l *Layout) Read(page *view.Page, clues Clues, words *Vocabulary) {
+// Read cuts what shows of a page into blocks. It reports false if they are too many.
+func (l *Layout) Read(page *view.Page, clues Clues, words *Vocabulary) bool {
 	l.page, l.clues, l.open, l.images = page, clues, false, 0
 	l.reader.reset(clues, words)
 	l.Blocks, l.boxes = l.Blocks[:0], append(l.boxes[:0], box{tag: dom.Root})
+	if hasTooManyBoxes(page) {
+		return false
+	}
 	l.walk(0, context{})
+	if l.isTooLarge() {
+		return false
+	}
 	l.sum()
 	l.findRepetition()
 	l.title = l.findTitle()
+	return true
 }
+
+// hasTooManyBoxes spares a large page the memory of a layout that would be given up.
+func hasTooManyBoxes(p *view.Page) bool {
+	if len(p.Nodes) <= maxBoxes {
+		return false
+	}
+	boxes := 0
+	for n := dom.ID(1); n < p.End(0) && boxes <= maxBoxes; n++ {
+		switch fact := &p.Facts[n]; {
+		case fact.Skip || fact.Role == view.Formula || fact.Role == view.CodeBlock:
+			n = p.End(n) - 1
+		case fact.Tag.IsBlock() && p.End(n) > n+1:
+			boxes++
+		}
+	}
+	return boxes > maxBoxes
+}
+
+func (l *Layout) isTooLarge() bool { return len(l.Blocks) > maxBlocks || len(l.boxes) > maxBoxes }
 
 func (l *Layout) walk(parent dom.ID, ctx context) {
 	p := l.page
-	for n, end := parent+1, p.End(parent); n < end; n = p.End(n) {
+	for n, end := parent+1, p.End(parent); n < end && !l.isTooLarge(); n = p.End(n) {
 		switch fact := &p.Facts[n]; {
 		case fact.Skip:
 		case fact.Tag == dom.Text:
@@ -168,6 +194,7 @@ func (l *Layout) addText(n dom.ID, text string, ctx context) {
 		l.Blocks = append(l.Blocks, Block{First: n, box: ctx.box, imagesBefore: l.images})
 	}
 	b := &l.Blocks[len(l.Blocks)-1]
+	l.page.Work.Spend(4 + len(text)/2)
 	length := l.reader.read(text, &b.wording)
 	if !l.open && length == 0 {
 		l.Blocks = l.Blocks[:len(l.Blocks)-1]

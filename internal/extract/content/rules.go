@@ -33,58 +33,22 @@ func isDocumentation(page *view.Page, clues Clues) bool {
 	return page.Permalinks > 0 && made == ""
 }
 
-// extent is how much of some kinds of thing there is before a node, or inside one.
-type extent struct {
-	text, linked int32
-	code, cells  int32
-	mains, h1s   int32
-}
-
 // ruler drops chrome by rule.
 type ruler struct {
-	page   *view.Page
-	before []extent // empty until it is needed
+	page *view.Page
+	extents
 }
 
-func (r *ruler) reset(page *view.Page) { r.page, r.before = page, r.before[:0] }
+func (r *ruler) reset(page *view.Page) { r.page, r.shares, r.sums = page, r.shares[:0], r.sums[:0] }
 
 // inside measures what showed inside n when the page was first measured.
 func (r *ruler) inside(n dom.ID) extent {
-	if len(r.before) == 0 {
-		r.measure()
+	r.page.Work.Spend(stride)
+	if len(r.sums) == 0 {
+		r.measure(r.page)
 	}
-	a, z := &r.before[n], &r.before[r.page.End(n)]
+	a, z := r.before(n), r.before(r.page.End(n))
 	return extent{z.text - a.text, z.linked - a.linked, z.code - a.code, z.cells - a.cells, z.mains - a.mains, z.h1s - a.h1s}
-}
-
-func (r *ruler) measure() {
-	p := r.page
-	var sum extent
-	var skipEnd, linkEnd dom.ID
-	for n := range p.End(0) {
-		r.before = append(r.before, sum)
-		switch fact := &p.Facts[n]; {
-		case n < skipEnd || p.Nodes[n].Blank:
-		case fact.Skip:
-			skipEnd = p.End(n)
-		case fact.Tag == dom.Text:
-			length := int32(len(strings.TrimSpace(p.Text(n))))
-			if sum.text += length; n < linkEnd {
-				sum.linked += length
-			}
-		case fact.Tag == dom.A:
-			linkEnd = p.End(n)
-		case fact.Role == view.CodeBlock:
-			sum.code++
-		case fact.Tag == dom.Td:
-			sum.cells++
-		case fact.Tag == dom.H1:
-			sum.h1s++
-		case fact.Topics&view.MainLandmark != 0:
-			sum.mains++
-		}
-	}
-	r.before = append(r.before, sum)
 }
 
 // each calls drop for the elements inside root that show, and skips those for which it returns true.

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// maxBlocks bounds the memory that features take.
+	// maxBlocks and maxBoxes bound the memory that a layout and its features take.
 	maxBlocks = 50_000
+	maxBoxes  = 100_000
 	// minLength is the least text that the model can make sense of.
 	minLength = 600
 )
@@ -41,7 +42,7 @@ func (s *Selector) Prepare(page *view.Page, clues Clues, words *Vocabulary) (roo
 		return s.ruler.trim(), false
 	}
 	s.ruler.dropLandmarks()
-	if s.Read(page, clues, words); s.boxes[0].length < minLength || len(s.Blocks) > maxBlocks {
+	if !s.Read(page, clues, words) || s.boxes[0].length < minLength {
 		return s.ruler.trim(), false
 	}
 	return 0, true
@@ -61,3 +62,6 @@ func (s *Selector) Select(page *view.Page, clues Clues, model *Model) dom.ID {
 	s.apply()
 	return 0
 }
+
+// Release lets go of the page's text.
+func (s *Selector) Release() { s.clues, s.reader.description = Clues{}, "" }

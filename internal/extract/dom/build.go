@@ -1,6 +1,9 @@
 package dom
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // opened is an element on the builder's stack. It names the places below it
 // that the parsing rules search for, so that no tag costs a walk down the stack.
@@ -149,6 +152,9 @@ func (b *builder) text(lo, hi int) {
 // decode returns the bounds of some text once its character references are resolved.
 func (b *builder) decode(lo, hi int, hasReferences bool) (int32, int32) {
 	if t := b.tree; hasReferences {
+		if len(t.decoded)+hi-lo > max(cap(t.decoded), largePage) { // once, and not by many copies
+			t.decoded = slices.Grow(t.decoded, len(t.src)-lo)
+		}
 		start := len(t.src) + len(t.decoded)
 		t.decoded = appendDecoded(t.decoded, b.src[lo:hi], false)
 		lo, hi = start, len(t.src)+len(t.decoded)
@@ -369,6 +375,7 @@ func (b *builder) closeNamed(tok *token, limit int16) bool {
 	const reach = 32 // keeps a run of stray end tags cheap
 	name := b.src[tok.lo:tok.hi]
 	for at := int16(len(b.stack) - 1); at >= max(limit, int16(len(b.stack)-reach)); at-- {
+		b.tree.Work.Spend(3 + len(name)/4)
 		e := &b.stack[at]
 		if e.tag == tok.tag && (e.tag != Custom || isTagAt(b.src, int(b.tree.Nodes[e.node].lo), "", name)) {
 			b.popTo(at)

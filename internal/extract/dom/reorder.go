@@ -8,21 +8,24 @@ import (
 // family links a node to its relatives while the tree is put in order.
 type family struct{ first, last, prev, next ID }
 
-// move puts n in front of an earlier node, at the next reorder.
-func (t *Tree) move(n, before ID) {
-	if t.moves == nil {
-		t.moves = map[ID]ID{}
-	}
-	t.moves[n] = before
-}
+// move is a node, and the earlier one that it belongs in front of.
+type move struct{ node, before ID }
 
-// reorder rebuilds Nodes in document order from each node's Parent and the
+// move puts n in front of an earlier node, at the next reorder.
+func (t *Tree) move(n, before ID) { t.moves = append(t.moves, move{n, before}) }
+
+// reorder puts Nodes in document order, by each node's Parent and the
 // pending moves. A node whose Parent is negative is removed.
 func (t *Tree) reorder() {
+	t.Work.Spend(8 * len(t.Nodes))
 	t.family = slices.Grow(t.family[:0], len(t.Nodes))[:len(t.Nodes)]
 	clear(t.family)
+	for _, m := range t.moves {
+		t.family[m.node].next = m.before
+	}
+	t.moves = t.moves[:0]
 	for n := ID(1); int(n) < len(t.Nodes); n++ {
-		before := t.moves[n]
+		before := t.family[n].next
 		if before != 0 {
 			t.Nodes[n].Parent = t.Parent(before)
 		}
@@ -30,11 +33,19 @@ func (t *Tree) reorder() {
 			t.link(n, before)
 		}
 	}
-	t.moves = nil
-	t.spare = t.spare[:0]
-	t.copyInOrder(0, 0, 0)
-	t.Nodes, t.spare = t.spare, t.Nodes
+	count := t.number()
+	// In place, since a second array would be the largest thing that a conversion holds.
+	for n := range ID(len(t.Nodes)) {
+		for to := *t.place(n); to >= 0 && to != n; to = *t.place(n) {
+			t.Nodes[n], t.Nodes[to] = t.Nodes[to], t.Nodes[n]
+			*t.place(n), *t.place(to) = *t.place(to), to
+		}
+	}
+	t.Nodes = t.Nodes[:count]
 }
+
+// place is where node n is to go, or negative. It reuses a link that is no longer needed.
+func (t *Tree) place(n ID) *ID { return &t.family[n].prev }
 
 // link makes n a child of its parent: in front of before, or last if that is 0.
 func (t *Tree) link(n, before ID) {
@@ -51,20 +62,40 @@ func (t *Tree) link(n, before ID) {
 	}
 }
 
-// copyInOrder appends n and all inside it to spare.
-func (t *Tree) copyInOrder(n, parent ID, depth int) {
-	at := ID(len(t.spare))
-	t.spare = append(t.spare, t.Nodes[n])
-	t.spare[at].Parent, t.spare[at].End = parent, at+1
-	flatten := depth > 2*MaxDepth // moves can stack deep parts on each other
-	if !flatten {
-		parent = at
+// number gives each node its place, and the Parent and End that it will have there. It returns their count.
+// It does not recurse, because moves can stack deep parts on each other without end.
+func (t *Tree) number() (count ID) {
+	const deepest = 2 * MaxDepth // the nodes below it all become its children
+	for n := range ID(len(t.Nodes)) {
+		*t.place(n) = -1
 	}
-	for c := t.family[n].first; c != 0; c = t.family[c].next {
-		t.copyInOrder(c, parent, depth+1)
-	}
-	if !flatten {
-		t.spare[at].End = ID(len(t.spare))
+	var n, floor ID
+	for depth := 0; ; {
+		*t.place(n) = count
+		if depth == deepest {
+			floor = count
+		}
+		count++
+		if first := t.family[n].first; first != 0 {
+			n, depth = first, depth+1
+			continue
+		}
+		for {
+			node := &t.Nodes[n]
+			parent := node.Parent
+			node.Parent, node.End = *t.place(parent), count
+			if depth > deepest {
+				node.Parent, node.End = floor, *t.place(n)+1
+			}
+			if n == 0 {
+				return count
+			}
+			if next := t.family[n].next; next != 0 {
+				n = next
+				break
+			}
+			n, depth = parent, depth-1
+		}
 	}
 }
 

@@ -57,6 +57,9 @@ func (b *builder) scan(i int) {
 		if text < i {
 			b.text(text, i)
 		}
+		if b.tree.isFull() {
+			return
+		}
 		switch {
 		case isLetter(c):
 			i = b.scanStartTag(i + 1)

@@ -7,7 +7,6 @@ package dom
 
 import (
 	"iter"
-	"slices"
 	"strings"
 	"unsafe"
 
@@ -45,17 +44,20 @@ type Tree struct {
 	Nodes []Node
 	// TooDeep is set if the page nests deeper than MaxDepth.
 	TooDeep bool
+	// Truncated is set if a part of the page was left out at a limit.
+	Truncated bool
 	// Work counts what reading the tree costs. Any method may stop the Run that it is called in.
 	Work work.Meter
 
 	src     string
 	decoded []byte // text with references resolved, addressed as if it followed src
 	attrs   []Attribute
-	moves   map[ID]ID // a node, and the one that it belongs in front of
+	moves   []move
+
+	nextCheck, maxItems int // in items; maxItems is 0 until it is needed
 
 	// Scratch space.
 	page, noscript builder
-	spare          []Node
 	family         []family
 }
 
@@ -64,8 +66,8 @@ type Tree struct {
 func (t *Tree) Parse(src []byte) {
 	t.src = strings.ReplaceAll(stringOf(src), "\x00", "")
 	t.reserve()
-	t.Nodes = append(t.Nodes[:0], Node{Tag: Root})
-	t.attrs, t.decoded, t.TooDeep = t.attrs[:0], t.decoded[:0], false
+	t.Nodes = append(t.Nodes, Node{Tag: Root})
+	t.moves, t.TooDeep, t.Truncated = t.moves[:0], false, false
 	t.page.build(t, 0, 0, len(t.src))
 	if t.page.disordered || len(t.moves) > 0 {
 		t.reorder()
@@ -73,14 +75,8 @@ func (t *Tree) Parse(src []byte) {
 	if t.page.suspended {
 		t.placeStreamedContent()
 	}
-}
-
-// reserve makes room for a page much larger than the last, which append would copy many times over.
-func (t *Tree) reserve() {
-	const bytesPerNode = 16 // few pages are denser
-	if most := len(t.src) / bytesPerNode; cap(t.Nodes) < most/4 {
-		tags := min(strings.Count(t.src, "<"), most)
-		t.Nodes, t.attrs = slices.Grow(t.Nodes[:0], tags+tags/4), slices.Grow(t.attrs[:0], tags/2)
+	if len(t.src) >= largePage {
+		t.moves, t.family = nil, nil
 	}
 }
 

@@ -22,6 +22,7 @@ func (r *Renderer) codeBlock(n dom.ID) {
 	if r.joiner != "" { // a table cell cannot hold a fence
 		r.code++
 		for line := range bytes.Lines(code) {
+			r.page.Work.Spend(10)
 			r.text(string(line))
 			r.separate(newLine)
 		}
@@ -42,6 +43,9 @@ func (w *writer) fenced(fence []byte, info string, lines []byte) {
 		w.rawLine(lines)
 	} else {
 		for line := range bytes.SplitSeq(lines, []byte("\n")) {
+			if w.isFull() {
+				break
+			}
 			w.rawLine(line)
 		}
 	}
@@ -159,6 +163,7 @@ func (r *Renderer) languageOf(n dom.ID, own bool) string {
 	}
 	previous := ""
 	for class := range strings.FieldsSeq(p.Attr(n, dom.AttrClass)) {
+		p.Work.Spend(10)
 		if previous == "brush:" || previous == "sourceCode" || own && strings.Contains(bareLanguages, " "+class+" ") {
 			return strings.TrimSuffix(class, ";")
 		}

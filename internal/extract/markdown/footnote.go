@@ -8,6 +8,9 @@ import (
 	"github.com/drover/drover/internal/extract/view"
 )
 
+// maxNoteRefs bounds the memory that pairing takes. The references after it stay links.
+const maxNoteRefs = 100_000
+
 // numberFootnotes pairs references with the notes that they lead to, where both are to be written.
 // Any other reference stays a link.
 func (r *Renderer) numberFootnotes(roots []dom.ID) {
@@ -16,13 +19,14 @@ func (r *Renderer) numberFootnotes(roots []dom.ID) {
 		return
 	}
 	r.notes = map[dom.ID]int{}
-	refs, count := map[string][]dom.ID{}, 0
+	refs, seen, count := map[string][]dom.ID{}, 0, 0
 	for _, root := range roots {
 		for n := root; n < p.End(root); n++ {
 			switch fact := &p.Facts[n]; {
 			case fact.Skip || fact.Role == view.CodeBlock:
 				n = p.End(n) - 1
-			case fact.Role == view.NoteRef && r.notes[p.Parent(n)] == 0:
+			case fact.Role == view.NoteRef && r.notes[p.Parent(n)] == 0 && seen < maxNoteRefs:
+				seen++
 				id := strings.TrimPrefix(p.Attr(n, dom.AttrHref), "#")
 				refs[id] = append(refs[id], n)
 			case fact.Tag.IsBlock():

@@ -23,8 +23,8 @@ var delimiters = [styleCount]string{link: "[", strong: "**", emphasis: "*", stru
 
 // span is a stretch of the current line in one style, delimiters included.
 type span struct {
+	start, end int32
 	style      style
-	start, end int
 	nested     bool // in other emphasis
 }
 
@@ -35,8 +35,9 @@ type inline struct {
 	wanted []span // the styles in force, outermost first
 	opened int    // how many of them have been opened on this line
 	closed []span // emphasis on this line, to be checked once its neighbours are known
-	target []byte // where the link in force leads
 	space  bool   // a space is owed
+
+	url, fragment string // where the link in force leads
 
 	code      int  // the depth of code elements
 	inCode    bool // a code span is open
@@ -76,7 +77,7 @@ func (w *writer) openStyles() {
 		if s.style == link {
 			w.escapeBang()
 		}
-		s.start = len(w.out)
+		s.start = int32(len(w.out))
 		w.out = append(w.out, delimiters[s.style]...)
 	}
 }
@@ -84,7 +85,7 @@ func (w *writer) openStyles() {
 // continues reports whether a span in this style has just ended, and can take what comes next.
 func (w *writer) continues(s style) bool {
 	last := len(w.closed) - 1
-	if last < 0 || w.closed[last].style != s || w.closed[last].end != len(w.out) {
+	if last < 0 || w.closed[last].style != s || w.closed[last].end != int32(len(w.out)) {
 		return false
 	}
 	before := w.out[len(w.out)-len(delimiters[s])-1]
@@ -103,14 +104,15 @@ func (w *writer) closeStyle() {
 	w.opened--
 	s := w.wanted[w.opened]
 	if s.style == link {
-		if len(w.out) > w.budget { // a link around many blocks repeats its URL for each
-			w.target = w.target[:0]
+		w.out = append(w.out, "]("...)
+		if !w.dropsURL() { // a link around many blocks repeats its URL for each
+			w.out = appendDestination(appendDestination(w.out, w.url), w.fragment)
 		}
-		w.out = append(append(append(w.out, "]("...), w.target...), ')')
+		w.out = append(w.out, ')')
 		return
 	}
 	w.out = append(w.out, delimiters[s.style]...)
-	s.end = len(w.out)
+	s.end = int32(len(w.out))
 	w.closed = append(w.closed, s)
 }
 
@@ -120,9 +122,11 @@ func (w *writer) closeCode() {
 		return
 	}
 	w.inCode = false
-	if code := w.out[w.codeStart:]; bytes.IndexByte(code, '`') >= 0 {
-		more := strings.Repeat("`", longestRun(code, '`'))
-		w.insert(w.codeStart, more+" ")
+	if bytes.IndexByte(w.out[w.codeStart:], '`') >= 0 {
+		more := strings.Repeat("`", longestRun(w.out[w.codeStart:], '`'))
+		w.out = slices.Grow(w.out, 2*len(more)+len("  `"))
+		w.insert(w.codeStart, " ")
+		w.insert(w.codeStart, more)
 		w.out = append(append(w.out, ' '), more...)
 	}
 	w.out = append(w.out, '`')
@@ -157,7 +161,7 @@ func (w *writer) closeInline() {
 func (w *writer) dropUnreadableEmphasis() {
 	line, lastEnd, dropped := w.out[w.lineStart:], -1, false
 	for _, s := range w.closed {
-		start, end, width := s.start-w.lineStart, s.end-w.lineStart, len(delimiters[s.style])
+		start, end, width := int(s.start)-w.lineStart, int(s.end)-w.lineStart, len(delimiters[s.style])
 		if start != lastEnd && flanks(line, start, start+width, true, s.nested) && flanks(line, end-width, end, false, s.nested) {
 			lastEnd = end
 			continue

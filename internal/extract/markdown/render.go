@@ -31,21 +31,37 @@ type Renderer struct {
 	grid        grid
 }
 
-// Render converts the given elements of a page, in order. The result is valid until the next call.
-func (r *Renderer) Render(page *view.Page, roots []dom.ID, urls Resolver) []byte {
-	r.writer = writer{out: r.out[:0], prefix: r.prefix[:0], opening: r.opening[:0],
-		inline: inline{wanted: r.wanted[:0], closed: r.closed[:0], target: r.target[:0]}}
-	r.page, r.urls, r.budget, r.inHeading, r.lists, r.contentsEnd = page, urls, page.OutputBudget(), false, 0, 0
+// Render converts the given elements of a page, in order. The text is valid until the next call.
+// cut says that text or URLs were left out at a limit.
+func (r *Renderer) Render(page *view.Page, roots []dom.ID, urls Resolver) (text []byte, cut bool) {
+	r.writer = writer{out: slices.Grow(r.out[:0], expectedSize(page)), limits: view.LimitsFor(page.Size()), prefix: r.prefix[:0], opening: r.opening[:0],
+		inline: inline{wanted: r.wanted[:0], closed: r.closed[:0]}}
+	r.page, r.urls, r.inHeading, r.lists, r.contentsEnd = page, urls, false, 0, 0
 	r.numberFootnotes(roots)
 	for _, root := range roots {
 		r.node(root)
 		r.separate(blankLine)
 	}
-	r.lastImage = ""
-	if len(r.out) > 0 {
-		r.out = append(r.out, '\n')
+	r.lastImage, r.notes, r.url, r.fragment = "", nil, "", ""
+	r.finish()
+	return r.out, r.cut
+}
+
+// expectedSize is room for the Markdown of a large page, or 0 for a page whose output is cheap to grow.
+func expectedSize(page *view.Page) int {
+	const large = 4 << 20
+	if page.Size() < large {
+		return 0
 	}
-	return r.out
+	size := 2 * len(page.Nodes)
+	for n := dom.ID(1); n < page.End(0); n++ {
+		if page.Facts[n].Skip {
+			n = page.End(n) - 1
+		} else if page.Tag(n) == dom.Text {
+			size += len(page.Text(n))
+		}
+	}
+	return min(size+size/16, view.MaxOutput)
 }
 
 func (r *Renderer) children(n dom.ID) {
@@ -56,9 +72,10 @@ func (r *Renderer) children(n dom.ID) {
 }
 
 func (r *Renderer) node(n dom.ID) {
+	r.page.Work.Spend(10)
 	fact := &r.page.Facts[n]
 	switch {
-	case fact.Skip:
+	case fact.Skip || r.isFull():
 	case fact.Tag == dom.Text:
 		r.textNode(n)
 	case len(r.notes) > 0 && r.notes[n] != 0:
@@ -218,11 +235,18 @@ func (r *Renderer) heading(n dom.ID, level int) {
 	r.lead, r.joiner, r.inHeading = "###### "[6-level:], " ", true
 	r.children(n)
 	r.endLine()
-	if text := bytes.TrimRight(r.out, "#"); r.joined && len(text) < len(r.out) && text[len(text)-1] == ' ' {
-		r.insert(len(text), `\`) // or it would be taken for the heading's closing sequence
+	if r.joined {
+		r.escapeClosingHashes()
 	}
 	r.lead, r.joiner, r.joined, r.inHeading = "", "", false, false
 	r.separate(blankLine)
+}
+
+// escapeClosingHashes keeps the end of a heading from being taken for its closing sequence.
+func (w *writer) escapeClosingHashes() {
+	if text := bytes.TrimRight(w.out, "#"); len(text) < len(w.out) && text[len(text)-1] == ' ' {
+		w.insert(len(text), `\`)
+	}
 }
 
 // wrapsBlocks reports whether a heading was left open, and holds what follows it.
@@ -260,14 +284,14 @@ func (r *Renderer) superscript(n dom.ID) {
 func (r *Renderer) link(n dom.ID) {
 	href := r.page.Attr(n, dom.AttrHref)
 	url, fragment := "", ""
-	if href != "" && href != "#" && (href[0] != '#' || !r.inHeading) && len(r.out) < r.budget {
+	if href != "" && href != "#" && (href[0] != '#' || !r.inHeading) && !r.dropsURL() {
 		url, fragment = r.urls.Absolute(href)
 	}
 	if url == "" || !r.begin(link) {
 		r.inlineElement(n)
 		return
 	}
-	r.target = appendDestination(appendDestination(r.target[:0], url), fragment)
+	r.url, r.fragment = url, fragment
 	r.children(n)
 	r.end()
 	r.spaceApart(n)
@@ -276,7 +300,7 @@ func (r *Renderer) link(n dom.ID) {
 func (r *Renderer) image(n dom.ID) {
 	source := r.page.ImageSource(n)
 	// A lazy image is often followed by its twin for readers without scripts.
-	if source == "" || source == r.lastImage && r.page.Tag(r.page.Parent(n)) == dom.Noscript || len(r.out) > r.budget {
+	if source == "" || source == r.lastImage && r.page.Tag(r.page.Parent(n)) == dom.Noscript || r.dropsURL() {
 		return
 	}
 	url, _ := r.urls.Absolute(source)

@@ -13,7 +13,7 @@ const maxSpan = 64
 // grid is a table's cells, row by row. A place that another cell spans into holds 0.
 type grid struct {
 	cells   []dom.ID
-	rowEnds []int
+	rowEnds []int32
 	busy    []int // for each column, the first row that no cell above reaches into
 	columns int
 	headed  bool // the first row is a header
@@ -25,7 +25,7 @@ func (g *grid) rowStart() int {
 	if len(g.rowEnds) == 0 {
 		return 0
 	}
-	return g.rowEnds[len(g.rowEnds)-1]
+	return int(g.rowEnds[len(g.rowEnds)-1])
 }
 
 func (g *grid) add(cell dom.ID, columns, rows int) {
@@ -45,7 +45,7 @@ func (g *grid) add(cell dom.ID, columns, rows int) {
 
 func (g *grid) endRow() {
 	if width := len(g.cells) - g.rowStart(); width > 0 {
-		g.columns, g.rowEnds = max(g.columns, width), append(g.rowEnds, len(g.cells))
+		g.columns, g.rowEnds = max(g.columns, width), append(g.rowEnds, int32(len(g.cells)))
 	}
 }
 
@@ -126,8 +126,11 @@ func (r *Renderer) writeGrid() {
 		r.filledRow("  |")
 		r.filledRow(" --- |")
 	}
-	start := 0
+	start := int32(0)
 	for row, end := range g.rowEnds {
+		if r.isFull() {
+			break
+		}
 		header := row == 0 && g.headed
 		rowStart := len(r.out)
 		r.rawLine([]byte("|"))
@@ -135,11 +138,11 @@ func (r *Renderer) writeGrid() {
 		for _, cell := range g.cells[start:end] {
 			r.cell(cell)
 		}
-		if !header && len(r.out) == cellsStart+(end-start)*len("  |") { // a spacer
+		if !header && !r.isFull() && len(r.out) == cellsStart+int(end-start)*len("  |") { // a spacer
 			r.out, start, r.gap = r.out[:rowStart], end, newLine
 			continue
 		}
-		for width := end - start; width < g.columns && (header || len(r.out) < r.budget); width++ {
+		for width := int(end - start); width < g.columns && (header || len(r.out) < r.limits.URLs); width++ {
 			r.cell(0)
 		}
 		if start, r.gap = end, newLine; header {
@@ -151,12 +154,14 @@ func (r *Renderer) writeGrid() {
 
 func (r *Renderer) filledRow(cell string) {
 	r.rawLine([]byte("|"))
-	for range r.grid.columns {
+	for column := 0; column < r.grid.columns && !r.isFull(); column++ {
 		r.out = append(r.out, cell...)
 	}
 }
 
 func (r *Renderer) cell(n dom.ID) {
+	r.page.Work.Spend(4)
+	r.reserve()
 	r.out = append(r.out, ' ')
 	if n != 0 {
 		r.joiner, r.inCell = "<br>", true

@@ -52,7 +52,7 @@ func classify(s string) (byteClass, int) {
 // text writes running text, with its white space collapsed.
 func (w *writer) text(s string) {
 	mayHoldTeX := w.code == 0 && !w.inAlt
-	for len(s) > 0 {
+	for len(s) > 0 && !w.isFull() {
 		class, size := classify(s)
 		switch class {
 		case blank:
@@ -107,6 +107,7 @@ var plainOrSpace = func() (all [256]bool) {
 
 // beforeText writes what is owed before a character: a new line, a space, delimiters.
 func (w *writer) beforeText() {
+	w.reserve()
 	if !w.inLine {
 		w.beginText()
 	}

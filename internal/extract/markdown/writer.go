@@ -1,6 +1,12 @@
 package markdown
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/drover/drover/internal/extract/view"
+)
 
 // gap is the separation that is owed before the next text.
 type gap uint8
@@ -18,10 +24,9 @@ const maxPrefix = 64
 // writer lays out lines. It writes nothing, not even a list marker, until text
 // comes, so empty elements leave no trace.
 type writer struct {
-	out []byte
-	// budget is the output size past which URLs and empty cells are left out.
-	// They are the only things that can outgrow the page they come from.
-	budget int
+	out    []byte
+	limits view.Limits
+	cut    bool // something was left out at a limit
 
 	prefix  []byte // what the enclosing quotes and list items put before each line
 	opening []byte // the same for the next line, with the markers of items that have just begun
@@ -39,6 +44,46 @@ type writer struct {
 	inAlt     bool // an image's description is being written
 
 	inline
+}
+
+// isFull reports whether all further text is to be left out. Whatever is written
+// past the limit is cut off at the end, so only loops need to ask.
+func (w *writer) isFull() bool { return len(w.out) > w.limits.Text }
+
+// dropsURL reports whether a URL that is due is to be left out.
+func (w *writer) dropsURL() bool {
+	if len(w.out) < w.limits.URLs {
+		return false
+	}
+	w.cut = true
+	return true
+}
+
+// reserve grows a large output straight to its limit, which append would reach by many copies.
+func (w *writer) reserve() {
+	const large, margin = 4 << 20, 64 << 10
+	if len(w.out) > large && len(w.out) > cap(w.out)-margin && len(w.out) < w.limits.Text {
+		w.out = slices.Grow(w.out[:len(w.out):len(w.out)], w.limits.Text+2*margin-len(w.out))
+	}
+}
+
+// write appends text that may be as long as the page, but no more of it than shows that the output is full.
+func (w *writer) write(text []byte) {
+	room := max(w.limits.Text+1-len(w.out), 0)
+	w.out = append(w.out, text[:min(len(text), room)]...)
+}
+
+// finish ends the output with a newline, within the limit.
+func (w *writer) finish() {
+	if end := w.limits.Text - 1; len(w.out) > end {
+		for !utf8.RuneStart(w.out[end]) {
+			end--
+		}
+		w.out, w.cut = w.out[:end], true
+	}
+	if len(w.out) > 0 {
+		w.out = append(w.out, '\n')
+	}
 }
 
 // separate ends the line, and asks for at least this gap before the next text.
@@ -83,6 +128,7 @@ func (w *writer) outdent(depth int) {
 
 // startLine pays the gap that is owed, and writes the line's prefix.
 func (w *writer) startLine() {
+	w.reserve()
 	if len(w.out) > 0 {
 		switch w.gap {
 		case hardBreak:
@@ -104,7 +150,7 @@ func (w *writer) startLine() {
 func (w *writer) rawLine(parts ...[]byte) {
 	w.startLine()
 	for _, part := range parts {
-		w.out = append(w.out, part...)
+		w.write(part)
 	}
 	w.gap = newLine
 }

@@ -41,19 +41,19 @@ func (p *Page) isUnseen(n dom.ID, a *attributes) bool {
 			return true // an icon
 		}
 	case dom.A:
-		if fact.marks&permalinkMark != 0 {
+		if a.marks&permalinkMark != 0 {
 			p.Permalinks++
 		}
 		if fact.Role != NoteRef && p.isAnchorSign(n) {
 			return true
 		}
 	}
-	switch marks := fact.marks; {
+	switch marks := a.marks; {
 	case neverShown[fact.Tag] || marks&(ornamentMark|screenReaderMark) != 0:
 		return true
 	case marks&renderedMathMark != 0 && p.Tag(p.NextSibling(n)) == dom.Script:
 		return true // the script holds its source
-	case (marks&(lineNumberMark|unselectedMark) != 0 || a.unselected) && p.isLineNumber(n):
+	case (marks&(lineNumberMark|unselectedMark) != 0 || a.unselected) && p.isLineNumber(n, marks):
 		return true
 	case a.hidden || marks&(hiddenMark|wideScreenMark) == hiddenMark:
 		return !p.opensOnDemand(n, a)
@@ -141,7 +141,7 @@ func (p *Page) answersQuestion(n dom.ID) bool {
 // followsSpokenText reports whether n is the visible twin of text meant for screen readers.
 func (p *Page) followsSpokenText(n dom.ID) bool {
 	first := p.FirstChild(p.Parent(n))
-	return first != n && p.Facts[first].marks&screenReaderMark != 0
+	return first != n && p.Facts[first].spoken
 }
 
 // standsInForContent tells a noscript that holds an image or the page's text from one that asks for JavaScript.
@@ -164,6 +164,7 @@ func (p *Page) ShownText(n dom.ID) string {
 			text.WriteString(p.Text(c))
 		}
 	}
+	p.Work.Spend(int(p.End(n)-n) + text.Len()/4)
 	return text.String()
 }
 
@@ -181,10 +182,10 @@ func (p *Page) isAnchorSign(n dom.ID) bool {
 }
 
 // isLineNumber reports whether an element that is named like a line number is one.
-func (p *Page) isLineNumber(n dom.ID) bool {
+func (p *Page) isLineNumber(n dom.ID, marks mark) bool {
 	tag := p.Tag(n)
 	holdsCode := tag == dom.Code || tag == dom.Pre && p.NextSibling(n) == 0
-	return !holdsCode && p.onlyDigits(n) && (n < p.codeEnd || p.Facts[n].marks&lineNumberMark != 0)
+	return !holdsCode && p.onlyDigits(n) && (n < p.codeEnd || marks&lineNumberMark != 0)
 }
 
 func (p *Page) onlyDigits(n dom.ID) bool {
@@ -192,8 +193,13 @@ func (p *Page) onlyDigits(n dom.ID) bool {
 		return false
 	}
 	for c := n; c < p.End(n); c++ {
-		tag := p.Tag(c)
-		if tag == dom.Img || tag == dom.Table || tag == dom.Text && strings.Trim(p.Text(c), "0123456789 \t\r\n\u00a0") != "" {
+		tag, text := p.Tag(c), ""
+		if tag == dom.Text {
+			text = p.Text(c)
+		}
+		rest := strings.TrimLeft(text, "0123456789 \t\r\n\u00a0")
+		p.Work.Spend(4 + 4*(len(text)-len(rest)))
+		if tag == dom.Img || tag == dom.Table || rest != "" {
 			p.notDigits = c
 			return false
 		}

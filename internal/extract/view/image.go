@@ -34,6 +34,7 @@ func (p *Page) sourceOf(n dom.ID) (placeholder string) {
 			continue
 		}
 		if key == dom.AttrSrcset || key == dom.AttrDataSrcset || key == dom.AttrDataLazySrcset {
+			p.Work.Spend(len(source))
 			return lastCandidate(source)
 		}
 		if key != dom.AttrSrc || !isPlaceholder(source) {

@@ -7,6 +7,9 @@ import (
 	"github.com/drover/drover/internal/extract/dom"
 )
 
+// maxFormula is where the source of a formula is cut. It is copied several times on its way out.
+const maxFormula = 1 << 20
+
 // TeX returns the source of a Formula on one line, and whether it is set on a line of its own.
 func (p *Page) TeX(n dom.ID) (tex string, display bool) {
 	math := n
@@ -22,6 +25,9 @@ func (p *Page) TeX(n dom.ID) (tex string, display bool) {
 		tex = p.Attr(img, dom.AttrAlt)
 	default:
 		tex = p.InnerText(n)
+	}
+	if len(tex) > maxFormula {
+		tex, p.Truncated = strings.ToValidUTF8(tex[:maxFormula], ""), true
 	}
 	tex, delimitedAsDisplay := BareTeX(tex)
 	return tex, display || delimitedAsDisplay
@@ -39,7 +45,15 @@ func TeXDelimiters(s string) (opening, closing string) {
 
 // BareTeX puts TeX on one line without its delimiters, and reports whether those set it on a line of its own.
 func BareTeX(source string) (tex string, display bool) {
-	tex = strings.Join(strings.FieldsFunc(source, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	var line strings.Builder
+	line.Grow(len(source))
+	for word := range strings.FieldsFuncSeq(source, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
+		if line.Len() > 0 {
+			line.WriteByte(' ')
+		}
+		line.WriteString(word)
+	}
+	tex = line.String()
 	opening, closing := TeXDelimiters(tex)
 	if inner, closed := strings.CutSuffix(tex[len(opening):], closing); closed {
 		return strings.TrimSpace(inner), opening == `\[` || opening == "$$"
@@ -82,10 +96,11 @@ func (p *Page) translateMathML(tex *strings.Builder, n dom.ID) {
 	case dom.Annotation, dom.AnnotationXML:
 		return
 	}
+	p.Work.Spend(20)
 	name := p.Name(n)
 	pattern, around := texOfMathML[name], texAroundMathML[name]
 	tex.WriteString(around[0])
-	for c := p.FirstChild(n); c != 0; c = p.NextSibling(c) {
+	for c := p.FirstChild(n); c != 0 && tex.Len() <= maxFormula; c = p.NextSibling(c) {
 		before, rest, _ := strings.Cut(pattern, "#")
 		if strings.HasSuffix(before, "{") && name != "mfrac" && p.End(c) == c+2 && len(p.InnerText(c)) == 1 {
 			before, rest = strings.TrimSuffix(before, "{"), rest[1:] // one letter needs no braces

@@ -32,14 +32,15 @@ const (
 // Fact is what is known about one node.
 type Fact struct {
 	Topics Topic
+	// Class is a hash of the class attribute, or 0 if there is none.
+	Class uint32
 	// Tag is the tag that the element acts as, given its ARIA role.
 	Tag  dom.Tag
 	Role Role
 	// Skip leaves out the node and all inside it.
-	Skip  bool
-	marks mark
-	// Class is a hash of the class attribute, or 0 if there is none.
-	Class uint32
+	Skip bool
+	// spoken marks text that is meant for screen readers.
+	spoken bool
 }
 
 // Page is a parsed page with a Fact for each node that is not inside a skipped one.
@@ -65,6 +66,11 @@ type Page struct {
 // Load parses src, which must not change until Release.
 func (p *Page) Load(src []byte) {
 	p.Parse(src)
+	p.Reset()
+}
+
+// Reset works out the Facts afresh, and so forgets what has been skipped since.
+func (p *Page) Reset() {
 	if p.names == nil {
 		p.names = &nameReader{seed: maphash.MakeSeed()}
 		p.TabOf, p.controlled = map[dom.ID]dom.ID{}, map[string]bool{}
@@ -101,6 +107,7 @@ func (p *Page) read(from, to dom.ID) {
 		if fact.Tag = p.Tag(n); fact.Tag == dom.Text {
 			continue
 		}
+		p.Work.Spend(8)
 		var a attributes
 		p.readAttributes(n, &a)
 		p.assignRole(n, &a)
@@ -113,6 +120,7 @@ func (p *Page) read(from, to dom.ID) {
 // attributes is what an element's attributes say about how it shows.
 type attributes struct {
 	role, id   string
+	marks      mark
 	ariaHidden bool
 	expands    bool
 	style
@@ -124,7 +132,8 @@ func (p *Page) readAttributes(n dom.ID, a *attributes) {
 		switch value := p.RawValue(attr); attr.Key {
 		case dom.AttrClass:
 			m := p.names.read(value)
-			fact.Topics, fact.marks, fact.Class = fact.Topics|m.topics, m.marks, m.hash
+			fact.Topics, fact.Class = fact.Topics|m.topics, m.hash
+			a.marks, fact.spoken = m.marks, m.marks&screenReaderMark != 0
 		case dom.AttrID:
 			if a.id = value; fact.Tag == dom.Div || fact.Tag == dom.Ul || fact.Tag == dom.Section {
 				if topics := p.names.read(value).topics; topics != 0 && !p.isTitledSection(n) {
@@ -177,7 +186,3 @@ func (p *Page) isTitledSection(n dom.ID) bool {
 	}
 	return p.Tag(first).IsHeading()
 }
-
-// OutputBudget is the size past which a rendition of the page should stop
-// adding to its text. A short href can stand for a long URL, many times over.
-func (p *Page) OutputBudget() int { return 4*p.Size() + 1<<20 }

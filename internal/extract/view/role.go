@@ -17,8 +17,8 @@ var topicOfTag = [256]Topic{
 func (p *Page) assignRole(n dom.ID, a *attributes) {
 	fact := &p.Facts[n]
 	fact.Topics |= topicOfTag[fact.Tag]
-	if fact.marks != 0 {
-		fact.Role = p.roleOfClass(n)
+	if a.marks != 0 {
+		fact.Role = p.roleOfClass(n, a.marks)
 	}
 	switch {
 	case n < p.codeEnd:
@@ -29,7 +29,7 @@ func (p *Page) assignRole(n dom.ID, a *attributes) {
 		fact.Role = CodeBlock
 	}
 	if a.role != "" {
-		p.applyARIA(n, a.role)
+		p.applyARIA(n, a)
 	}
 	switch fact.Tag {
 	case dom.HTML, dom.Body:
@@ -57,7 +57,7 @@ func (p *Page) assignRole(n dom.ID, a *attributes) {
 			fact.Role = Tab
 		}
 	case dom.A:
-		if p.isNoteRef(n) {
+		if p.isNoteRef(n, a.marks) {
 			fact.Role = NoteRef
 		}
 	}
@@ -73,8 +73,8 @@ func (p *Page) assignRole(n dom.ID, a *attributes) {
 	}
 }
 
-func (p *Page) roleOfClass(n dom.ID) Role {
-	tag, marks := p.Tag(n), p.Facts[n].marks
+func (p *Page) roleOfClass(n dom.ID, marks mark) Role {
+	tag := p.Tag(n)
 	switch {
 	case n < p.codeEnd:
 		if marks&lineMark != 0 {
@@ -103,14 +103,14 @@ func (p *Page) roleOfClass(n dom.ID) Role {
 	return Plain
 }
 
-func (p *Page) applyARIA(n dom.ID, role string) {
+func (p *Page) applyARIA(n dom.ID, a *attributes) {
 	fact := &p.Facts[n]
 	actAs := func(tag dom.Tag) {
 		if fact.Tag == dom.Div || fact.Tag == dom.Span || fact.Tag == dom.Custom {
 			fact.Tag = tag
 		}
 	}
-	switch role {
+	switch a.role {
 	case "navigation", "menu", "menubar", "search", "toolbar":
 		fact.Topics |= NavLandmark
 	case "banner":
@@ -138,9 +138,9 @@ func (p *Page) applyARIA(n dom.ID, role string) {
 	case "tabpanel":
 		fact.Role = Panel
 	case "doc-noteref":
-		fact.marks |= noteRefMark
+		a.marks |= noteRefMark
 	case "doc-backlink":
-		fact.marks |= ornamentMark
+		a.marks |= ornamentMark
 	case "heading":
 		level := dom.Tag(2)
 		if given := p.Attr(n, dom.AttrAriaLevel); len(given) == 1 && given[0]-'1' < 6 {
@@ -193,9 +193,9 @@ func (p *Page) holdsFormula(n dom.ID) bool {
 	return false
 }
 
-func (p *Page) isNoteRef(n dom.ID) bool {
+func (p *Page) isNoteRef(n dom.ID, marks mark) bool {
 	raised := p.Tag(p.Parent(n)) == dom.Sup || n+1 < p.End(n) && p.Tag(n+1) == dom.Sup
-	return (raised || p.Facts[n].marks&noteRefMark != 0) && strings.HasPrefix(p.Attr(n, dom.AttrHref), "#")
+	return (raised || marks&noteRefMark != 0) && strings.HasPrefix(p.Attr(n, dom.AttrHref), "#")
 }
 
 // markGutter reports whether a table sets code beside line numbers, and skips the first cell of those.
@@ -257,8 +257,19 @@ func (p *Page) pairWithTab(panel dom.ID) {
 			break
 		}
 	}
-	if tab := p.tabs[at]; !p.Contains(tab, panel) {
+	if tab := p.tabs[at]; !p.Contains(tab, panel) && !p.holdsNamedPanel(tab) {
 		p.TabOf[panel], p.Facts[tab].Skip = tab, true
 	}
 	p.tabs = append(p.tabs[:at], p.tabs[at+1:]...)
+}
+
+// holdsNamedPanel reports whether writing a tab would write another tab, and so on without a limit on depth.
+func (p *Page) holdsNamedPanel(tab dom.ID) bool {
+	p.Work.Spend(int(p.End(tab) - tab))
+	for n := tab; n < p.End(tab); n++ {
+		if p.Facts[n].Role == Panel && p.TabOf[n] != 0 {
+			return true
+		}
+	}
+	return false
 }

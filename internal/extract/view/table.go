@@ -14,6 +14,7 @@ func (p *Page) IsDataTable(table dom.ID) bool {
 	var rows, columns, cells, text, blocks int
 	var headed, code, heavy bool
 	for n, cellEnd := table+1, table; n < p.End(table); n++ {
+		p.Work.Spend(1)
 		switch fact := &p.Facts[n]; {
 		case fact.Skip || fact.Role == Formula:
 			n = p.End(n) - 1
