@@ -3,18 +3,12 @@
 package temporal
 
 import (
-	"context"
 	"time"
 
-	"github.com/iancoleman/strcase"
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/jmoiron/sqlx"
 	"go.temporal.io/server/common/cluster"
 	"go.temporal.io/server/common/config"
 	dc "go.temporal.io/server/common/dynamicconfig"
 	"go.temporal.io/server/common/membership/static"
-	"go.temporal.io/server/common/persistence/sql/sqlplugin/postgresql"
 	"go.temporal.io/server/common/primitives"
 )
 
@@ -42,7 +36,7 @@ func staticHosts(at ports) map[primitives.ServiceName]static.Hosts {
 	return hosts
 }
 
-func staticConfig(database *pgx.ConnConfig, at ports) *config.Config {
+func staticConfig(stores map[string]config.DataStore, at ports) *config.Config {
 	services := map[string]config.Service{}
 	for name, port := range at.services() {
 		services[string(name)] = config.Service{RPC: config.RPC{GRPCPort: int(port), BindOnIP: loopback}}
@@ -55,10 +49,7 @@ func staticConfig(database *pgx.ConnConfig, at ports) *config.Config {
 			DefaultStore:     mainStore.schema,
 			VisibilityStore:  visibilityStore.schema,
 			NumHistoryShards: shards,
-			DataStores: map[string]config.DataStore{
-				mainStore.schema:       mainStore.dataStore(database),
-				visibilityStore.schema: visibilityStore.dataStore(database),
-			},
+			DataStores:       stores,
 		},
 		ClusterMetadata: &cluster.Config{
 			FailoverVersionIncrement: 10,
@@ -72,29 +63,6 @@ func staticConfig(database *pgx.ConnConfig, at ports) *config.Config {
 	}
 }
 
-// dataStore opens the pools itself, because Temporal's settings cannot express every connection string.
-func (s store) dataStore(database *pgx.ConnConfig) config.DataStore {
-	return config.DataStore{SQL: &config.SQL{
-		PluginName:   postgresql.PluginNamePGX,
-		DatabaseName: s.schema, // only a label, given Connect
-		Connect: func(*config.SQL) (*sqlx.DB, error) {
-			// Temporal's own driver sets up these two: durations as integers, and snake_case columns.
-			pool := stdlib.OpenDB(*database, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
-				conn.TypeMap().RegisterDefaultPgType(time.Duration(0), "int8")
-				conn.TypeMap().RegisterDefaultPgType(new(time.Duration), "int8")
-				_, err := conn.Exec(ctx, "SET search_path = "+s.schema)
-				return err
-			}))
-			pool.SetMaxOpenConns(s.connections)
-			pool.SetMaxIdleConns(s.connections)
-			pool.SetConnMaxIdleTime(time.Minute)
-			db := sqlx.NewDb(pool, "pgx")
-			db.MapperFunc(strcase.ToSnake)
-			return db, nil
-		},
-	}}
-}
-
 // dynamicConfig fits a server built for clusters to one small machine with one trusted client.
 func dynamicConfig() dc.Client {
 	const unthrottled = 100_000
@@ -106,7 +74,7 @@ func dynamicConfig() dc.Client {
 		dc.TransferProcessorMaxPollRPS.Key():         200,
 		dc.TimerProcessorMaxPollRPS.Key():            100,
 		dc.WorkflowIdReuseMinimalInterval.Key():      time.Duration(0),
-		dc.ShardIOConcurrency.Key():                  mainStore.connections - 2, // commits share a flush
+		dc.ShardIOConcurrency.Key():                  int(mainStore.connections) - 4, // commits share a flush
 
 		dc.FrontendRPS.Key():                                         unthrottled,
 		dc.FrontendMaxNamespaceRPSPerInstance.Key():                  unthrottled,

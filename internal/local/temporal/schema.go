@@ -26,11 +26,11 @@ type store struct {
 	schema      string
 	assets      string // where Temporal embeds its SQL
 	version     string
-	connections int // for each of Temporal's services
+	connections int32 // for all of Temporal's services together
 }
 
 var (
-	mainStore       = store{"temporal", "postgresql/v12/temporal", versions.Version, 8}
+	mainStore       = store{"temporal", "postgresql/v12/temporal", versions.Version, 10}
 	visibilityStore = store{"temporal_visibility", "postgresql/v12/visibility", versions.VisibilityVersion, 2}
 )
 
@@ -52,11 +52,26 @@ func prepareDatabase(ctx context.Context, database *pgx.ConnConfig) (release fun
 	for _, s := range []store{mainStore, visibilityStore} {
 		if err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return s.migrate(ctx, tx) }); err != nil {
 			release()
-			return nil, fmt.Errorf("set up schema %s (the database user must be able to create schemas and the btree_gin extension; "+
-				"otherwise set DROVER_TEMPORAL_ADDRESS): %w", s.schema, err)
+			return nil, fmt.Errorf("set up schema %s: %w%s", s.schema, err, advice(err))
 		}
 	}
 	return release, nil
+}
+
+// advice says what to do about a failure to set up a schema, if anything is known.
+func advice(err error) string {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return ""
+	}
+	const insufficientPrivilege, extensionNotAvailable, undefinedFile = "42501", "0A000", "58P01"
+	switch refusal.Code {
+	case insufficientPrivilege:
+		return "; let the database user create schemas and the btree_gin extension, or set DROVER_TEMPORAL_ADDRESS"
+	case extensionNotAvailable, undefinedFile:
+		return "; this Postgres lacks btree_gin: install its contrib package (such as `sudo dnf install postgresql-contrib`), or set DROVER_TEMPORAL_ADDRESS"
+	}
+	return ""
 }
 
 // reserve keeps a second embedded server off this database: the two would take the

@@ -5,6 +5,7 @@ package temporal
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -51,5 +52,20 @@ func TestAnUpgradeEndsWithTheColumnsOfAFreshStart(t *testing.T) {
 			}
 			return nil
 		}))
+	}
+}
+
+func TestAdviceFitsTheFailure(t *testing.T) {
+	conn := must(pgx.Connect(t.Context(), pgtest.URL(t)))(t)
+	defer conn.Close(t.Context())
+	for statement, want := range map[string]string{
+		`CREATE EXTENSION not_installed`:                         "contrib package",
+		`SET LOCAL ROLE pg_monitor; CREATE SCHEMA not_permitted`: "let the database user",
+		`SELECT 1 / 0`: "",
+	} {
+		_, err := conn.Exec(t.Context(), statement)
+		if got := advice(err); !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("%v: got %q, want %q", err, got, want)
+		}
 	}
 }

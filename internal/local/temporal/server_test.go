@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
@@ -174,6 +175,17 @@ func TestOneServer(t *testing.T) {
 		check(t, group.Wait())
 	})
 
+	t.Run("keeps to its documented connections", func(t *testing.T) {
+		conn := must(pgx.Connect(t.Context(), cfg.DatabaseURL))(t)
+		defer conn.Close(t.Context())
+		var open int
+		check(t, conn.QueryRow(t.Context(), `SELECT count(*) FROM pg_stat_activity
+			WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()`).Scan(&open))
+		if open > 13 {
+			t.Errorf("%d are open, want at most 13", open)
+		}
+	})
+
 	t.Run("runs schedules", func(t *testing.T) {
 		schedule := must(c.ScheduleClient().Create(t.Context(), client.ScheduleOptions{
 			ID:     "often",
@@ -245,11 +257,14 @@ func admitted(t *testing.T, address string, config *tls.Config) bool {
 
 func TestAPortLostAtTheLastMomentIsAnErrorNotAnExit(t *testing.T) {
 	cfg := newConfig(t)
-	database := must(pgx.ParseConfig(cfg.DatabaseURL))(t)
-	defer must(prepareDatabase(t.Context(), database))(t)()
+	database := must(pgxpool.ParseConfig(cfg.DatabaseURL))(t)
+	defer must(prepareDatabase(t.Context(), database.ConnConfig))(t)()
+	stores, closeStores, err := openStores(t.Context(), database)
+	check(t, err)
+	defer closeStores()
 	state := must(loadState(cfg.Dir))(t)
 	defer must(net.Listen("tcp", state.Ports.History.address()))(t).Close()
-	_, err := startServices(t.Context(), database, state.Ports, must(state.access().TLSConfig())(t), newLogger(cfg.Log))
+	_, err = startServices(t.Context(), stores, state.Ports, must(state.access().TLSConfig())(t), newLogger(cfg.Log))
 	if err == nil || !strings.Contains(err.Error(), state.Ports.History.address()) {
 		t.Errorf("got %v", err)
 	}
@@ -268,4 +283,15 @@ func BenchmarkWorkflowWithOneActivity(b *testing.B) {
 	for b.Loop() {
 		check(b, runDoubling(b.Context(), c, 1))
 	}
+}
+
+func BenchmarkManyWorkflowsAtOnce(b *testing.B) {
+	c := connect(b, start(b, newConfig(b)))
+	var group errgroup.Group
+	group.SetLimit(50)
+	b.ResetTimer()
+	for n := range b.N {
+		group.Go(func() error { return runDoubling(b.Context(), c, n) })
+	}
+	check(b, group.Wait())
 }

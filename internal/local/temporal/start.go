@@ -10,11 +10,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	commonpb "go.temporal.io/api/common/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/server/common/authorization"
+	"go.temporal.io/server/common/config"
 	"go.temporal.io/server/common/metrics"
 	server "go.temporal.io/server/temporal"
 	"google.golang.org/grpc"
@@ -52,15 +53,20 @@ func Start(ctx context.Context, cfg Config) (_ *Server, err error) {
 	ctx, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
 
-	database, err := pgx.ParseConfig(cfg.DatabaseURL)
+	database, err := pgxpool.ParseConfig(cfg.DatabaseURL)
 	if err != nil {
 		return nil, errors.New("the database URL is not a Postgres connection string") // its text may hold a password
 	}
-	release, err := prepareDatabase(ctx, database)
+	release, err := prepareDatabase(ctx, database.ConnConfig)
 	if err != nil {
 		return nil, err
 	}
 	undo = append(undo, release)
+	stores, closeStores, err := openStores(ctx, database)
+	if err != nil {
+		return nil, err
+	}
+	undo = append(undo, closeStores)
 
 	state, err := loadState(cfg.Dir)
 	if err != nil {
@@ -72,7 +78,7 @@ func Start(ctx context.Context, cfg Config) (_ *Server, err error) {
 		return nil, err
 	}
 	log := newLogger(cfg.Log)
-	stopServices, err := startServices(ctx, database, state.Ports, clientTLS, log)
+	stopServices, err := startServices(ctx, stores, state.Ports, clientTLS, log)
 	if err != nil {
 		return nil, err
 	}
@@ -106,12 +112,12 @@ func Start(ctx context.Context, cfg Config) (_ *Server, err error) {
 }
 
 // startServices runs Temporal's own start aside, because that takes no context and reports some failures only through the logger.
-func startServices(ctx context.Context, database *pgx.ConnConfig, at ports, clientTLS *tls.Config, log *logger) (stop func(), err error) {
+func startServices(ctx context.Context, stores map[string]config.DataStore, at ports, clientTLS *tls.Config, log *logger) (stop func(), err error) {
 	started, stopping, stopped := make(chan error, 1), make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
 		services, err := server.NewServer(
-			server.WithConfig(staticConfig(database, at)),
+			server.WithConfig(staticConfig(stores, at)),
 			server.ForServices(server.DefaultServices),
 			server.WithStaticHosts(staticHosts(at)),
 			server.WithDynamicConfigClient(dynamicConfig()),
