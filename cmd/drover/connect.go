@@ -79,7 +79,7 @@ func (c *connection) open(ctx context.Context) (_ *client.Client, err error) {
 	}
 	info, err := home.Server()
 	if info == nil && err == nil && !c.stayDown {
-		info, err = home.Ensure(ctx, func() { fmt.Fprintf(c.app.stderr, "Starting the local server in %s; `drover down` ends it.\n", home) })
+		info, err = c.app.ensureServer(ctx, home)
 	}
 	if err != nil {
 		return nil, err
@@ -91,6 +91,18 @@ func (c *connection) open(ctx context.Context) (_ *client.Client, err error) {
 		c.client, c.pid = client.New(info.APIURL, cmp.Or(os.Getenv("DROVER_TOKEN"), info.Token())), info.PID
 	}
 	return c.client, nil
+}
+
+// ensureServer returns the home's server, and says what it waits for if that must start.
+func (a *app) ensureServer(ctx context.Context, home daemon.Home) (*daemon.Info, error) {
+	return home.Ensure(ctx, func(step daemon.Step) {
+		switch step {
+		case daemon.Starting:
+			fmt.Fprintf(a.stderr, "Starting the local server in %s; `drover down` ends it.\n", home)
+		case daemon.Downloading:
+			fmt.Fprintln(a.stderr, "Downloading Postgres, as none that fits is installed. This happens once, and can take a few minutes.")
+		}
+	})
 }
 
 // compare says so if the running server is not the one that the caller asks for.

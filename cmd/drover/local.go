@@ -94,7 +94,7 @@ func (a *app) down() *cobra.Command {
 
 // stopOrphanedPostgres ends the Postgres that a killed server left running.
 func stopOrphanedPostgres(ctx context.Context, home daemon.Home) error {
-	if !postgres.Running(home.Path("postgres")) {
+	if !postgres.Running(home.PostgresDir()) {
 		return nil
 	}
 	lock, err := home.Lock(ctx)
@@ -104,7 +104,7 @@ func stopOrphanedPostgres(ctx context.Context, home daemon.Home) error {
 		return err
 	}
 	defer lock.Release()
-	server, err := postgres.Start(ctx, home.Path("postgres"), slog.New(slog.DiscardHandler))
+	server, err := postgres.Start(ctx, home.PostgresDir(), slog.New(slog.DiscardHandler))
 	if err != nil {
 		return err
 	}
@@ -182,7 +182,7 @@ func (a *app) migrate() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			info, err := home.Ensure(ctx, func() {})
+			info, err := a.ensureServer(ctx, home)
 			if err != nil {
 				return err
 			}

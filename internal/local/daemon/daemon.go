@@ -9,12 +9,14 @@ import (
 	"os/exec"
 	"runtime"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/drover/drover/internal/child"
+	"github.com/drover/drover/internal/local/postgres"
 )
 
 const (
@@ -30,14 +32,28 @@ const (
 	ErrorPrefix = "drover: "
 )
 
+// Step is a part of a server's start that a person may wait for.
+type Step int
+
+// The steps that Ensure reports, each at most once.
+const (
+	Starting Step = iota
+	Downloading
+)
+
 // Await returns the home's server once it is ready, or nil if there is none.
-func (h Home) Await(ctx context.Context) (*Info, error) {
+func (h Home) Await(ctx context.Context) (*Info, error) { return h.await(ctx, func() {}) }
+
+func (h Home) await(ctx context.Context, downloading func()) (*Info, error) {
 	for deadline := time.Now().Add(startLimit); time.Now().Before(deadline); {
 		if info, err := h.Server(); info != nil || err != nil {
 			return info, err
 		}
 		if held, err := h.held(); !held {
 			return nil, err
+		}
+		if postgres.Downloading(h.PostgresDir()) {
+			downloading()
 		}
 		if err := sleep(ctx); err != nil {
 			return nil, err
@@ -57,7 +73,7 @@ func sleep(ctx context.Context) error {
 
 // Ensure returns the home's server, and starts one in the background if none
 // runs. Clients that come together take turns, so they get the same one.
-func (h Home) Ensure(ctx context.Context, starting func()) (*Info, error) {
+func (h Home) Ensure(ctx context.Context, report func(Step)) (*Info, error) {
 	if info, err := h.Server(); info != nil || err != nil {
 		return info, err
 	}
@@ -69,14 +85,15 @@ func (h Home) Ensure(ctx context.Context, starting func()) (*Info, error) {
 		return nil, fmt.Errorf("%w; set DROVER_HOME to a folder that you can write", err)
 	}
 	defer turn.Close()
-	if info, err := h.Await(ctx); info != nil || err != nil {
+	downloading := sync.OnceFunc(func() { report(Downloading) })
+	if info, err := h.await(ctx, downloading); info != nil || err != nil {
 		return info, err
 	}
-	starting()
-	return h.spawn(ctx)
+	report(Starting)
+	return h.spawn(ctx, downloading)
 }
 
-func (h Home) spawn(ctx context.Context) (*Info, error) {
+func (h Home) spawn(ctx context.Context, downloading func()) (*Info, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -104,7 +121,7 @@ func (h Home) spawn(ctx context.Context) (*Info, error) {
 	for {
 		// Even if ours has exited, a `drover serve` may have won the home.
 		gone := len(exited) > 0
-		if info, err := h.Await(ctx); info != nil || err != nil {
+		if info, err := h.await(ctx, downloading); info != nil || err != nil {
 			return info, err
 		}
 		if gone {

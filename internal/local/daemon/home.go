@@ -16,6 +16,7 @@ import (
 
 	"github.com/drover/drover/internal/config"
 	"github.com/drover/drover/internal/local/access"
+	"github.com/drover/drover/internal/local/disk"
 )
 
 // Home is the folder of one installation.
@@ -53,6 +54,7 @@ func (h Home) Path(name string) string { return filepath.Join(string(h), name) }
 // Create makes the home if it is missing. Others may pass through it only under
 // root, for Postgres to reach its own folder. Every file in it is private.
 func (h Home) Create() error {
+	h.makeRoom()
 	mode := os.FileMode(0o700)
 	if os.Geteuid() == 0 {
 		mode = 0o711
@@ -67,8 +69,18 @@ func (h Home) Create() error {
 	return nil
 }
 
+// PostgresDir is the folder of the embedded Postgres.
+func (h Home) PostgresDir() string { return h.Path("postgres") }
+
+// Reserve is the space that the embedded Postgres keeps for a full disk.
+func (h Home) Reserve() disk.Reserve { return disk.ReserveIn(h.PostgresDir()) }
+
+// makeRoom lets the home's own files be written on a full disk.
+func (h Home) makeRoom() { _ = h.Reserve().ReleaseLittle() } // there may be none, and the write then says what is wrong
+
 // write replaces a private file, whole or not at all.
 func (h Home) write(name string, data []byte) error {
+	h.makeRoom()
 	file, err := os.CreateTemp(string(h), name+".*")
 	if err == nil {
 		defer os.Remove(file.Name())

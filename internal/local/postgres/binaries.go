@@ -1,29 +1,18 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strconv"
-	"time"
-
-	embedded "github.com/fergusstrange/embedded-postgres/v2"
 )
 
-const (
-	oldestMajor = 15
-	// downloadedMajor is fetched when there is neither data nor an installation.
-	downloadedMajor = 17
-)
+const oldestMajor = 15
 
 var versionPattern = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
 
@@ -39,7 +28,7 @@ type source struct {
 func systemSource() source {
 	dirs := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
 	for _, pattern := range []string{
-		"/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/usr/libexec/postgresql*", "/usr/local/pgsql/bin",
+		"/usr/lib/postgresql/*/bin", "/usr/lib/postgresql[0-9]*/bin", "/usr/pgsql-*/bin", "/usr/libexec/postgresql*", "/usr/local/pgsql/bin",
 		"/opt/homebrew/opt/postgresql*/bin", "/usr/local/opt/postgresql*/bin", "/home/linuxbrew/.linuxbrew/opt/postgresql*/bin",
 		"/Applications/Postgres.app/Contents/Versions/*/bin", `C:\Program Files\PostgreSQL\*\bin`,
 	} {
@@ -52,10 +41,17 @@ func systemSource() source {
 
 // findBinaries returns a folder of programs that can open data of the given major version.
 func (s *Server) findBinaries(ctx context.Context, major int) (string, error) {
-	for _, dir := range s.source.binDirs {
-		if found, err := installedVersion(ctx, dir); err == nil && found >= oldestMajor && (major == noData || found == major) {
+	defer os.Remove(filepath.Join(s.dir, downloadingName)) // also one that a killed server left
+	withoutContrib := ""
+	for _, dir := range slices.Concat(s.source.binDirs, s.cachedDirs()) {
+		found, err := installedVersion(ctx, dir)
+		if err != nil || found < oldestMajor || major != noData && found != major {
+			continue
+		}
+		if !lacksContrib(dir, found) {
 			return dir, nil
 		}
+		withoutContrib = cmp.Or(withoutContrib, dir)
 	}
 	if ctx.Err() != nil {
 		return "", context.Cause(ctx)
@@ -64,12 +60,38 @@ func (s *Server) findBinaries(ctx context.Context, major int) (string, error) {
 	if err == nil {
 		return dir, nil
 	}
+	if withoutContrib != "" {
+		// Only the embedded Temporal needs contrib, and it says how to get it.
+		s.log.Warn("the installed Postgres lacks contrib, and downloading another failed", "programs", withoutContrib, "error", err)
+		return withoutContrib, nil
+	}
 	missing := fmt.Sprintf("Postgres %d or newer is not installed", oldestMajor)
 	if major != noData {
 		missing = fmt.Sprintf("the data was written by Postgres %d, which is not installed", major)
 	}
-	return "", fmt.Errorf("%s. Install it (%s), or set DROVER_DATABASE_URL to a Postgres of your own. Downloading it failed: %w",
-		missing, installHint(major), err)
+	return "", fmt.Errorf("%s. Install it (`%s`), or set DROVER_DATABASE_URL to a Postgres of your own. Downloading it failed: %w",
+		missing, thisSystem().installCommand(major), err)
+}
+
+// lacksContrib reports whether an installation is known to lack btree_gin. pg_config could
+// name the folder of extensions, but is often in a package that is not installed.
+func lacksContrib(binDir string, major int) bool {
+	program, err := filepath.EvalSymlinks(filepath.Join(binDir, "postgres"))
+	if err != nil {
+		return false
+	}
+	for _, share := range []string{
+		"../share", "../share/pgsql", "../share/postgresql", fmt.Sprintf("../share/postgresql@%d", major),
+		fmt.Sprintf("../../share/postgresql%d", major), fmt.Sprintf("../../../share/postgresql%d", major),
+		fmt.Sprintf("../../../../share/postgresql/%d", major),
+	} {
+		extensions := filepath.Join(filepath.Dir(program), share, "extension")
+		if _, err := os.Stat(filepath.Join(extensions, "plpgsql.control")); err == nil {
+			_, err := os.Stat(filepath.Join(extensions, "btree_gin.control"))
+			return err != nil
+		}
+	}
+	return false
 }
 
 // installedVersion asks as the user who would run the server, and so passes over programs out of that user's reach.
@@ -87,82 +109,4 @@ func installedVersion(ctx context.Context, dir string) (int, error) {
 		return 0, failure("postgres --version", err, string(output))
 	}
 	return strconv.Atoi(string(match[1]))
-}
-
-// download fetches a build whose checksum the library pins, unless it is already in the folder.
-func (s *Server) download(ctx context.Context, major int) (string, error) {
-	if major == noData {
-		major = downloadedMajor
-	}
-	version, known := map[int]embedded.PostgresVersion{15: embedded.V15, 16: embedded.V16, 17: embedded.V17, 18: embedded.V18}[major]
-	if !known {
-		return "", fmt.Errorf("no build of Postgres %d is known", major)
-	}
-	cache := filepath.Join(s.dir, "programs")
-	if _, err := os.Stat(cache); errors.Is(err, fs.ErrNotExist) {
-		s.log.Info("downloading Postgres, which is not installed", "version", string(version))
-	}
-	provider := embedded.DownloadProvider{CacheDir: cache, BaseURL: s.source.mirror, Client: downloadClient()}
-	installation, err := provider.Acquire(ctx, embedded.BinaryRequest{Version: version, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH})
-	if err != nil {
-		return "", err
-	}
-	// The lease guards a shared cache against cleaning, and this one is not shared.
-	if err := errors.Join(installation.Release(), makeReadable(cache)); err != nil {
-		return "", err
-	}
-	dir := filepath.Join(installation.Dir, "bin")
-	if closed := closedAncestor(dir); closed != "" {
-		return "", closedError(closed)
-	}
-	_, err = installedVersion(ctx, dir)
-	return dir, err
-}
-
-// downloadClient gives up soon on a network that drops packets, so that the install hint is seen.
-func downloadClient() *http.Client {
-	const patience = 10 * time.Second
-	return &http.Client{Timeout: 10 * time.Minute, Transport: &http.Transport{
-		Proxy:                 http.ProxyFromEnvironment,
-		DialContext:           (&net.Dialer{Timeout: patience}).DialContext,
-		TLSHandshakeTimeout:   patience,
-		ResponseHeaderTimeout: patience,
-		DisableKeepAlives:     true,
-	}}
-}
-
-// makeReadable lets the unprivileged user run what root unpacked for itself alone.
-func makeReadable(dir string) error {
-	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.Type() == fs.ModeSymlink {
-			return err
-		}
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
-		owner := info.Mode().Perm() & 0o500
-		return os.Chmod(path, info.Mode().Perm()|owner>>3|owner>>6)
-	})
-}
-
-func closedError(dir string) error {
-	return fmt.Errorf("under root, Postgres runs as an unprivileged user, who cannot pass through %s: "+
-		"run `chmod o+x %q`, or set DROVER_HOME to a folder such as /var/lib/drover", dir, dir)
-}
-
-func installHint(major int) string {
-	suffix := ""
-	if major == noData {
-		major = downloadedMajor
-	} else {
-		suffix = "-" + strconv.Itoa(major)
-	}
-	switch runtime.GOOS {
-	case "darwin":
-		return fmt.Sprintf("`brew install postgresql@%d`", major)
-	case "windows":
-		return fmt.Sprintf("`winget install PostgreSQL.PostgreSQL.%d`", major)
-	}
-	return "`sudo apt-get install postgresql" + suffix + "`, or `sudo dnf install postgresql-server postgresql-contrib`"
 }

@@ -40,6 +40,7 @@ var errInUse = errors.New("another Postgres process holds the data")
 
 // bringUp returns once a Postgres answers on the socket, whether an earlier one or a new one.
 func (s *Server) bringUp(ctx context.Context) error {
+	s.makeRoom()
 	// Before any connection: a socket in someone else's folder would be someone else's Postgres.
 	if err := makeSocketDir(s.socketDir); err != nil {
 		return err
@@ -56,6 +57,13 @@ func (s *Server) bringUp(ctx context.Context) error {
 		switch err := s.ping(ctx); {
 		case err == nil:
 			return s.adopt()
+		case sqlState(err) != "" && s.needsRestart(err):
+			// It answers, so the pid file is its own.
+			s.log.Warn("the Postgres that was left running refuses connections; ending it", "error", err)
+			if err := s.endRecorded(); err != nil {
+				return err
+			}
+			heard = time.Now()
 		case sqlState(err) == cannotConnectNow:
 			heard = time.Now()
 		case sqlState(err) != "":
@@ -88,6 +96,16 @@ func (s *Server) adopt() (err error) {
 		return err
 	}
 	return writer.Close()
+}
+
+func (s *Server) endRecorded() error {
+	pid, err := s.recordedPID()
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // it has just ended
+	} else if err != nil {
+		return err
+	}
+	return s.shutDown(pid)
 }
 
 func (s *Server) pidFile() string { return filepath.Join(s.dir, dataName, "postmaster.pid") }

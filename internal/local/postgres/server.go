@@ -29,13 +29,11 @@ const (
 	port       = "5432"
 	socketName = ".s.PGSQL." + port
 
-	watchInterval = 500 * time.Millisecond
-	retryInterval = 2 * time.Second
 	// stopPatience is how long the last checkpoint may take. Without it, the next start replays the log.
 	stopPatience = 20 * time.Second
 )
 
-// Server is a running Postgres, which is started again whenever it dies.
+// Server is a running Postgres, which is started again whenever it dies or keeps refusing connections.
 type Server struct {
 	dir        string
 	socketDir  string
@@ -122,20 +120,6 @@ func (s *Server) CreateDatabase(ctx context.Context, name string) error {
 
 // Stop ends all sessions, shuts Postgres down and waits for it. It may be called again.
 func (s *Server) Stop() error { return s.stop() }
-
-func (s *Server) supervise(ctx context.Context) {
-	for pause(ctx, watchInterval) == nil {
-		if child.Alive(s.pid) {
-			continue
-		}
-		s.log.Warn("Postgres ended; starting it again", "pid", s.pid)
-		s.pid = 0
-		if err := s.bringUp(ctx); err != nil && ctx.Err() == nil {
-			s.log.Error("Postgres did not start", "error", err)
-			_ = pause(ctx, retryInterval)
-		}
-	}
-}
 
 func (s *Server) shutDown(pid int) error {
 	for _, mode := range []shutdownMode{fastShutdown, immediateShutdown} {

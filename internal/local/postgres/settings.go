@@ -2,15 +2,28 @@ package postgres
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/drover/drover/internal/local/disk"
 )
 
 // bufferMiB is an eighth of the memory, up to what holds the index of ten million URLs.
 func bufferMiB() uint64 {
 	memory, _ := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)() // unknown is 0
 	return min(max(memory>>20/8, 128), 1024)
+}
+
+// walMiB keeps the log from taking more than a sixteenth of a small disk.
+func walMiB(dir string) int64 {
+	const least, most = 48, 2048
+	space, err := disk.Measure(dir)
+	if err != nil {
+		return most
+	}
+	return min(max(space.Total>>20/16, least), most)
 }
 
 // settings are passed at each start, not stored with the data, so that a new version's take effect.
@@ -29,7 +42,7 @@ func (s *Server) settings(socketDir string) []string {
 		// that their pages are seldom logged whole.
 		fmt.Sprintf("shared_buffers=%dMB", bufferMiB()),
 		"wal_buffers=16MB",
-		"max_wal_size=2GB",
+		fmt.Sprintf("max_wal_size=%dMB", walMiB(s.dir)),
 		"checkpoint_timeout=15min",
 		"work_mem=16MB",
 		"maintenance_work_mem=128MB",
@@ -53,6 +66,11 @@ func (s *Server) settings(socketDir string) []string {
 		"log_checkpoints=off",
 		"log_line_prefix=",
 		"timezone=UTC",
+	}
+	if runtime.GOOS != "windows" {
+		// The default lies in /dev/shm, which systemd clears when the user logs out (RemoveIPC). The rest
+		// survives that: Linux's semaphores have no name, and the SysV segment lasts while it is attached.
+		settings = append(settings, "dynamic_shared_memory_type=mmap")
 	}
 	if s.disposable {
 		settings = append(settings, "fsync=off", "full_page_writes=off")
