@@ -39,7 +39,8 @@ type diskProbe struct {
 // Only a write can tell, since Postgres may be on another machine.
 func (s *Store) DiskFull(ctx context.Context) bool {
 	s.disk.due.Do(func() {
-		_, err := s.pool.Exec(ctx, `CREATE TEMPORARY TABLE room ON COMMIT DROP AS SELECT repeat('x', 1000) FROM generate_series(1, 1000)`)
+		_, err := s.pool.Exec(ctx, `SELECT require_room();
+			CREATE TEMPORARY TABLE room ON COMMIT DROP AS SELECT repeat('x', 1000) FROM generate_series(1, 1000)`)
 		s.disk.full.Store(IsFull(err))
 	})
 	return s.disk.full.Load()

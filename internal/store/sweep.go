@@ -11,10 +11,16 @@ import (
 	"github.com/drover/drover/internal/crawl"
 )
 
-const sweepBatch = 1000
+const (
+	sweepBatch = 1000
+	// shortSweepBatch keeps one transaction's log within the room of a nearly full disk.
+	shortSweepBatch = 50
+	expireBatch     = 200
+)
 
 // Delete ends a crawl and hides it from every caller. Sweep frees its space.
 func (s *Store) Delete(ctx context.Context, id uuid.UUID) error {
+	s.MakeRoom(ctx)
 	_, err := changeCrawl(ctx, s.pool, id, func(c *change) error {
 		if c.State == crawl.Running {
 			if err := c.end(ctx, crawl.Request); err != nil {
@@ -29,13 +35,28 @@ func (s *Store) Delete(ctx context.Context, id uuid.UUID) error {
 
 // Expire deletes crawls that ended more than age ago. Of a scheduled series it
 // keeps the crawl that holds the schedule, and the newest, which is refreshed next.
+// A crawl that is locked is left for the next time.
 func (s *Store) Expire(ctx context.Context, age time.Duration) error {
-	_, err := s.pool.Exec(ctx, `
-		UPDATE crawls c SET deleted = true, idempotency_key = NULL, secrets = NULL
-		WHERE ended_at < now() - $1::interval AND NOT deleted AND every = ''
-			AND (NOT EXISTS (SELECT FROM crawls WHERE series_id = c.series_id AND every <> '' AND NOT deleted)
-				OR EXISTS (SELECT FROM crawls WHERE series_id = c.series_id AND id > c.id AND NOT deleted))`, age)
-	return err
+	for {
+		expired, err := s.expireSome(ctx, age)
+		// Only now, as the reserve is not to be spent when nothing expires.
+		if IsFull(err) && s.MakeRoom(ctx) {
+			expired, err = s.expireSome(ctx, age)
+		}
+		if err != nil || expired < expireBatch {
+			return err
+		}
+	}
+}
+
+func (s *Store) expireSome(ctx context.Context, age time.Duration) (int64, error) {
+	tag, err := s.pool.Exec(ctx, `
+		UPDATE crawls SET deleted = true, idempotency_key = NULL, secrets = NULL WHERE id = ANY(ARRAY(
+			SELECT id FROM crawls c WHERE ended_at < now() - $1::interval AND NOT deleted AND every = ''
+				AND (NOT EXISTS (SELECT FROM crawls WHERE series_id = c.series_id AND every <> '' AND NOT deleted)
+					OR EXISTS (SELECT FROM crawls WHERE series_id = c.series_id AND id > c.id AND NOT deleted))
+			ORDER BY ended_at LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED))`, age, expireBatch)
+	return tag.RowsAffected(), err
 }
 
 // Sweep frees the space of deleted crawls, in short transactions, until none is left.
@@ -50,9 +71,16 @@ func (s *Store) Sweep(ctx context.Context) error {
 		// Each batch starts where the last ended, not among its dead rows.
 		var at sweepPosition
 		for !at.done {
-			if err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return at.sweep(ctx, tx, id) }); err != nil {
+			size := sweepBatch
+			if s.MakeRoom(ctx) {
+				size = shortSweepBatch
+			}
+			if err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return at.sweep(ctx, tx, id, size) }); err != nil {
 				return err
 			}
+		}
+		if guard := s.guard.Load(); guard != nil {
+			guard.noteSwept()
 		}
 	}
 }
@@ -64,14 +92,14 @@ type sweepPosition struct {
 }
 
 // sweep deletes one batch of a crawl: its pages, else its URLs, else itself.
-func (at *sweepPosition) sweep(ctx context.Context, tx pgx.Tx, id int64) error {
+func (at *sweepPosition) sweep(ctx context.Context, tx pgx.Tx, id int64, size int) error {
 	// Sweeps in several processes take turns.
 	if _, err := tx.Exec(ctx, `SELECT FROM crawls WHERE id = $1 FOR NO KEY UPDATE`, id); err != nil {
 		return err
 	}
 	rows, err := collect(ctx, tx, pgx.RowToStructByPos[Row], `
 		DELETE FROM pages WHERE ctid = ANY(ARRAY(SELECT ctid FROM pages WHERE crawl_id = $1 AND seq > $2 ORDER BY seq LIMIT $3))
-		RETURNING seq, record`, id, at.seq, sweepBatch)
+		RETURNING seq, record`, id, at.seq, size)
 	if err != nil {
 		return err
 	}
@@ -86,7 +114,7 @@ func (at *sweepPosition) sweep(ctx context.Context, tx pgx.Tx, id int64) error {
 	err = tx.QueryRow(ctx, `
 		WITH gone AS (DELETE FROM urls WHERE ctid = ANY(ARRAY(
 			SELECT ctid FROM urls WHERE crawl_id = $1 AND key >= $2 ORDER BY key LIMIT $3)) RETURNING key)
-		SELECT key FROM gone ORDER BY key DESC LIMIT 1`, id, at.key, 10*sweepBatch).Scan(&at.key)
+		SELECT key FROM gone ORDER BY key DESC LIMIT 1`, id, at.key, 10*size).Scan(&at.key)
 	if at.done = errors.Is(err, pgx.ErrNoRows); at.done {
 		_, err = tx.Exec(ctx, `DELETE FROM crawls WHERE id = $1`, id)
 	}

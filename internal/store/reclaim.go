@@ -1,0 +1,158 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const (
+	// reclaimSpare is where moving rows ends. What room is left inside the files is used before they grow.
+	reclaimSpare = 64 << 20
+	// moveBytes is about how much of a table one transaction moves.
+	moveBytes = 2 << 20
+	// reclaimRetry is the pause after a failure, such as a restart of Postgres.
+	reclaimRetry = 5 * time.Second
+
+	// The delay holds a vacuum to about 40 MB of log a second, which checkpoints keep up with.
+	// A replica's writes fire no triggers: a moved row is not a new one.
+	reclaimSettings = `SET vacuum_cost_delay = 2; SET session_replication_role = replica; SET lock_timeout = '10s'; SET jit = off`
+)
+
+// largeTables are in the order of their usual size.
+var largeTables = []string{"search_spans", "blobs", "pages", "urls"}
+
+var errNoRoomBefore = errors.New("the table has no room before its end")
+
+func (g *diskGuard) noteSwept() {
+	select {
+	case g.swept <- struct{}{}:
+	default:
+	}
+}
+
+// reclaimAfterSweeps leaves a disk that has room to autovacuum.
+func (g *diskGuard) reclaimAfterSweeps(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-g.swept:
+		}
+		if !g.MakeRoom(ctx) {
+			continue
+		}
+		g.reclaiming.Store(true)
+		err := g.reclaim(ctx)
+		g.reclaiming.Store(false)
+		if err != nil && ctx.Err() == nil {
+			g.log.Warn("the space of deleted crawls was not freed, and will be tried again", "error", err)
+			sleep(ctx, reclaimRetry)
+			g.noteSwept()
+		}
+	}
+}
+
+// reclaim gives the space of deleted crawls back to the file system. VACUUM cuts off only
+// a file's empty end, and VACUUM FULL needs room for a copy, so rows are moved off the end.
+func (g *diskGuard) reclaim(ctx context.Context) error {
+	if err := g.Sweep(ctx); err != nil {
+		return fmt.Errorf("sweep: %w", err)
+	}
+	if err := g.finishIndexSweeps(ctx); err != nil {
+		return fmt.Errorf("sweep the search index: %w", err)
+	}
+	// What was swept up to here is covered.
+	select {
+	case <-g.swept:
+	default:
+	}
+	conn, err := pgx.ConnectConfig(ctx, g.pool.Config().ConnConfig)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(context.WithoutCancel(ctx))
+	if _, err := conn.Exec(ctx, reclaimSettings); err != nil {
+		return err
+	}
+	if err := vacuum(ctx, conn, ""); err != nil { // Temporal's tables too
+		return err
+	}
+	for _, table := range largeTables {
+		spare, err := g.disk.Spare()
+		if err != nil || spare >= reclaimSpare {
+			return err
+		}
+		if err := g.shrink(ctx, conn, table, reclaimSpare-spare); err != nil {
+			return fmt.Errorf("shrink %s: %w", table, err)
+		}
+	}
+	return nil
+}
+
+// finishIndexSweeps does not leave them to the workers, as there may be none.
+func (g *diskGuard) finishIndexSweeps(ctx context.Context) error {
+	for {
+		var pending bool
+		if err := g.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM search_sweeps)`).Scan(&pending); err != nil || !pending {
+			return err
+		}
+		g.MakeRoom(ctx)
+		hadTurn, err := g.SweepIndex(ctx)
+		if err != nil {
+			return err
+		}
+		if !hadTurn {
+			sleep(ctx, diskCheckEvery)
+		}
+	}
+}
+
+func vacuum(ctx context.Context, conn *pgx.Conn, table string) error {
+	// Left to choose, it skips the indexes when few rows are dead, and then cannot cut those rows off.
+	if _, err := conn.Exec(ctx, `VACUUM (INDEX_CLEANUP ON, PARALLEL 0) `+table); err != nil {
+		return fmt.Errorf("vacuum: %w", err)
+	}
+	return nil
+}
+
+// shrink takes up to about wanted bytes off a table's files.
+func (g *diskGuard) shrink(ctx context.Context, conn *pgx.Conn, table string, wanted int64) error {
+	var blocks, bytes int64
+	err := conn.QueryRow(ctx, `SELECT pg_relation_size($1::text) / current_setting('block_size')::int, pg_table_size($1::text)`, table).Scan(&blocks, &bytes)
+	if err != nil || blocks == 0 {
+		return err
+	}
+	blockBytes := bytes / blocks // with the long values that lie apart
+	step := max(1, min(moveBytes/blockBytes, blocks/16))
+	for end := blocks; end > step && (blocks-end)*blockBytes < wanted; end -= step {
+		g.MakeRoom(ctx)
+		err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return moveRows(ctx, tx, table, end-step, end) })
+		if errors.Is(err, errNoRoomBefore) {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	return vacuum(ctx, conn, table)
+}
+
+// moveRows writes the rows of a range of blocks anew, which puts them in the first blocks that have room.
+func moveRows(ctx context.Context, tx pgx.Tx, table string, from, to int64) error {
+	// Readers go on, and see each row once. A writer would miss a row that moves under it.
+	if _, err := tx.Exec(ctx, `LOCK TABLE `+table+` IN EXCLUSIVE MODE`); err != nil {
+		return err
+	}
+	var stuck bool
+	err := tx.QueryRow(ctx, fmt.Sprintf(`
+		WITH taken AS (DELETE FROM %[1]s WHERE ctid >= '(%[2]d,0)' AND ctid < '(%[3]d,0)' RETURNING *),
+		put AS (INSERT INTO %[1]s OVERRIDING SYSTEM VALUE SELECT * FROM taken RETURNING ctid AS place)
+		SELECT count(*) > 0 FROM put WHERE place >= '(%[2]d,0)'`, table, from, to)).Scan(&stuck)
+	if err == nil && stuck {
+		return errNoRoomBefore
+	}
+	return err
+}
