@@ -4,6 +4,8 @@ metadata:
   name: drover-worker
 spec:
   replicas: 2
+  # A new version migrates only once the old pods are gone, so a rolling update would never end.
+  strategy: {type: Recreate}
   selector:
     matchLabels: {app.kubernetes.io/name: drover, app.kubernetes.io/component: worker}
   template:
