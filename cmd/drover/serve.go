@@ -16,6 +16,7 @@ import (
 	"github.com/drover/drover/internal/local/postgres"
 	"github.com/drover/drover/internal/local/temporal"
 	"github.com/drover/drover/internal/node"
+	"github.com/drover/drover/internal/store"
 )
 
 const databaseName = "drover"
@@ -102,6 +103,9 @@ func (a *app) runServer(ctx context.Context, given config.Given, work bool) erro
 		return err
 	}
 	defer stopDatabase()
+	if settings.DatabaseURL == "" {
+		cfg.Disk = home.Reserve()
+	}
 	if settings.TemporalAddress != "" {
 		if cfg.Temporal, err = settings.ExternalTemporal(); err != nil {
 			return err
@@ -134,9 +138,10 @@ func (a *app) runServer(ctx context.Context, given config.Given, work bool) erro
 // openDatabase returns the URL of the operator's Postgres, or starts the embedded one.
 func openDatabase(ctx context.Context, home daemon.Home, settings config.Settings, log *slog.Logger) (url string, stop func(), _ error) {
 	if settings.DatabaseURL != "" {
-		return settings.DatabaseURL, func() {}, nil
+		// Before the embedded Temporal, which would leave its lock in a pooler's shared session.
+		return settings.DatabaseURL, func() {}, store.CheckSessions(ctx, settings.DatabaseURL)
 	}
-	server, err := postgres.Start(ctx, home.Path("postgres"), log)
+	server, err := postgres.Start(ctx, home.PostgresDir(), log)
 	if err != nil {
 		return "", nil, err
 	}

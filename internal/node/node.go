@@ -48,7 +48,9 @@ type Config struct {
 	Settings    config.Settings
 	Version     string
 	DatabaseURL string
-	Temporal    access.Access
+	// Disk is the embedded Postgres's, and otherwise nil.
+	Disk     store.Disk
+	Temporal access.Access
 	// Serve makes it the server, whose fetch policy the workers must share. Work makes it a worker.
 	Serve, Work bool
 	// Listener, if set, gets the server's routes, or a worker's probes.

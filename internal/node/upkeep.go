@@ -37,6 +37,9 @@ func (n *Node) startUpkeep() {
 	every("checking on webhooks", store.PatrolInterval, nil, limited(n.webhooks.Patrol))
 	loops.Go(func() { n.store.Listen(ctx) })
 	loops.Go(func() { n.Service.Visitor.Pacer.Run(ctx) })
+	if n.Disk != nil {
+		loops.Go(func() { n.store.GuardDisk(ctx, n.Disk) })
+	}
 	if n.Serve {
 		interval := sweepEvery
 		if n.Settings.Retention > 0 {

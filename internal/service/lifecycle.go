@@ -36,6 +36,7 @@ func (t Tenant) delete(ctx context.Context, args api.CrawlArgs) (api.Deleted, er
 		return api.Deleted{}, err
 	}
 	if c.Every != "" {
+		t.Store.MakeRoom(ctx) // Temporal may write to the same disk
 		if err := t.Control.Unschedule(ctx, c); err != nil {
 			return api.Deleted{}, err
 		}

@@ -221,7 +221,7 @@ func (s *Service) explain(ctx context.Context, operation string, err error) *cra
 	return crawl.Errorf(crawl.Internal, "Drover failed; try again, and if it lasts, see the server's log")
 }
 
-const diskFull = "the database's disk is full; free some space"
+const diskFull = "the database's disk is full; delete a crawl or free some space"
 
 var errNoCrawl = crawl.Errorf(crawl.NotFound, "no such crawl; crawl_list shows yours")
 

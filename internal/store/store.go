@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"strings"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -46,6 +47,7 @@ type Store struct {
 	watchers            watchers
 	bulk                chan struct{}
 	disk                diskProbe
+	guard               atomic.Pointer[diskGuard]
 }
 
 // Open connects to the database at url, which Migrate has prepared.
@@ -87,11 +89,11 @@ func Migrate(ctx context.Context, url string) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+	if err := CheckSessions(ctx, url); err != nil {
+		return 0, err
+	}
 	db := stdlib.OpenDB(*config.ConnConfig)
 	defer db.Close()
-	if err := db.PingContext(ctx); err != nil {
-		return 0, fmt.Errorf("database: %w; check DROVER_DATABASE_URL and that Postgres is running", err)
-	}
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
 	if err != nil {
 		return 0, err
@@ -103,6 +105,9 @@ func Migrate(ctx context.Context, url string) (int64, error) {
 	}
 	// Up would first create its version table outside the lock, in a race.
 	if _, err := migrations.Status(ctx); err != nil {
+		return 0, fmt.Errorf("migrate: %w", err)
+	}
+	if err := awaitOlderProcesses(ctx, db, migrations, olderPatience); err != nil {
 		return 0, fmt.Errorf("migrate: %w", err)
 	}
 	if _, err := migrations.Up(ctx); err != nil {
