@@ -142,13 +142,20 @@ func (g *diskGuard) unpause(ctx context.Context) {
 }
 
 // recycleWAL keeps the log from growing. Deleting a row can log its whole page.
-func (s *Store) recycleWAL(ctx context.Context) error {
+func (g *diskGuard) recycleWAL(ctx context.Context) error {
 	var due bool
-	err := s.pool.QueryRow(ctx, `SELECT pg_current_wal_insert_lsn() - redo_lsn > $1 FROM pg_control_checkpoint()`, shortWAL).Scan(&due)
-	if err == nil && due {
-		_, err = s.pool.Exec(ctx, `CHECKPOINT`)
-	}
+	err := g.pool.QueryRow(ctx, `SELECT pg_current_wal_insert_lsn() - redo_lsn > $1 FROM pg_control_checkpoint()`, shortWAL).Scan(&due)
 	if err != nil {
+		return fmt.Errorf("measure the log: %w", err)
+	}
+	if !due {
+		return nil
+	}
+	// A checkpoint that cannot write its small files crashes Postgres.
+	if err := g.release(); err != nil {
+		return err
+	}
+	if _, err := g.pool.Exec(ctx, `CHECKPOINT`); err != nil {
 		return fmt.Errorf("recycle the log: %w", err)
 	}
 	return nil
@@ -164,7 +171,7 @@ func (s *Store) MakeRoom(ctx context.Context) (short bool) {
 	if err != nil || spare >= 0 && !g.short.Load() {
 		return false // the guard reports a disk that cannot be measured
 	}
-	if err := errors.Join(g.release(), s.recycleWAL(ctx)); err != nil && ctx.Err() == nil {
+	if err := errors.Join(g.release(), g.recycleWAL(ctx)); err != nil && ctx.Err() == nil {
 		s.log.Warn("no room was made for a deletion, which is tried anyway", "error", err)
 	}
 	return true
