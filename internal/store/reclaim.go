@@ -14,6 +14,8 @@ const (
 	reclaimSpare = 64 << 20
 	// moveBytes is about how much of a table one transaction moves.
 	moveBytes = 2 << 20
+	// steadyBytes is the most that a disk loses in a second when nothing is filling it.
+	steadyBytes = 1 << 20
 	// reclaimRetry is the pause after a failure, such as a restart of Postgres.
 	reclaimRetry = 5 * time.Second
 
@@ -34,7 +36,7 @@ func (g *diskGuard) noteSwept() {
 	}
 }
 
-// reclaimAfterSweeps leaves a disk that has room to autovacuum.
+// reclaimAfterSweeps reclaims after each sweep, once the disk is short. Until then autovacuum does enough.
 func (g *diskGuard) reclaimAfterSweeps(ctx context.Context) {
 	for {
 		select {
@@ -42,8 +44,8 @@ func (g *diskGuard) reclaimAfterSweeps(ctx context.Context) {
 			return
 		case <-g.swept:
 		}
-		if !g.MakeRoom(ctx) {
-			continue
+		if !g.awaitShortage(ctx) {
+			return
 		}
 		g.reclaiming.Store(true)
 		err := g.reclaim(ctx)
@@ -54,6 +56,20 @@ func (g *diskGuard) reclaimAfterSweeps(ctx context.Context) {
 			g.noteSwept()
 		}
 	}
+}
+
+// awaitShortage waits until the disk is short and has stopped filling: a program that
+// is still at it would take the reserve too. It reports false if ctx ends first.
+func (g *diskGuard) awaitShortage(ctx context.Context) bool {
+	for ctx.Err() == nil {
+		before, errBefore := g.disk.Spare()
+		sleep(ctx, time.Second)
+		after, errAfter := g.disk.Spare()
+		if errBefore == nil && errAfter == nil && before-after < steadyBytes && g.MakeRoom(ctx) {
+			return true
+		}
+	}
+	return false
 }
 
 // reclaim gives the space of deleted crawls back to the file system. VACUUM cuts off only

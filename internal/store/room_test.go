@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -113,6 +114,23 @@ func TestOnAShortDiskCrawlsWaitUntilADeletionFreesSpace(t *testing.T) {
 		t.Error("the rows that were moved have changed")
 	}
 	f.fill("/after")
+}
+
+func TestADeletionBeforeTheDiskIsShortCountsToo(t *testing.T) {
+	f := newFixture(t)
+	f.exec(`ALTER TABLE blobs SET (autovacuum_enabled = off, toast.autovacuum_enabled = off)`)
+	c := f.fillLarge()
+	disk := &quota{store: f.Store}
+	disk.size.Store(1 << 40)
+	var guard sync.WaitGroup
+	guard.Go(func() { f.GuardDisk(t.Context(), disk) })
+	t.Cleanup(guard.Wait)
+	if err := errors.Join(f.Delete(t.Context(), c.PublicID), f.Sweep(t.Context())); err != nil {
+		t.Fatal(err)
+	}
+	full := must(disk.used())
+	disk.size.Store(full - 1)
+	f.until("the space to be freed", func() bool { return must(disk.used()) < full/10 && !f.paused() })
 }
 
 func TestExpireTakesEveryBatchAndPassesOverALockedCrawl(t *testing.T) {
