@@ -249,3 +249,28 @@ func BenchmarkHostile(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkHostileSelectors shows what the limit on selectors comes to in time and memory.
+func BenchmarkHostileSelectors(b *testing.B) {
+	for name, c := range map[string]struct {
+		selector string
+		page     shape
+	}{
+		"descendants": {"div" + repeat(" div", 400), hostile["divs"]},
+		"nested":      {repeat("p:not(", 280) + "b" + repeat(")", 280), hostile["dense text"]},
+		"positions":   {repeat(":nth-last-of-type(n)", 90), hostile["dense text"]},
+		"classes":     {repeat(".x,", 600) + "x", hostile["classes"]},
+		"attributes":  {repeat("[x],", 400) + "x", hostile["attributes"]},
+		"contains":    {repeat(":contains(a)", 150), ordinary["big table"]},
+		"matches":     {":matches((?:.?.){50}#)", ordinary["paragraphs"]},
+		"harmless":    {"nav, td:contains(none)", hostile["dense cells"]},
+	} {
+		b.Run(name, func(b *testing.B) {
+			e, src := extractor(b, Options{CleanHTML: true, Exclude: []string{c.selector}}), c.page.page(16<<20)
+			heaptest.Benchmark(b, len(src), Memory(src), func() error {
+				_, err := e.Extract(b.Context(), src, address(b))
+				return err
+			})
+		})
+	}
+}

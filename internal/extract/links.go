@@ -15,8 +15,6 @@ const (
 	longLinkBytes = 200
 	// maxReferences bounds the distinct hrefs that are resolved, images and duplicates included.
 	maxReferences = 4 * MaxLinks
-	// resolveSteps keeps the meter looking at its context. The budget bounds the true cost.
-	resolveSteps = 256
 )
 
 // linkReader resolves a page's references, each distinct one once.
@@ -144,7 +142,7 @@ func (l *linkReader) resolve(href string) *reference {
 			ref = reference{refused: true}
 		}
 		l.resolved = append(l.resolved, ref)
-		l.work.Spend(resolveSteps)
+		l.work.Check() // the budget has counted the work, but does not look at the context
 	}
 	return &l.resolved[at]
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/drover/drover/internal/extract/css"
 	"github.com/drover/drover/internal/extract/dom"
@@ -27,30 +26,15 @@ type matches struct {
 
 func compileSelectors(o Options) (s selectors, err error) {
 	if o.Target != "" {
-		if s.target, err = compileGroup(o.Target); err != nil {
+		if s.target, err = css.Parse(o.Target); err != nil {
 			return s, err
 		}
 	}
-	if s.include, err = compileGroup(o.Include...); err != nil {
+	if s.include, err = css.Parse(o.Include...); err != nil {
 		return s, err
 	}
-	s.exclude, err = compileGroup(o.Exclude...)
+	s.exclude, err = css.Parse(o.Exclude...)
 	return s, err
-}
-
-func compileGroup(sources ...string) (all css.Group, err error) {
-	const longest = 2000
-	for _, source := range sources {
-		if len(source) > longest {
-			return nil, fmt.Errorf("the CSS selector %.40q... is longer than %d bytes", source, longest)
-		}
-		group, err := css.Parse(strings.TrimSpace(source))
-		if err != nil {
-			return nil, fmt.Errorf("%q is not a valid CSS selector: %w", source, err)
-		}
-		all = append(all, group...)
-	}
-	return all, nil
 }
 
 // match fails if ctx ends, or if the selectors take too much work on this page.

@@ -2,6 +2,7 @@ package css
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -63,8 +64,11 @@ func cascadiaMatches(group cascadia.SelectorGroup, n *html.Node) bool {
 }
 
 func compare(t interface{ Fatalf(string, ...any) }, source, page string) {
-	want, wantErr := cascadia.ParseGroup(source)
 	group, err := Parse(source)
+	if errors.Is(err, errPatternsTooLarge) {
+		return
+	}
+	want, wantErr := cascadia.ParseGroup(strings.TrimSpace(source))
 	if (err == nil) != (wantErr == nil) {
 		t.Fatalf("%q: error %v, want %v", source, err, wantErr)
 	}
@@ -136,6 +140,18 @@ func FuzzSelector(f *testing.F) {
 			compare(t, source, page)
 		}
 	})
+}
+
+func TestPatternsAreBounded(t *testing.T) {
+	large := ":matches((?:" + strings.Repeat("a", 30) + "){1000})"
+	if _, err := Parse(large); err != nil {
+		t.Error(err)
+	}
+	for _, sources := range [][]string{{large, large}, {`[a#=^\pL{1000}]`}} {
+		if _, err := Parse(sources...); !errors.Is(err, errPatternsTooLarge) {
+			t.Errorf("%q: %v", sources, err)
+		}
+	}
 }
 
 func TestWorkIsLinear(t *testing.T) {

@@ -7,23 +7,45 @@ import (
 	"github.com/andybalholm/cascadia"
 )
 
-// Parse compiles a list of selectors.
-func Parse(source string) (Group, error) {
-	// cascadia decides what is valid, but keeps its syntax tree to itself.
-	if _, err := cascadia.ParseGroup(source); err != nil {
-		return nil, err
+// maxLength is the most bytes in one source.
+const maxLength = 2000
+
+// Parse compiles lists of selectors as one Group, which is nil if there are none.
+func Parse(sources ...string) (all Group, err error) {
+	p := parser{room: maxPatternSize}
+	for _, source := range sources {
+		if len(source) > maxLength {
+			return nil, fmt.Errorf("the CSS selector %.40q... is longer than %d bytes", source, maxLength)
+		}
+		group, err := p.parse(strings.TrimSpace(source))
+		if err != nil {
+			return nil, fmt.Errorf("%q is not a valid CSS selector: %w", source, err)
+		}
+		all = append(all, group...)
 	}
-	p := parser{scanner: scanner{source}}
-	group := p.group()
-	if p.err == nil && p.rest != "" {
-		return nil, fmt.Errorf("%.40q is not supported", p.rest)
-	}
-	return group, p.err
+	return all, nil
 }
 
 type parser struct {
 	scanner
-	err error
+	room int // for regular expressions
+	err  error
+}
+
+func (p *parser) parse(source string) (Group, error) {
+	p.rest = source
+	group := p.group()
+	if p.room < 0 { // before cascadia compiles them
+		return nil, errPatternsTooLarge
+	}
+	// cascadia decides what is valid, but keeps its syntax tree to itself.
+	if _, err := cascadia.ParseGroup(source); err != nil {
+		return nil, err
+	}
+	if p.err == nil && p.rest != "" {
+		return nil, fmt.Errorf("%.40q is not supported", p.rest)
+	}
+	return group, p.err
 }
 
 func (p *parser) group() Group {
@@ -103,7 +125,7 @@ func (p *parser) attribute() attribute {
 }
 
 func (p *parser) pattern() *pattern {
-	compiled, err := compilePattern(p.expression())
+	compiled, err := compilePattern(p.expression(), &p.room)
 	if err != nil {
 		p.err = err
 	}

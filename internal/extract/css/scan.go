@@ -7,7 +7,7 @@ import (
 	"github.com/drover/drover/internal/extract/dom"
 )
 
-// scanner reads the words of a selector that is known to be valid.
+// scanner reads the words of a selector. It makes what it can of one that is not valid.
 type scanner struct{ rest string }
 
 func isSpace(c byte) bool { return dom.IsSpace(c) }

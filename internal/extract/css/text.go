@@ -2,15 +2,10 @@ package css
 
 import (
 	"bytes"
-	"io"
-	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/drover/drover/internal/extract/dom"
-	"github.com/drover/drover/internal/extract/work"
 )
 
 // contains is :contains or :containsOwn. Its text is in lower case.
@@ -86,53 +81,4 @@ func (m *Matcher) keepByText(s Set, own bool, fold func(string) string, pass fun
 		}
 	}
 	closeTo(0)
-}
-
-// pattern is a regular expression, with the most steps that it can take for a character.
-type pattern struct {
-	expression *regexp.Regexp
-	prefix     []byte
-	price      int
-}
-
-func compilePattern(source string) (*pattern, error) {
-	expression, err := regexp.Compile(source)
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := syntax.Parse(source, syntax.Perl)
-	if err != nil {
-		return nil, err
-	}
-	program, err := syntax.Compile(parsed.Simplify())
-	if err != nil {
-		return nil, err
-	}
-	prefix, _ := expression.LiteralPrefix()
-	return &pattern{expression: expression, prefix: []byte(prefix), price: 4 + 2*len(program.Inst)}, nil
-}
-
-func (p *pattern) matches(m *Matcher, text []byte) bool {
-	m.work.Spend(p.price + len(text)/8)
-	if !bytes.Contains(text, p.prefix) {
-		return false
-	}
-	// A reader pays as it goes, so one long match can be stopped, and one that ends early is cheap.
-	return p.expression.MatchReader(&meteredText{text, m.work, p.price})
-}
-
-type meteredText struct {
-	rest  []byte
-	work  *work.Meter
-	price int
-}
-
-func (t *meteredText) ReadRune() (rune, int, error) {
-	if len(t.rest) == 0 {
-		return 0, 0, io.EOF
-	}
-	t.work.Spend(t.price)
-	r, size := utf8.DecodeRune(t.rest)
-	t.rest = t.rest[size:]
-	return r, size, nil
 }
