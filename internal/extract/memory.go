@@ -21,19 +21,26 @@ func Memory(html []byte) int64 {
 		mostBlocks   = 50_000
 	)
 	size, census := len(html), dom.CensusOf(html)
-	copies := int64(1)                 // of its text, as code or for a selector
-	for _, c := range []byte{0, '&'} { // and without NUL, and with references resolved
-		if bytes.IndexByte(html, c) >= 0 {
-			copies++
-		}
-	}
-	if bytes.Contains(html, []byte("````")) { // a fence is as long as the longest run of them
-		copies += 2
-	}
+	copies := copiesOf(html)
 	tree := perNode*int64(census.Nodes) + perAttribute*int64(census.Attributes)
 	layout := perBlock * int64(min(census.Nodes/2, mostBlocks))
 	outputs := 2 * int64(min(6*size, view.MaxOutput))
 	total := fixed + tree + copies*int64(size) + max(layout, outputs)
 	// A page cannot be at once all tags and all text.
 	return min(total, maxMemory+copies*int64(max(size-16<<20, 0)))
+}
+
+// copiesOf is how many copies of a page's text a conversion may hold beside its output.
+func copiesOf(html []byte) int64 {
+	copies := int64(1) // as code, or for a selector
+	if bytes.IndexByte(html, 0) >= 0 {
+		copies++ // without NUL
+	}
+	if bytes.IndexByte(html, '&') >= 0 {
+		copies++ // with references resolved
+	}
+	if bytes.Contains(html, []byte("````")) {
+		copies += 2 // in fences, which are longer than the longest run of backticks
+	}
+	return copies
 }

@@ -103,7 +103,7 @@ func (t *Tree) number() (count ID) {
 // streams a page sends each late part as <div hidden id="S:n">, to take the
 // place of <template id="B:n"> and the fallback after that.
 func (t *Tree) placeStreamedContent() {
-	slots := map[string]ID{}
+	slots, placed := map[string]ID{}, false
 	for n := ID(1); int(n) < len(t.Nodes); n++ {
 		if t.Tag(n) != Template && t.Tag(n) != Div {
 			continue
@@ -115,13 +115,14 @@ func (t *Tree) placeStreamedContent() {
 			slots[number] = n
 		case kind == "S" && slot != 0 && !t.Contains(slot, n):
 			delete(slots, number)
+			placed = true // even an empty part removes its fallback
 			t.removeFallback(slot)
 			for c := range t.Children(n) {
 				t.move(c, slot)
 			}
 		}
 	}
-	if len(t.moves) > 0 {
+	if placed {
 		t.reorder()
 	}
 }

@@ -21,7 +21,7 @@ type Census struct {
 	Nodes, Attributes int
 }
 
-// CensusOf is quicker than an exact count for a small page, and gives more.
+// CensusOf takes a rougher and quicker count of a small page, which gives more for any usual one.
 func CensusOf(page []byte) Census {
 	s := stringOf(page)
 	if len(s) >= largePage {

@@ -46,6 +46,7 @@ func TestRepair(t *testing.T) {
 		"a<!-->b<!--->c<!-- > --!>d<?x>e</>f< g<a href='h>i": "abcdef< g",
 		`<?xml version="1.0"?><script src="a"/><p>b`:         "script()p(b)",
 		"a\x00b&notit;&#x41;&#0;":                            "ab¬it;A\ufffd",
+		`<p><template id="B:0"></template><i>Wait</i><!--/$--></p><div hidden id="S:0"></div>`:                           "p(template())div()",
 		`<main><!--$?--><template id="B:0"></template><i>Wait</i><!--/$--></main><div hidden id="S:0"><p>late</p></div>`: "main(p(late)template())div()",
 	} {
 		var tree Tree

@@ -34,8 +34,10 @@ type Renderer struct {
 // Render converts the given elements of a page, in order. The text is valid until the next call.
 // cut says that text or URLs were left out at a limit.
 func (r *Renderer) Render(page *view.Page, roots []dom.ID, urls Resolver) (text []byte, cut bool) {
-	r.writer = writer{out: slices.Grow(r.out[:0], expectedSize(page)), limits: view.LimitsFor(page.Size()), prefix: r.prefix[:0], opening: r.opening[:0],
-		inline: inline{wanted: r.wanted[:0], closed: r.closed[:0]}}
+	r.writer = writer{
+		out: slices.Grow(r.out[:0], expectedSize(page)), limits: view.LimitsFor(page.Size()),
+		prefix: r.prefix[:0], opening: r.opening[:0], inline: inline{wanted: r.wanted[:0], closed: r.closed[:0]},
+	}
 	r.page, r.urls, r.inHeading, r.lists, r.contentsEnd = page, urls, false, 0, 0
 	r.numberFootnotes(roots)
 	for _, root := range roots {
