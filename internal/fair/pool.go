@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Pool makes its users wait for their share. It is safe for concurrent use.
@@ -64,6 +65,9 @@ type Hold struct {
 	key   Key
 	order int64
 	size  int64
+	// since is when it last was empty.
+	since  time.Time
+	closed bool
 }
 
 // Hold returns an empty hold.
@@ -76,6 +80,10 @@ func (h *Hold) Grow(ctx context.Context, n int64) error {
 	}
 	p := h.pool
 	p.mu.Lock()
+	if h.closed {
+		p.mu.Unlock()
+		return context.Canceled
+	}
 	if p.exceeding == h || len(p.waiting) == 0 && p.shares.Fits(n) {
 		p.resize(h, n)
 		p.mu.Unlock()
@@ -111,15 +119,42 @@ func (h *Hold) Size() int64 {
 	return h.size
 }
 
+// Blocking returns for how long the hold has been in use if others are waiting, and otherwise 0.
+func (h *Hold) Blocking() time.Duration {
+	h.pool.mu.Lock()
+	defer h.pool.mu.Unlock()
+	if h.size == 0 || len(h.pool.waiting) == 0 {
+		return 0
+	}
+	return time.Since(h.since)
+}
+
 // Keep gives back all but n.
-func (h *Hold) Keep(n int64) {
+func (h *Hold) Keep(n int64) { h.giveBack(func() int64 { return h.size - n }) }
+
+// Shrink gives back n.
+func (h *Hold) Shrink(n int64) { h.giveBack(func() int64 { return n }) }
+
+// Release gives everything back. The hold may grow again.
+func (h *Hold) Release() { h.Keep(0) }
+
+// Close gives everything back for good, for an owner whose work may outlive it.
+func (h *Hold) Close() {
+	h.giveBack(func() int64 {
+		h.closed = true
+		return h.size
+	})
+}
+
+// giveBack calls amount under the pool's lock.
+func (h *Hold) giveBack(amount func() int64) {
 	if h == nil {
 		return
 	}
 	p := h.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.resize(h, min(max(n, 0), h.size)-h.size)
+	p.resize(h, -min(max(amount(), 0), h.size))
 	if p.exceeding == h && (h.size == 0 || p.shares.Fits(h.size)) {
 		p.exceeding = nil
 		p.shares.total += h.size
@@ -127,10 +162,10 @@ func (h *Hold) Keep(n int64) {
 	p.grant()
 }
 
-// Release gives everything back. The hold may grow again.
-func (h *Hold) Release() { h.Keep(0) }
-
 func (p *Pool) resize(h *Hold, by int64) {
+	if h.size == 0 {
+		h.since = time.Now()
+	}
 	h.size += by
 	p.shares.Add(h.key, by)
 	if p.exceeding == h {
@@ -157,7 +192,9 @@ func (p *Pool) dequeue(w *waiter) (found bool) {
 func (p *Pool) grant() {
 	for w := p.next(); w != nil; w = p.next() {
 		p.dequeue(w)
-		p.resize(w.hold, w.n)
+		if !w.hold.closed {
+			p.resize(w.hold, w.n)
+		}
 		close(w.granted)
 	}
 }
@@ -179,6 +216,8 @@ func (p *Pool) next() *waiter {
 		return first
 	case firstLight != nil:
 		return firstLight
+	case first.hold.closed || first.hold == p.exceeding:
+		return first
 	case p.mayExceed && p.exceeding == nil:
 		p.exceeding = first.hold
 		p.shares.total -= first.hold.size

@@ -1,9 +1,11 @@
 package fetch
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"sync"
@@ -11,63 +13,117 @@ import (
 )
 
 const (
-	headBytes = 1024
-	// maxPooledBytes keeps a rare huge page from pinning its buffer.
-	maxPooledBytes = 2 << 20
-	maxDrainBytes  = 16 << 10
-	drainTimeout   = 20 * time.Millisecond
+	headBytes     = 1024
+	chunkBytes    = 64 << 10
+	maxDrainBytes = 16 << 10
+	drainTimeout  = 20 * time.Millisecond
 )
 
-// scratch holds buffers to read into, so that a body costs one allocation of its own size.
-var scratch = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0, 64<<10)) }}
+// chunks are read into, so that a body costs one allocation of its own size, and
+// a site that stops sending holds only what it has sent.
+var chunks = sync.Pool{New: func() any { return new([chunkBytes]byte) }}
 
 // download reads as much of raw's body into response as req wants.
-func download(response *Response, raw *http.Response, req Request) error {
+func download(response *Response, raw *http.Response, req Request, memory *allowance) error {
 	if req.Want != nil && !req.Want(response.Status, response.Header, nil) {
 		response.Declined = true
 		return nil
 	}
 	body := io.Reader(raw.Body)
 	if codings := contentCodings(raw.Header); len(codings) > 0 {
-		decoded := &decodedBody{source: source{ReadCloser: raw.Body}, codings: codings}
+		decoded, err := decodeWithin(memory, raw.Body, codings)
+		if err != nil {
+			return err
+		}
 		defer decoded.release()
 		body = decoded
 	}
 
-	buffer := scratch.Get().(*bytes.Buffer)
-	defer func() {
-		if buffer.Cap() <= maxPooledBytes {
-			buffer.Reset()
-			scratch.Put(buffer)
-		}
-	}()
+	received := &chunkBuffer{memory: memory}
+	defer received.release()
 	limit := cmp.Or(req.MaxBytes, defaultMaxBytes)
 	if req.Want != nil {
-		if _, err := buffer.ReadFrom(io.LimitReader(body, headBytes)); err != nil {
+		if err := received.fill(body, headBytes); err != nil {
 			return err
 		}
-		response.Declined = !req.Want(response.Status, response.Header, buffer.Bytes())
+		response.Declined = !req.Want(response.Status, response.Header, received.chunks[0][:received.size])
 	}
 	if !response.Declined {
-		if _, err := buffer.ReadFrom(io.LimitReader(body, limit-int64(buffer.Len()))); err != nil {
+		// One byte more tells a body that was cut from one that just fits.
+		if err := received.fill(body, limit+1); err != nil {
 			return err
 		}
-		// One byte more tells a body that was cut from one that just fits.
-		if int64(buffer.Len()) == limit {
-			if _, err := buffer.ReadFrom(io.LimitReader(body, 1)); err != nil {
+		response.Truncated = received.size > limit
+	}
+	var err error
+	response.Body, err = received.bytes(min(received.size, limit))
+	return err
+}
+
+// decodeWithin reserves the decoders' windows. They are large, so most bodies are
+// let arrive first, and hold theirs only for the moment of decoding.
+func decodeWithin(memory *allowance, encoded io.ReadCloser, codings []string) (*decodedBody, error) {
+	decoded := &decodedBody{source: source{ReadCloser: encoded}, codings: codings}
+	windows := windowBytes(codings)
+	if windows == 0 {
+		return decoded, nil
+	}
+	if err := memory.take(chunkBytes); err != nil {
+		return nil, err
+	}
+	ahead := bufio.NewReaderSize(encoded, chunkBytes)
+	if _, err := ahead.Peek(chunkBytes); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	decoded.source.ReadCloser = io.NopCloser(ahead)
+	return decoded, memory.take(windows)
+}
+
+// chunkBuffer holds a body as it arrives.
+type chunkBuffer struct {
+	memory *allowance
+	chunks []*[chunkBytes]byte
+	size   int64
+	ended  bool
+}
+
+// fill reads until the buffer has size bytes, or the body ends.
+func (b *chunkBuffer) fill(body io.Reader, size int64) error {
+	for b.size < size && !b.ended {
+		if b.size == int64(len(b.chunks))*chunkBytes {
+			if err := b.memory.take(chunkBytes); err != nil {
 				return err
 			}
+			b.chunks = append(b.chunks, chunks.Get().(*[chunkBytes]byte))
+		}
+		room := b.chunks[len(b.chunks)-1][b.size%chunkBytes:]
+		n, err := body.Read(room[:min(int64(len(room)), size-b.size)])
+		b.size += int64(n)
+		b.ended = err == io.EOF //nolint:errorlint // a wrapped one is a connection that broke
+		if err != nil && !b.ended {
+			return err
 		}
 	}
-	if int64(buffer.Len()) > limit {
-		buffer.Truncate(int(limit))
-		response.Truncated = !response.Declined
-	}
-	response.Body = buffer.Bytes()
-	if buffer.Cap() <= maxPooledBytes {
-		response.Body = bytes.Clone(response.Body)
-	}
 	return nil
+}
+
+// bytes copies out the first size bytes.
+func (b *chunkBuffer) bytes(size int64) ([]byte, error) {
+	if err := b.memory.take(size); err != nil {
+		return nil, err
+	}
+	parts := make([][]byte, len(b.chunks))
+	for i, chunk := range b.chunks {
+		parts[i] = chunk[:min(chunkBytes, size)]
+		size -= int64(len(parts[i]))
+	}
+	return bytes.Join(parts, nil), nil // which, unlike make, does not clear the memory first
+}
+
+func (b *chunkBuffer) release() {
+	for _, chunk := range b.chunks {
+		chunks.Put(chunk)
+	}
 }
 
 // drainShort finishes a short body that was declined, such as a redirect's,

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/x509"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -65,6 +66,8 @@ type Request struct {
 	// with the first 1,024 decoded bytes, which it must not keep. False ends the
 	// download there, without error.
 	Want func(status int, header http.Header, head []byte) bool
+	// Memory, if set, is grown as the body arrives. It is left larger by the body's size.
+	Memory Memory
 }
 
 // Response is the answer to a Request, whatever its status.
@@ -135,16 +138,23 @@ func (c *Client) identify(header http.Header, mobile bool) {
 }
 
 // Do makes one request: it follows no redirect, retries nothing and keeps no
-// cookie. It fails with a *crawl.Error, or with ctx's error once ctx has ended.
+// cookie. It fails with a *crawl.Error, ErrNoMemory, or ctx's error once ctx has ended.
 func (c *Client) Do(ctx context.Context, req Request) (*Response, error) {
 	via, err := c.route(req.Country)
 	if err != nil {
 		return nil, err
 	}
-	response, err := c.do(ctx, via, req)
+	allowed := newAllowance(ctx, cmp.Or(req.Timeout, defaultTimeout), req.Memory)
+	response, err := c.do(allowed, via, req)
 	if err != nil {
+		err = cmp.Or(context.Cause(allowed.ctx), err)
+		allowed.end(0)
+		if errors.Is(err, ErrNoMemory) {
+			return nil, err
+		}
 		return nil, via.secrets.redactError(explain(ctx, err, req.URL.HostPort()))
 	}
+	allowed.end(int64(len(response.Body)))
 	via.secrets.redactHeader(response.Header)
 	response.Body = via.secrets.redact(response.Body)
 	if response.Truncated {
@@ -153,10 +163,7 @@ func (c *Client) Do(ctx context.Context, req Request) (*Response, error) {
 	return response, nil
 }
 
-func (c *Client) do(ctx context.Context, via *route, req Request) (*Response, error) {
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(req.Timeout, defaultTimeout))
-	defer cancel()
-
+func (c *Client) do(allowed *allowance, via *route, req Request) (*Response, error) {
 	header := req.Header.Clone()
 	if header == nil {
 		header = make(http.Header, 3)
@@ -173,22 +180,22 @@ func (c *Client) do(ctx context.Context, via *route, req Request) (*Response, er
 
 	hop := &exchange{url: req.URL.Std(), transport: via.transport}
 	collector := c.collector.Clone() // the context belongs to the collector
-	collector.Context = context.WithValue(ctx, exchangeKey{}, hop)
+	collector.Context = context.WithValue(allowed.ctx, exchangeKey{}, hop)
 	started := time.Now()
 	err := collector.Request(cmp.Or(req.Method, http.MethodGet), req.URL.Origin(), body, nil, header)
 	if hop.response != nil {
 		defer hop.response.Body.Close()
 	}
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
+		return nil, err
 	}
 
 	response := &Response{Status: hop.response.StatusCode, Header: hop.response.Header, Latency: time.Since(started)}
-	if err := download(response, hop.response, req); err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
+	if err := download(response, hop.response, req, allowed); err != nil {
+		return nil, err
 	}
 	if response.Declined {
-		drainShort(hop.response, cancel)
+		drainShort(hop.response, allowed.expire)
 	}
 	return response, nil
 }

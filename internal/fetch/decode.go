@@ -23,6 +23,8 @@ const (
 	maxCodings     = 3
 	// maxZstdWindow is the most that RFC 9659 lets a server use.
 	maxZstdWindow = 8 << 20
+	// maxBrotliWindow is the most that RFC 7932 allows.
+	maxBrotliWindow = 16 << 20
 )
 
 var (
@@ -50,6 +52,20 @@ func contentCodings(header http.Header) []string {
 	}
 	slices.Reverse(codings)
 	return codings
+}
+
+// windowBytes is the most memory that the decoders of these codings keep of what
+// they have decoded. That of gzip and deflate is too little to count.
+func windowBytes(codings []string) (bytes int64) {
+	for _, coding := range codings[:min(len(codings), maxCodings)] {
+		switch coding {
+		case "br":
+			bytes += maxBrotliWindow
+		case "zstd":
+			bytes += maxZstdWindow
+		}
+	}
+	return bytes
 }
 
 // source remembers a failure of the connection, to tell it from a decoder's.

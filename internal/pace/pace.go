@@ -9,23 +9,31 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/drover/drover/internal/fair"
 )
 
 // Patience is the longest pause worth waiting out in memory.
 const Patience = 5 * time.Second
 
+// reserveShare is the part of a worker's capacity that makes one reserve; see fair.Limits.
+const reserveShare = 32
+
 // Ledger stores the state that workers share.
 type Ledger interface {
 	// UpdateHosts locks the states of hosts, which are sorted, and saves update's edits.
 	UpdateHosts(ctx context.Context, hosts []string, update func(now time.Time, states [][]byte) error) error
+	// Rejects reports whether an error of UpdateHosts is about one of the hosts, so that the others could succeed.
+	Rejects(err error) bool
 }
 
 // Request asks to start one request.
 type Request struct {
 	Host string
-	// Parties take turns on a host, so a large crawl does not hold up a small one.
-	Party string
+	// Tenants and their jobs take turns on a host, so a large crawl does not hold up a small one.
+	Key fair.Key
 	// Concurrency is the host's limit, and Gap the least time since its last start.
 	Concurrency int
 	Gap         time.Duration
@@ -48,19 +56,26 @@ type Pacer struct {
 	worker string
 	log    *slog.Logger
 	kick   chan struct{}
+	// failing is set while the ledger cannot be reached, and so nothing may start.
+	failing atomic.Bool
 
 	mu    sync.Mutex
 	gates map[string]*gate
-	// free is the worker's unused capacity; starved gates wait in line for it.
-	free    int
-	starved []*gate
+	// inFlight is the use of the worker's capacity; starved gates wait in line for it.
+	inFlight *fair.Shares
+	starved  []*gate
 }
 
 // New returns a pacer that has at most capacity requests in flight. It grants
 // nothing unless Run is running.
 func New(ledger Ledger, worker string, capacity int, log *slog.Logger) *Pacer {
-	return &Pacer{ledger: ledger, worker: worker, log: log, free: capacity, gates: map[string]*gate{}, kick: make(chan struct{}, 1)}
+	limits := fair.Limits{Reserve: int64(capacity / reserveShare)}
+	limits.Shared = int64(capacity) - limits.Most()
+	return &Pacer{ledger: ledger, worker: worker, log: log, inFlight: fair.NewShares(limits), gates: map[string]*gate{}, kick: make(chan struct{}, 1)}
 }
+
+// Failing reports whether requests are held up because the ledger cannot be reached.
+func (p *Pacer) Failing() bool { return p.failing.Load() }
 
 // Permit is leave to make one request now.
 type Permit struct {
@@ -73,7 +88,7 @@ type Permit struct {
 	released bool
 }
 
-// Acquire waits for a request's turn. Its error is ctx's, or a *Later.
+// Acquire waits for a request's turn. Its error is ctx's, a *Later, or the ledger's rejection of the host.
 func (p *Pacer) Acquire(ctx context.Context, request Request) (*Permit, error) {
 	permit := &Permit{pacer: p, request: request, arrived: time.Now(), answer: make(chan error, 1)}
 	p.mu.Lock()
@@ -117,14 +132,35 @@ func (t *Permit) Release() {
 	if t.request.Spacer {
 		g.lastStart = time.Now()
 	} else {
-		p.free++
+		p.inFlight.Add(t.request.Key, -1)
 	}
-	for p.free > 0 && len(p.starved) > 0 {
-		next := p.starved[0]
-		p.starved, next.starved = slices.Delete(p.starved, 0, 1), false
+	for next := p.nextStarved(); next != nil; next = p.nextStarved() {
 		p.pump(next)
 	}
 	p.pump(g)
+}
+
+func (p *Pacer) hasRoom(key fair.Key) bool {
+	return p.inFlight.Fits(1) || p.inFlight.FitsReserve(key, 1)
+}
+
+// nextStarved takes out of line the gate that has room and whose tenant has least in flight, if any has.
+func (p *Pacer) nextStarved() *gate {
+	best := -1
+	for i, g := range p.starved {
+		if i > 0 && g.starvedKey == p.starved[i-1].starvedKey {
+			continue // most of a long line is one crawl's
+		}
+		if p.hasRoom(g.starvedKey) && (best < 0 || p.inFlight.Compare(g.starvedKey, p.starved[best].starvedKey) < 0) {
+			best = i
+		}
+	}
+	if best < 0 {
+		return nil
+	}
+	g := p.starved[best]
+	p.starved, g.starved = slices.Delete(p.starved, best, best+1), false
+	return g
 }
 
 // Pause holds back every request to the host for d, as Retry-After asks.
@@ -170,14 +206,15 @@ func (p *Pacer) pump(g *gate) {
 		case at.After(now):
 			p.wakeAfter(g, at.Sub(now))
 			return
-		case p.free == 0 && !next.request.Spacer:
+		case !next.request.Spacer && !p.hasRoom(next.request.Key):
+			g.starvedKey = next.request.Key
 			if !g.starved {
 				g.starved, p.starved = true, append(p.starved, g)
 			}
 			return
 		}
 		if !next.request.Spacer {
-			p.free--
+			p.inFlight.Add(next.request.Key, 1)
 		}
 		g.start(next, now)
 	}

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/drover/drover/internal/fair"
 )
 
 // ledger stands in for Postgres, with a clock that is an hour ahead of the workers'.
@@ -19,7 +21,14 @@ type ledger struct {
 	mu     sync.Mutex
 	states map[string][]byte
 	visits int
+	down   bool
 }
+
+const rejectedHost = "rejected"
+
+var errRejected = errors.New("the ledger cannot hold this host")
+
+func (l *ledger) Rejects(err error) bool { return errors.Is(err, errRejected) }
 
 func (l *ledger) UpdateHosts(_ context.Context, hosts []string, update func(time.Time, [][]byte) error) error {
 	time.Sleep(time.Millisecond)
@@ -27,6 +36,12 @@ func (l *ledger) UpdateHosts(_ context.Context, hosts []string, update func(time
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.visits++
+	if l.down {
+		return errors.New("the ledger is down")
+	}
+	if slices.Contains(hosts, rejectedHost) {
+		return errRejected
+	}
 	states := make([][]byte, len(hosts))
 	for i, host := range hosts {
 		if states[i] = l.states[host]; states[i] == nil {
@@ -79,7 +94,7 @@ func (h *host) load(ctx context.Context, p *Pacer, request Request, latency func
 		h.mu.Lock()
 		h.open++
 		h.starts, h.mostOpen = append(h.starts, time.Now()), max(h.mostOpen, h.open)
-		h.byParty[request.Party]++
+		h.byParty[request.Key.Job]++
 		wait := latency()
 		h.mu.Unlock()
 		time.Sleep(wait)
@@ -104,7 +119,7 @@ func TestLimitsHoldOverAllWorkersAndEachAdvances(t *testing.T) {
 			for i, p := range pacers {
 				for range 5 {
 					loads.Go(func() {
-						h.load(ctx, p, Request{Host: "h", Party: strconv.Itoa(i), Concurrency: concurrency, Gap: gap},
+						h.load(ctx, p, Request{Host: "h", Key: fair.Key{Job: strconv.Itoa(i)}, Concurrency: concurrency, Gap: gap},
 							func() time.Duration { return 1 + time.Duration(random.Int64N(int64(slowest))) })
 					})
 				}
@@ -140,7 +155,9 @@ func TestPartiesAndHostsShareEvenly(t *testing.T) {
 		defer cancel()
 		h := &host{byParty: map[string]int{}}
 		var loads sync.WaitGroup
-		for request, waiters := range map[Request]int{{Host: "a", Party: "large"}: 200, {Host: "a", Party: "small"}: 2, {Host: "b", Party: "other"}: 2} {
+		for request, waiters := range map[Request]int{
+			{Host: "a", Key: fair.Key{Job: "large"}}: 200, {Host: "a", Key: fair.Key{Job: "small"}}: 2, {Host: "b", Key: fair.Key{Job: "other"}}: 2,
+		} {
 			for request.Concurrency = 2; waiters > 0; waiters-- {
 				loads.Go(func() { h.load(ctx, pacers[0], request, func() time.Duration { return 10 * time.Millisecond }) })
 			}
@@ -217,4 +234,82 @@ func TestAHostThatSlowsGetsFewerRequestsAtOnce(t *testing.T) {
 			t.Errorf("at %v the limit is %d, want %d", phase.latency, got, phase.limit)
 		}
 	}
+}
+
+func TestARejectedHostFailsAlone(t *testing.T) {
+	simulate(t, 1, 100, func(t *testing.T, pacers []*Pacer, _ *ledger) {
+		var all sync.WaitGroup
+		for host, want := range map[string]error{"a": nil, "b": nil, rejectedHost: errRejected, "y": nil, "z": nil} {
+			all.Go(func() {
+				if _, err := pacers[0].Acquire(t.Context(), Request{Host: host, Concurrency: 1}); !errors.Is(err, want) {
+					t.Errorf("%s: got %v, want %v", host, err, want)
+				}
+			})
+		}
+		all.Wait()
+	})
+}
+
+func TestAnOutageOfTheLedgerShows(t *testing.T) {
+	simulate(t, 1, 100, func(t *testing.T, pacers []*Pacer, l *ledger) {
+		l.down, l.states["h"] = true, []byte(`"damaged"`)
+		time.AfterFunc(time.Minute, func() {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			if !pacers[0].Failing() {
+				t.Error("the outage does not show")
+			}
+			l.down = false
+		})
+		if _, err := pacers[0].Acquire(t.Context(), Request{Host: "h", Concurrency: 1}); err != nil || pacers[0].Failing() {
+			t.Errorf("afterwards: %v, failing: %v", err, pacers[0].Failing())
+		}
+	})
+}
+
+func TestSlowHostsLeaveRoomForOtherWork(t *testing.T) {
+	const capacity = 64
+	simulate(t, 1, capacity, func(t *testing.T, pacers []*Pacer, _ *ledger) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		slow := &host{byParty: map[string]int{}}
+		var all sync.WaitGroup
+		for i := range 300 {
+			request := Request{Host: strconv.Itoa(i), Key: fair.Key{Tenant: "slow", Job: strconv.Itoa(i % 100)}, Concurrency: 2}
+			all.Go(func() { slow.load(ctx, pacers[0], request, func() time.Duration { return 30 * time.Second }) })
+		}
+		time.Sleep(time.Second)
+		began := time.Now()
+		permit, err := pacers[0].Acquire(ctx, Request{Host: "quick", Key: fair.Key{Tenant: "other"}, Concurrency: 2})
+		if waited := time.Since(began); err != nil || waited > retryEvery {
+			t.Fatalf("waited %v of simulated time: %v", waited, err)
+		}
+		permit.Release()
+		all.Wait()
+		if slow.mostOpen >= capacity || slow.mostOpen < capacity*3/4 {
+			t.Errorf("the slow tenant had %d at once", slow.mostOpen)
+		}
+	})
+}
+
+func TestTenantsTakeTurnsOnAHostHoweverManyCrawlsTheyHave(t *testing.T) {
+	simulate(t, 1, 100, func(t *testing.T, pacers []*Pacer, _ *ledger) {
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+		defer cancel()
+		h := &host{byParty: map[string]int{}}
+		var all sync.WaitGroup
+		for i := range 50 {
+			key := fair.Key{Tenant: "many", Job: strconv.Itoa(i)}
+			if i < 2 {
+				key = fair.Key{Tenant: "one", Job: "only"}
+			}
+			all.Go(func() {
+				h.load(ctx, pacers[0], Request{Host: "h", Key: key, Concurrency: 1}, func() time.Duration { return 10 * time.Millisecond })
+			})
+		}
+		all.Wait()
+		if got := h.byParty["only"]; got < len(h.starts)*45/100 {
+			t.Errorf("the tenant with one crawl made %d of %d requests", got, len(h.starts))
+		}
+	})
 }

@@ -3,10 +3,13 @@ package pace
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/drover/drover/internal/fair"
 )
 
 const (
@@ -62,57 +65,79 @@ func (p *Pacer) forget() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	maps.DeleteFunc(p.gates, func(_ string, g *gate) bool {
-		maps.DeleteFunc(g.served, func(_ string, at time.Time) bool { return time.Since(at) > forgetAfter })
+		maps.DeleteFunc(g.served, func(_ fair.Key, at time.Time) bool { return time.Since(at) > forgetAfter })
 		return !g.busy() && g.syncAt.IsZero() && len(g.served) == 0
 	})
 }
 
 // sync renews, in one transaction, every lease that is due by the given time.
 func (p *Pacer) sync(ctx context.Context, by time.Time) {
-	gates, leases := p.due(by)
-	if len(gates) == 0 {
+	if gates, leases := p.due(by); len(gates) > 0 {
+		p.renew(ctx, gates, leases)
+	}
+}
+
+func (p *Pacer) renew(ctx context.Context, gates []*gate, leases []lease) {
+	began := time.Now()
+	renewed, err := p.exchange(ctx, gates, leases)
+	rejected := err != nil && p.ledger.Rejects(err)
+	// One bad host must not keep the others from their leases.
+	if half := len(gates) / 2; rejected && half > 0 {
+		p.renew(ctx, gates[:half], leases[:half])
+		p.renew(ctx, gates[half:], leases[half:])
 		return
 	}
-	hosts := make([]string, len(gates))
-	for i, g := range gates {
-		hosts[i] = g.host
-	}
-	began := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, leaseSpan)
-	defer cancel()
-	err := p.ledger.UpdateHosts(ctx, hosts, func(now time.Time, states [][]byte) (err error) {
-		local := time.Now()
-		for i := range states {
-			var host shared
-			if err := json.Unmarshal(states[i], &host); err != nil {
-				return err
-			}
-			leases[i].shift(local, now)
-			host.renew(p.worker, &leases[i], now)
-			leases[i].shift(now, local)
-			if states[i], err = json.Marshal(host); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		p.log.Debug("host leases were not renewed", "error", err)
+	failing := err != nil && !rejected
+	if wasFailing := p.failing.Swap(failing); failing && !wasFailing && ctx.Err() == nil {
+		p.log.Warn("no request can start, because the hosts' leases cannot be renewed", "hosts", len(gates), "error", err)
 	}
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for i, g := range gates {
-		if err != nil {
+		switch {
+		case rejected:
+			g.refuse(fmt.Errorf("leasing the host: %w", err))
+		case failing:
 			g.retryAt = time.Now().Add(renewEvery / 2)
 			p.syncBy(g, g.retryAt)
-			continue
+		default:
+			if renewed[i].busy {
+				p.accept(g, renewed[i], began)
+			}
+			p.pump(g)
 		}
-		if leases[i].busy {
-			p.accept(g, leases[i], began)
-		}
-		p.pump(g)
 	}
+}
+
+// exchange gives the ledger what the gates hold, and returns what they may use.
+func (p *Pacer) exchange(ctx context.Context, gates []*gate, held []lease) ([]lease, error) {
+	hosts := make([]string, len(gates))
+	for i, g := range gates {
+		hosts[i] = g.host
+	}
+	leases := slices.Clone(held)
+	ctx, cancel := context.WithTimeout(ctx, leaseSpan)
+	defer cancel()
+	return leases, p.ledger.UpdateHosts(ctx, hosts, func(now time.Time, states [][]byte) error {
+		local := time.Now()
+		for i := range states {
+			var host shared
+			if err := json.Unmarshal(states[i], &host); err != nil {
+				p.log.Warn("a host's stored pace is damaged, and starts afresh", "host", hosts[i], "error", err)
+				host = shared{}
+			}
+			leases[i].shift(local, now)
+			host.renew(p.worker, &leases[i], now)
+			leases[i].shift(now, local)
+			encoded, err := json.Marshal(host)
+			if err != nil {
+				return err
+			}
+			states[i] = encoded
+		}
+		return nil
+	})
 }
 
 // due returns the gates to renew, sorted by host, and what each holds.

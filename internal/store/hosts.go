@@ -30,3 +30,6 @@ func (s *Store) UpdateHosts(ctx context.Context, hosts []string, update func(now
 		return err
 	})
 }
+
+// Rejects reports whether UpdateHosts failed because of a host's name or state.
+func (s *Store) Rejects(err error) bool { return IsRejected(err) }
