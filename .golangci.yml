@@ -34,6 +34,7 @@ linters:
             - github.com/drover/drover/internal/child
             - github.com/drover/drover/internal/crawl
             - github.com/drover/drover/internal/document
+            - github.com/drover/drover/internal/fair
             - github.com/drover/drover/internal/fetch
             - github.com/drover/drover/internal/weburl
             - github.com/drover/drover/schema

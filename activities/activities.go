@@ -37,9 +37,8 @@ type Config struct {
 	Secrets *secret.Box
 	Metrics *metrics.Metrics
 	Log     *slog.Logger
-	Limits  store.PlanLimits
-	// Admit decides whether a tenant may start a scheduled refresh.
-	Admit func(tenant string) store.Admission
+	// LanesPerHost is how many workers one host can keep busy.
+	LanesPerHost int
 	// RefreshGuard reloads what the operator has opened.
 	RefreshGuard func(context.Context) error
 }
@@ -49,6 +48,8 @@ type Activities struct {
 	config Config
 	jobs   *lru.Cache[Run, *visit.Job]
 	pages  atomic.Int64
+	// claims counts the URLs that all lanes hold.
+	claims atomic.Int64
 
 	mu    sync.Mutex
 	lanes map[int64]*leaseClock
@@ -105,7 +106,7 @@ func (a *Activities) hold(lane int64, clock *leaseClock) (release func()) {
 
 // Stop ends a run, and leaves its crawl ready to resume.
 func (a *Activities) Stop(ctx context.Context, run Run) error {
-	return a.private(a.config.Store.StopAndWait(ctx, run.CrawlID, run.Number))
+	return a.private(run.CrawlID, a.config.Store.StopAndWait(ctx, run.CrawlID, run.Number))
 }
 
 // Refresh creates the next crawl of a scheduled series, unless the last one is
@@ -115,25 +116,25 @@ func (a *Activities) Refresh(ctx context.Context, crawlID uuid.UUID) error {
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	} else if err != nil {
-		return a.private(err)
+		return a.private(crawlID, err)
 	}
 	latest, err := a.config.Store.Latest(ctx, scheduled.SeriesID)
 	if err == nil {
-		_, err = a.config.Store.Refresh(ctx, latest.PublicID, latest.Spec.Bounds, a.config.Admit(latest.Tenant))
+		_, err = a.config.Store.Refresh(ctx, latest.PublicID, latest.Spec.Bounds)
 	}
 	if errors.Is(err, store.ErrRunning) {
 		return nil
 	}
-	return a.private(err)
+	return a.private(crawlID, err)
 }
 
 // private logs an error, and returns one that is fit for Temporal's history: a
 // database error can quote a URL.
-func (a *Activities) private(err error) error {
+func (a *Activities) private(crawlID uuid.UUID, err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
-	a.config.Log.Warn("an activity failed", "error", err)
+	a.config.Log.Warn("an activity failed", "crawl", crawlID, "error", err)
 	if store.IsUnavailable(err) {
 		return errors.New("the database is unavailable")
 	}

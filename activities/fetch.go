@@ -27,26 +27,28 @@ func (a *Activities) Fetch(ctx context.Context, grant Lane) (Tally, error) {
 	if errors.Is(err, store.ErrNotFound) {
 		return Tally{}, nil
 	} else if err != nil {
-		return Tally{}, a.private(err)
+		return Tally{}, a.private(grant.CrawlID, err)
 	}
 	job, err := a.job(ctx, c, grant.Run)
 	if errors.Is(err, secret.ErrWrongKey) {
 		// No lane could do better, and crawl_resume will say why.
-		return Tally{}, a.private(errors.Join(err, a.config.Store.Stop(ctx, grant.CrawlID, grant.Number, true)))
+		return Tally{}, a.private(grant.CrawlID, errors.Join(err, a.config.Store.Stop(ctx, grant.CrawlID, grant.Number, true)))
 	} else if err != nil {
-		return Tally{}, a.private(err)
+		return Tally{}, a.private(grant.CrawlID, err)
 	}
 	if err := a.config.RefreshGuard(ctx); err != nil {
-		return Tally{}, a.private(err)
+		return Tally{}, a.private(grant.CrawlID, err)
 	}
 
-	l := newLane(ctx, a, c, job, a.config.Store.Lane(grant.CrawlID, grant.ID, job.Screen), clock)
+	lease := a.config.Store.Lane(c, grant.ID, store.Screen{Check: job.Screen, Cores: a.config.Visitor.Cores})
+	defer lease.Close()
+	l := newLane(ctx, a, c, job, lease, clock)
 	go l.attend(ctx)
 	err = l.run(ctx)
 	if errors.Is(err, store.ErrFenced) {
 		err = nil // the crawl has ended, or gone on without this lane
 	}
-	return l.tally(), a.private(err)
+	return l.tally(), a.private(grant.CrawlID, err)
 }
 
 func (a *Activities) job(ctx context.Context, c *store.Crawl, run Run) (*visit.Job, error) {

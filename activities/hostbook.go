@@ -13,6 +13,9 @@ const (
 	// maxClaims and maxHostClaims bound what a lane holds at once.
 	maxClaims     = 4096
 	maxHostClaims = 768
+	// Each claim is a goroutine. Past workerClaims in all, a lane holds at most fewClaims.
+	workerClaims = 8192
+	fewClaims    = 8
 	// surveyEvery is how often a lane looks for hosts that other lanes have
 	// added or left. Each host adds surveyPerHost, to keep that a small cost.
 	surveyEvery   = time.Second
@@ -30,6 +33,8 @@ type hostBook struct {
 
 	hosts   map[string]*hostEntry
 	claimed int
+	// full is set when the last turn had no room for another claim.
+	full bool
 	// With several lanes, each takes its part of the hosts, and only a survey can tell which.
 	shared     bool
 	nextSurvey time.Time
@@ -62,9 +67,11 @@ func (b *hostBook) entry(host string) *hostEntry {
 
 func (b *hostBook) surveyDue() bool { return !time.Now().Before(b.nextSurvey) }
 
-// wants returns how many URLs to claim on each host.
-func (b *hostBook) wants() map[string]int {
-	wants, room, now := map[string]int{}, maxClaims-b.claimed, time.Now()
+// wants returns how many URLs to claim on each host, when the worker's lanes hold inWorker between them.
+func (b *hostBook) wants(inWorker int) map[string]int {
+	room := max(min(maxClaims-b.claimed, workerClaims-inWorker), fewClaims-b.claimed)
+	b.full = room <= 0
+	wants, now := map[string]int{}, time.Now()
 	for host, h := range b.hosts {
 		spare := b.concurrency
 		if b.paced {
@@ -153,7 +160,7 @@ func (b *hostBook) finish(outcome *visit.Outcome) (hungry bool) {
 // untilDue is the time until some host with room is worth asking again.
 func (b *hostBook) untilDue() time.Duration {
 	due := b.nextSurvey
-	if b.claimed < maxClaims {
+	if !b.full && b.claimed < maxClaims {
 		for _, h := range b.hosts {
 			if at := latest(h.askAt, h.pausedUntil); (h.claimed == 0 || h.dry) && h.claimed <= h.window && at.Before(due) {
 				due = at
@@ -161,6 +168,17 @@ func (b *hostBook) untilDue() time.Duration {
 		}
 	}
 	return time.Until(due)
+}
+
+// anyPaused reports whether some host has put its URLs off.
+func (b *hostBook) anyPaused() bool {
+	now := time.Now()
+	for _, h := range b.hosts {
+		if h.pausedUntil.After(now) {
+			return true
+		}
+	}
+	return false
 }
 
 // waiting returns the soonest pause to end if every host is paused, and otherwise nil.

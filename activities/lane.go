@@ -17,10 +17,13 @@ import (
 const (
 	// commitEvery is the longest that a finished page waits for its commit.
 	commitEvery = 100 * time.Millisecond
-	// A batch is committed early at batchPages, and cut at batchLinks, which
-	// bounds how long one transaction holds the crawl's lock.
+	// A batch is committed early at batchPages, and cut at batchLinks or batchBytes,
+	// which bounds a transaction's memory, and how long it holds the crawl's lock.
 	batchPages = 256
 	batchLinks = 60_000
+	batchBytes = 16 << 20
+	// listingLinks of a sitemap go into one transaction. Unlike those of pages, most are new.
+	listingLinks = 20_000
 	// idleEvery is how often a lane with nothing to commit looks at its crawl.
 	idleEvery = time.Second
 	// stopGrace lets requests in flight finish after a stop, so that a resume
@@ -47,7 +50,8 @@ type lane struct {
 	ended           chan struct{}
 
 	outcomes chan *visit.Outcome
-	batch    []store.Result
+	batch    []*visit.Outcome
+	stepCounts
 
 	scope atomic.Pointer[crawl.Scope]
 	// spent is the bytes fetched, and budget what that may come to.
@@ -83,6 +87,7 @@ func (l *lane) tally() Tally { return Tally{Pages: l.pages.Load(), Bytes: l.comm
 
 func (l *lane) run(ctx context.Context) error {
 	defer close(l.ended)
+	defer l.discard()
 	defer l.abandon()
 	changed, unwatch := l.activities.config.Store.WatchCrawl(l.crawl.ID)
 	defer unwatch()
@@ -92,13 +97,18 @@ func (l *lane) run(ctx context.Context) error {
 	defer context.AfterFunc(l.flying, func() { time.AfterFunc(closeLimit, giveUp) })()
 
 	for {
-		turn := l.nextTurn()
+		results, taken := l.takeBatch()
+		turn := l.nextTurn(results)
 		reply, err := l.sync(writing, turn)
+		for _, outcome := range taken {
+			outcome.Memory.Release()
+		}
 		if err != nil || turn.Close || reply.Crawl.State != crawl.Running {
 			return err
 		}
 		l.obey(reply)
 		l.hosts.update(turn, reply)
+		l.activities.claims.Add(int64(len(reply.Claims)))
 		for _, claim := range reply.Claims {
 			go l.visit(claim)
 		}
@@ -108,22 +118,60 @@ func (l *lane) run(ctx context.Context) error {
 	}
 }
 
-// nextTurn takes the batch, and says what to claim or why to close.
-func (l *lane) nextTurn() store.Turn {
-	size, links := 0, 0
-	for ; size < len(l.batch) && links < batchLinks; size++ {
-		links += len(l.batch[size].Links)
+// discard frees the memory of the results that will never be committed.
+func (l *lane) discard() {
+	for _, outcome := range l.batch {
+		outcome.Memory.Release()
 	}
-	turn := store.Turn{Results: l.batch[:size:size], Waiting: l.hosts.waiting()}
-	l.batch = slices.Clone(l.batch[size:])
+	go func(unfinished int) {
+		for range unfinished {
+			(<-l.outcomes).Memory.Release()
+		}
+	}(l.hosts.claimed)
+}
+
+// takeBatch returns the results for one transaction, and the outcomes that it uses up.
+func (l *lane) takeBatch() (results []store.Result, taken []*visit.Outcome) {
+	var links, bytes int64
+	for _, outcome := range l.batch {
+		if links >= batchLinks || bytes >= batchBytes {
+			break
+		}
+		if len(outcome.Links) > listingLinks && outcome.Listed {
+			results = append(results, outcome.CutLinks(listingLinks))
+			break
+		}
+		results, taken = append(results, outcome.Result), append(taken, outcome)
+		links += int64(len(outcome.Links) + len(outcome.Listings))
+		bytes += outcome.Memory.Size()
+	}
+	l.batch = slices.Clone(l.batch[len(taken):])
+	return results, taken
+}
+
+// step returns what the lane is waiting for, or "".
+func (l *lane) step() crawl.WaitCode {
+	step := l.foremost()
+	switch {
+	case step == crawl.WaitPace && l.job.Pacer.Failing():
+		return crawl.WaitDatabase
+	case step == "" && l.hosts.anyPaused():
+		return crawl.WaitPace
+	}
+	return step
+}
+
+// nextTurn says what to claim beside committing results, or why to close.
+func (l *lane) nextTurn(results []store.Result) store.Turn {
+	turn := store.Turn{Results: results, Waiting: l.hosts.waiting(), Step: l.step()}
 	idle := l.hosts.claimed == 0 && len(l.batch) == 0
 	if l.waiting.Err() != nil {
 		turn.Close = idle
 		return turn
 	}
 	// A long wait is the workflow's: its timer holds no worker. New links may name other hosts.
-	if turn.Close = idle && size == 0 && turn.Waiting != nil && time.Until(turn.Waiting.Until) > pace.Patience/2; !turn.Close {
-		turn.Wants, turn.Survey = l.hosts.wants(), l.hosts.surveyDue()
+	if turn.Close = idle && len(results) == 0 && turn.Waiting != nil && time.Until(turn.Waiting.Until) > pace.Patience/2; !turn.Close {
+		turn.Wants, turn.Survey = l.hosts.wants(int(l.activities.claims.Load())), l.hosts.surveyDue()
 	}
 	return turn
 }
@@ -180,11 +228,14 @@ func (l *lane) obey(reply store.Reply) {
 
 func (l *lane) visit(claim store.Claim) {
 	outcome := l.job.Visit(l.flying, l, claim)
+	l.activities.claims.Add(-1)
+	stored := outcome.Record != nil && outcome.Record.Page.Status == crawl.Stored
+	final := outcome.Final
 	l.outcomes <- &outcome
 	// Only after the send: whoever relies on this page must not be committed before it.
 	// A refresh's 304 is left out, as it may have to be fetched again in full.
-	if outcome.Record != nil && outcome.Record.Page.Status == crawl.Stored && !outcome.Final.IsZero() {
-		key := store.KeyOf(l.crawl.Spec.Rules, outcome.Final)
+	if stored && !final.IsZero() {
+		key := store.KeyOf(l.crawl.Spec.Rules, final)
 		l.fetchedMu.Lock()
 		defer l.fetchedMu.Unlock()
 		l.fetched[key] = true
@@ -209,7 +260,7 @@ func (l *lane) collect(changed <-chan struct{}, limit time.Duration) {
 			if len(l.batch) == 0 && time.Until(deadline) > commitEvery {
 				timer.Reset(commitEvery)
 			}
-			l.batch = append(l.batch, outcome.Result)
+			l.batch = append(l.batch, outcome)
 			if hungry := l.hosts.finish(outcome); len(l.outcomes) == 0 && (hungry || len(l.batch) >= batchPages) {
 				return
 			}

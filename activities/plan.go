@@ -29,11 +29,11 @@ type Lane struct {
 
 // Plan ends a run that has nothing left to do, or grants the lanes it lacks.
 func (a *Activities) Plan(ctx context.Context, run Run) (Plan, error) {
-	next, err := a.config.Store.Plan(ctx, run.CrawlID, run.Number, a.config.Limits)
+	next, err := a.config.Store.Plan(ctx, run.CrawlID, run.Number, a.config.LanesPerHost)
 	if errors.Is(err, store.ErrNotFound) {
 		return Plan{Ended: true, Details: "**deleted**"}, nil
 	} else if err != nil {
-		return Plan{}, a.private(err)
+		return Plan{}, a.private(run.CrawlID, err)
 	}
 	plan := Plan{Ended: next.Ended, Recheck: next.Recheck, Details: details(next.Crawl)}
 	for _, grant := range next.Grants {

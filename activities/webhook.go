@@ -110,7 +110,7 @@ func (w *Webhooks) ShelveEvents(ctx context.Context, crawlID uuid.UUID) error {
 }
 
 func (w *Webhooks) private(crawlID uuid.UUID, err error) error {
-	return (&Activities{config: Config{Log: w.Log.With("crawl", crawlID)}}).private(err)
+	return (&Activities{config: Config{Log: w.Log}}).private(crawlID, err)
 }
 
 // webhookPause is how long Temporal waits after a failed attempt.

@@ -53,6 +53,8 @@ func remark(page crawl.Page) string {
 		return page.Error.Error()
 	case page.Warning != "":
 		return "Warning: " + page.Warning
+	case page.Truncated:
+		return "Warning: The page is cut at a size limit."
 	case page.MarkdownRef == "" && page.Title == "":
 		return page.ContentType
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -28,16 +29,27 @@ func (a *app) read() *cobra.Command {
 		case chunk.Text != nil:
 			return a.printContent(*chunk.Text)
 		case args.Outline:
-			for _, h := range chunk.Outline {
-				fmt.Fprintf(a.stdout, "%8d  %s %s\n", h.Offset, strings.Repeat("#", h.Level), printable(h.Heading))
-			}
-			return nil
+			return a.printOutline(ctx, args, chunk)
 		case terminal(a.stdout) != nil:
 			return usagef("this is %s, which a terminal cannot show; send it to a file with >", chunk.ContentType)
 		}
 		_, err = a.stdout.Write(chunk.Base64)
 		return err
 	}, "ref")
+}
+
+// printOutline prints chunk's headings, and reads those that follow.
+func (a *app) printOutline(ctx context.Context, args api.ReadArgs, chunk api.Chunk) (err error) {
+	for server := a.connect(); err == nil; chunk, err = api.Read.Call(ctx, server, args) {
+		for _, h := range chunk.Outline {
+			fmt.Fprintf(a.stdout, "%8d  %s %s\n", h.Offset, strings.Repeat("#", h.Level), printable(h.Heading))
+		}
+		if chunk.NextOffset == nil {
+			return nil
+		}
+		args.Offset = *chunk.NextOffset
+	}
+	return err
 }
 
 func (a *app) search() *cobra.Command {
@@ -70,10 +82,15 @@ func (a *app) scrape() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if args.MaxCharacters == 0 && args.Query == "" {
+		whole := args.MaxCharacters == 0 && args.Query == ""
+		if whole {
 			args.MaxCharacters = wholeLength
 		}
-		scraped, err := api.Scrape.Call(command.Context(), a.connectToFetch(), args)
+		server := a.connectToFetch()
+		scraped, err := api.Scrape.Call(command.Context(), server, args)
+		if err == nil && whole {
+			err = completeTexts(command.Context(), server, scraped.Pages)
+		}
 		if err != nil {
 			return err
 		}
@@ -89,13 +106,30 @@ func (a *app) scrape() *cobra.Command {
 	return command
 }
 
+// completeTexts reads the rest of each page that one answer had no room for.
+func completeTexts(ctx context.Context, server api.Caller, pages []api.ScrapedPage) error {
+	for i := range pages {
+		page := &pages[i]
+		if page.NextOffset == nil {
+			continue
+		}
+		ref := cmp.Or(page.MarkdownRef, page.LinksRef, page.HTMLRef, page.RawDataRef)
+		rest, err := api.Read.Call(ctx, server, api.ReadArgs{Ref: ref, Offset: *page.NextOffset, Length: wholeLength})
+		if err != nil {
+			return err
+		}
+		page.Text, page.NextOffset = new(*page.Text+*rest.Text), nil
+	}
+	return nil
+}
+
 func (a *app) printScraped(scraped api.Scraped) {
 	for _, page := range scraped.Pages {
 		text := strings.Join(page.Highlights, "\n\n")
 		if page.Text != nil {
 			text = *page.Text
 		}
-		if page.Error != nil || page.Warning != "" || page.Text == nil && page.Highlights == nil {
+		if page.Error != nil || page.Warning != "" || page.Truncated || page.Text == nil && page.Highlights == nil {
 			fmt.Fprintln(a.stderr, printable(page.URL+": "+remark(page.Page)))
 		}
 		for _, ref := range [][2]string{{"rawData", page.RawDataRef}, {"screenshot", page.ScreenshotRef}, {"pdf", page.PDFRef}} {

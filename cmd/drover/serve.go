@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"runtime/debug"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -89,8 +88,8 @@ func (a *app) runServer(ctx context.Context, given config.Given, work bool) erro
 	if err != nil {
 		return err
 	}
-	tuneRuntime()
 	cfg := node.Config{Settings: settings, Version: version(), Serve: true, Work: work, CacheDir: home.Path("cache"), Log: a.logger(settings)}
+	cfg.Cores = tuneRuntime(settings)
 	if cfg.Listener, err = listen(settings.Listen, given["DROVER_LISTEN"] == "", cfg.Log); err != nil {
 		return err
 	}
@@ -178,12 +177,4 @@ func localURL(listener net.Listener) string {
 		return "http://127.0.0.1:" + strconv.Itoa(address.Port)
 	}
 	return "http://" + address.String()
-}
-
-// tuneRuntime collects garbage less often than Go does by default. Pages are
-// short-lived garbage beside a small live heap, so that saves much CPU for little memory.
-func tuneRuntime() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
-	}
 }

@@ -102,8 +102,15 @@ func (a *app) printStatus(s api.Status) {
 	line("Fetched", fmt.Sprintf("%s in %v", humanize.IBytes(uint64(s.Bytes)), seconds(s.ElapsedSeconds)))
 	line("Every", s.Every)
 	line("Latest", s.LatestCrawlID)
+	for _, problem := range s.Problems {
+		line("Problem", describeProblem(problem))
+	}
 	line("Warning", s.Warning)
 	line("Next", nextStep(s))
+}
+
+func describeProblem(p crawl.Problem) string {
+	return fmt.Sprintf("%s (%d): %s", p.Code, p.Count, p.Message)
 }
 
 // nextStep is the hint, as a command where it can be one.

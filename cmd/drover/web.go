@@ -44,6 +44,9 @@ func (a *app) siteMap() *cobra.Command {
 			fmt.Fprintln(a.stdout, link.URL)
 		}
 		a.warn(m.Warning)
+		for _, problem := range m.Problems {
+			a.warn(printable(describeProblem(problem)))
+		}
 	}, "url")
 }
 

@@ -29,7 +29,7 @@ func (a *app) worker() *cobra.Command {
 				return fmt.Errorf("%w; free the port, or set DROVER_WORKER_LISTEN to another", err)
 			}
 		}
-		tuneRuntime()
+		cfg.Cores = tuneRuntime(cfg.Settings)
 		n, err := node.Start(ctx, cfg)
 		if err != nil {
 			return err

@@ -53,7 +53,7 @@ type UsageList struct {
 	Tenants []Usage `json:"tenants"`
 }
 
-// Usage is what a tenant holds. StoredBytes is its content, compressed.
+// Usage is what a tenant holds. StoredBytes is its content, compressed, and the URLs that its crawls found.
 type Usage struct {
 	Tenant      string `json:"tenant"`
 	Running     int64  `json:"running"`

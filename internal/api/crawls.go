@@ -110,6 +110,8 @@ type Status struct {
 	State          crawl.State            `json:"state"`
 	StoppedBy      crawl.Stop             `json:"stoppedBy,omitempty"`
 	WaitingOn      string                 `json:"waitingOn,omitempty"`
+	WaitingOnCode  crawl.WaitCode         `json:"waitingOnCode,omitempty"`
+	Problems       []crawl.Problem        `json:"problems,omitempty"`
 	Error          *crawl.Error           `json:"error,omitempty"`
 	Scope          Scope                  `json:"scope,omitzero"`
 	Bounds         crawl.Bounds           `json:"bounds"`

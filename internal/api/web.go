@@ -1,5 +1,7 @@
 package api
 
+import "github.com/drover/drover/internal/crawl"
+
 // DiscoverArgs are the arguments of Discover.
 type DiscoverArgs struct {
 	URL string `json:"url"`
@@ -40,8 +42,9 @@ type MapArgs struct {
 
 // SiteMap is the result of Map.
 type SiteMap struct {
-	Links   []MapLink `json:"links"`
-	Warning string    `json:"warning,omitempty"`
+	Links    []MapLink       `json:"links"`
+	Warning  string          `json:"warning,omitempty"`
+	Problems []crawl.Problem `json:"problems,omitempty"`
 }
 
 // MapLink is a URL that a site lists.

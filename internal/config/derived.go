@@ -6,6 +6,7 @@ import (
 	"os"
 	"strconv"
 
+	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/local/access"
 )
 
@@ -45,4 +46,21 @@ func (s Settings) ExternalTemporal() (a access.Access, err error) {
 		*pem = string(text)
 	}
 	return a, nil
+}
+
+// MemoryPlan divides DROVER_MEMORY.
+type MemoryPlan struct {
+	// Budget is what bodies, conversions and reads draw on. One piece of work at a
+	// time may pass it, and the largest such is a PDF, with up to Document.
+	Budget   fair.Limits
+	Document int64
+	// Heap is where Go's collector works harder. The rest is for the program's own
+	// code and for PDF sandboxes, which lie outside the heap.
+	Heap int64
+}
+
+// MemoryPlan returns the parts of the process's memory.
+func (s Settings) MemoryPlan() MemoryPlan {
+	total := int64(s.Memory)
+	return MemoryPlan{Budget: fair.Limits{Shared: total / 6, Reserve: total / 48}, Document: total / 4, Heap: total * 9 / 16}
 }

@@ -43,6 +43,7 @@ type Settings struct {
 	AllowRobotsOptOut bool           `env:"ALLOW_ROBOTS_OPT_OUT" default:"false" help:"Lets callers pass ignoreRobots."`
 	Contact           string         `env:"CONTACT" kind:"policy" help:"URL added to the User-Agent, where site owners can reach you."`
 	WorkerFetches     int            `env:"WORKER_FETCHES" default:"512" min:"1" help:"Requests at once from one worker, to all hosts."`
+	Memory            Bytes          `env:"MEMORY" default:"1GiB" min:"536870912" help:"Memory that one server or worker keeps within, besides Postgres and Chromium. Work waits for its share."`
 
 	MaxPages       int64         `env:"MAX_PAGES" default:"1000000" min:"1" help:"Ceiling on maxPages."`
 	MaxBytes       Bytes         `env:"MAX_BYTES" default:"100GiB" min:"1" help:"Ceiling on maxBytes."`
@@ -51,7 +52,7 @@ type Settings struct {
 	Retention      time.Duration `env:"RETENTION" help:"Age after which crawls that are not running or scheduled are deleted. Default: keep."`
 
 	TenantMaxRunning     int64 `env:"TENANT_MAX_RUNNING" default:"1000" help:"Crawls and scrapes that one tenant may run at once; 0 is no limit."`
-	TenantMaxStoredBytes Bytes `env:"TENANT_MAX_STORED_BYTES" default:"100GiB" help:"Compressed content that one tenant may store; 0 is no limit."`
+	TenantMaxStoredBytes Bytes `env:"TENANT_MAX_STORED_BYTES" default:"100GiB" help:"Compressed content, and URLs found, that one tenant may store; 0 is no limit."`
 	TenantRateLimit      int   `env:"TENANT_RATE_LIMIT" default:"200" help:"API calls a second from one tenant to one server, in bursts of up to five seconds' worth; 0 is no limit."`
 
 	ProxyURL      string `env:"PROXY_URL" kind:"policy,secret" help:"HTTP, HTTPS or SOCKS5 proxy for all fetches. {country} takes options.proxy.country."`

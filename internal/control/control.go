@@ -89,7 +89,7 @@ func (k *Control) Wake(ctx context.Context, c *store.Crawl) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callLimit)
 	defer cancel()
 	if err := k.Temporal.SignalWorkflow(ctx, WorkflowID(c), "", workflows.WakeSignal, nil); err != nil && !isNotFound(err) {
-		k.Log.Debug("a crawl's workflow was not woken", "crawl", c.PublicID, "error", err)
+		k.Log.Warn("a crawl's workflow was not woken", "crawl", c.PublicID, "error", err)
 	}
 }
 

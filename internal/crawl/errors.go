@@ -5,6 +5,7 @@ package crawl
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Code classifies an Error for programs.
@@ -33,6 +34,22 @@ const (
 	RobotsDisallowed  Code = "ROBOTS_DISALLOWED"
 	RobotsUnreachable Code = "ROBOTS_UNREACHABLE"
 )
+
+// Codes of a Problem, beside those of failed pages.
+const (
+	SitemapFailed Code = "SITEMAP_FAILED"
+	Truncated     Code = "TRUNCATED"
+	TooManyLinks  Code = "TOO_MANY_LINKS"
+	URLTooLong    Code = "URL_TOO_LONG"
+	TrapSkipped   Code = "TRAP_SKIPPED"
+	// LimitReached is a map's alone. A crawl says stoppedBy.
+	LimitReached Code = "LIMIT_REACHED"
+)
+
+// IsFailure reports whether a Problem with this code counts failed pages.
+func (c Code) IsFailure() bool {
+	return !slices.Contains([]Code{SitemapFailed, Truncated, TooManyLinks, URLTooLong, TrapSkipped}, c)
+}
 
 // Error is a failure fit to show to a caller. Its message names the cause and
 // the next step, and holds no secret.

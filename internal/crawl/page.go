@@ -1,6 +1,9 @@
 package crawl
 
-import "time"
+import (
+	"net/http"
+	"time"
+)
 
 // Outcome is what became of a URL. A page row is Stored or Failed.
 type Outcome string
@@ -48,6 +51,11 @@ type Page struct {
 	Change        Change    `json:"change,omitempty"`
 	Error         *Error    `json:"error,omitempty"`
 	Refs
+}
+
+// IsGone reports whether the site says that there is no such page.
+func (p Page) IsGone() bool {
+	return p.StatusCode == http.StatusNotFound || p.StatusCode == http.StatusGone
 }
 
 // Refs name the stored formats of a page, for read_result.

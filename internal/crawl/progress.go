@@ -42,6 +42,9 @@ type Progress struct {
 	// Warning is the first page's warning, to stand for the rest.
 	Warning string `json:"warning,omitempty"`
 	Bytes   int64  `json:"bytes"`
+	// ProblemCounts are those that SkippedBy does not give, and SitemapError is the latest of its kind.
+	ProblemCounts map[Code]int64 `json:"problems,omitempty"`
+	SitemapError  string         `json:"sitemapError,omitempty"`
 
 	// Listings counts the sitemaps and llms.txt files still to read.
 	Listings int64 `json:"listings,omitempty"`
@@ -54,6 +57,8 @@ type Progress struct {
 	Level int `json:"level,omitempty"`
 	// URLs is how many the frontier has ever held, and so the last one's number.
 	URLs int64 `json:"urls"`
+	// Unrecorded counts the times that a URL outside the scope was left out of the frontier.
+	Unrecorded int64 `json:"unrecorded,omitempty"`
 
 	// Elapsed is the time of earlier runs; RunStart, the clock when this one began.
 	Elapsed   float64  `json:"elapsed"`
@@ -61,6 +66,11 @@ type Progress struct {
 	LastPage  float64  `json:"lastPage,omitempty"`
 	DownSince *float64 `json:"downSince,omitempty"`
 	Waiting   *Wait    `json:"waiting,omitempty"`
+	// Advanced is when any URL last moved on, a sitemap or a failed try included.
+	Advanced float64 `json:"advanced,omitempty"`
+	// Step is where the URLs in hand were at StepAt, as a lane last told.
+	Step   WaitCode `json:"step,omitempty"`
+	StepAt float64  `json:"stepAt,omitempty"`
 	// Workers ran the latest lanes, and are asked first for the next.
 	Workers []string `json:"workers,omitempty"`
 	// Full is set while the tenant has no storage left. By the last plan, that is
@@ -72,22 +82,6 @@ type Progress struct {
 	StoppedBy Stop `json:"stoppedBy,omitempty"`
 	// Error is the first failure of a seed.
 	Error *Error `json:"error,omitempty"`
-}
-
-// Wait names the host that a crawl can go on with soonest.
-type Wait struct {
-	Host  string    `json:"host"`
-	Until time.Time `json:"until"`
-	// Down is set when every host that remains is down.
-	Down bool `json:"down,omitempty"`
-}
-
-func (w *Wait) String() string {
-	why := "which asked for a pause"
-	if w.Down {
-		why = "which is down"
-	}
-	return "host " + w.Host + ", " + why + ", until " + w.Until.UTC().Format(time.RFC3339)
 }
 
 // Skipped is how many URLs were skipped, for any reason.

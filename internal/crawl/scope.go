@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/drover/drover/internal/robots"
 	"github.com/drover/drover/internal/weburl"
@@ -83,13 +84,13 @@ func NewRoot(seed weburl.URL) Root {
 	return Root{URL: seed.WithoutQuery(), Settled: seed.Path() == "/"}
 }
 
-// Scope decides which URLs belong to a crawl. Check may be called
+// Scope decides which URLs lie under a crawl's roots. Check may be called
 // concurrently; the methods that change the roots may not.
 type Scope struct {
-	rules            Rules
-	include, exclude []robots.Pattern
-	roots            []Root
-	byPlace          map[place][]int
+	rules   Rules
+	sites   func() map[string]bool
+	roots   []Root
+	byPlace map[place][]int
 }
 
 // place is a root reduced to what its mode compares. The scheme is left out, as
@@ -99,12 +100,13 @@ type place struct{ host, path string }
 // NewScope builds a scope that owns roots.
 func NewScope(rules Rules, roots []Root) *Scope {
 	s := &Scope{rules: rules, roots: roots, byPlace: make(map[place][]int, len(roots))}
-	for _, pattern := range rules.IncludeURLs {
-		s.include = append(s.include, robots.NewPattern(pattern))
-	}
-	for _, pattern := range rules.ExcludeURLs {
-		s.exclude = append(s.exclude, robots.NewPattern(pattern))
-	}
+	s.sites = sync.OnceValue(func() map[string]bool {
+		sites := map[string]bool{}
+		for _, root := range s.roots {
+			sites[root.URL.Site()] = true
+		}
+		return sites
+	})
 	for i, root := range roots {
 		at := s.placeOf(root.URL)
 		s.byPlace[at] = append(s.byPlace[at], i)
@@ -160,44 +162,11 @@ func (s *Scope) Check(u weburl.URL) Skip {
 	if !s.reaches(u) {
 		return Skip{ByScope, "outside the " + string(s.rules.Mode) + " scope"}
 	}
-	for i, pattern := range s.exclude {
-		if pattern.Match(u.Target()) {
-			return Skip{ByPattern, "excludeUrls: " + s.rules.ExcludeURLs[i]}
-		}
-	}
-	included := len(s.include) == 0
-	for _, pattern := range s.include {
-		included = included || pattern.Match(u.Target())
-	}
-	if !included {
-		return Skip{ByPattern, "matches none of includeUrls: " + Shorten(strings.Join(s.rules.IncludeURLs, ", "), 200)}
-	}
-	return s.rules.Regexps.check(u)
-}
-
-func (r *Regexps) check(u weburl.URL) Skip {
-	if r == nil {
-		return Skip{}
-	}
-	subject := u.Path()
-	if r.FullURL {
-		subject = u.String()
-	}
-	for _, pattern := range r.Exclude {
-		if pattern.MatchString(subject) {
-			return Skip{ByPattern, "excludePaths: " + pattern.String()}
-		}
-	}
-	for _, pattern := range r.Include {
-		if pattern.MatchString(subject) {
-			return Skip{}
-		}
-	}
-	if len(r.Include) > 0 {
-		return Skip{ByPattern, "matches none of includePaths"}
-	}
 	return Skip{}
 }
+
+// HasSite reports whether u is on a site that the widest scope would cover.
+func (s *Scope) HasSite(u weburl.URL) bool { return s.sites()[u.Site()] }
 
 // Move follows a seed's redirect to final: its root takes the final origin, and
 // the final path too if that lies outside the path given.

@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"testing"
@@ -54,13 +55,14 @@ func TestScope(t *testing.T) {
 				scope.Observe(at(ref))
 			}
 			scope = scope.Settled()
+			check := func(u weburl.URL) Skip { return cmp.Or(scope.Check(u), NewFilter(c.rules).Check(u)) }
 			for _, ref := range c.in {
-				if skip := scope.Check(at(ref)); skip.Reason != "" {
+				if skip := check(at(ref)); skip.Reason != "" {
 					t.Errorf("%s is left out: %v", ref, skip)
 				}
 			}
 			for _, ref := range c.out {
-				if scope.Check(at(ref)).Reason == "" {
+				if check(at(ref)).Reason == "" {
 					t.Errorf("%s is in %v", ref, scope.Roots())
 				}
 			}

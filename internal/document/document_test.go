@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -99,7 +100,7 @@ func TestMarkdownLinks(t *testing.T) {
 		"[far][r] and a note[^1]\n\n" + filler + "[r]: /far\n[^1]: Ibid.\n":                   "/far",
 		"```\n" + filler + "[no](code)\n```\n[yes](/after)":                                   "/after",
 	} {
-		if got := paths(MarkdownLinks([]byte(text), base)); got != want {
+		if got := paths(linksIn([]byte(text), base)); got != want {
 			t.Errorf("%.60q gives %q; want %q", text, got, want)
 		}
 	}
@@ -134,16 +135,16 @@ const rss = `<rss><channel><title>News &amp; views</title><image><title>Logo</ti
 <item><description>No link</description></item><item><title>Cut`
 
 func TestFeedMarkdown(t *testing.T) {
-	title, markdown, links, err := FeedMarkdown([]byte(rss), base)
+	title, markdown, links, err := feedOf([]byte(rss), base)
 	want := "# News & views\n\nDaily\n\n- [One \\[draft\\]](https://a.test/one) (1 Jan 2027): Tides rise.\n- No link\n"
 	if err != nil || title != "News & views" || string(markdown) != want || paths(links) != "/one" {
 		t.Errorf("got %q, %q, %v, %v", title, markdown, links, err)
 	}
-	_, markdown, _, err = FeedMarkdown([]byte(`<feed><entry><link href="a"/><content type="xhtml"><div><p>A</p><p>B</p></div></content></entry></feed>`), base)
+	_, markdown, _, err = feedOf([]byte(`<feed><entry><link href="a"/><content type="xhtml"><div><p>A</p><p>B</p></div></content></entry></feed>`), base)
 	if err != nil || string(markdown) != "- [https://a.test/docs/a](https://a.test/docs/a): A B\n" {
 		t.Errorf("got %q, %v", markdown, err)
 	}
-	if _, _, _, err := FeedMarkdown([]byte("<other/>"), base); err == nil {
+	if _, _, _, err := feedOf([]byte("<other/>"), base); err == nil {
 		t.Error("other XML passed as a feed")
 	}
 }
@@ -154,8 +155,8 @@ func FuzzDocument(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body []byte, contentType string) {
 		kind, mediaType := Classify(contentType, base, body)
 		text := Decode(body, contentType, kind)
-		MarkdownLinks(text, base)
-		title, markdown, _, _ := FeedMarkdown(text, base)
+		linksIn(text, base)
+		title, markdown, _, _ := feedOf(text, base)
 		if mediaType == "" || !utf8.Valid(text) || !utf8.Valid(markdown) || !utf8.ValidString(title+MarkdownTitle(text)) {
 			t.Fatalf("got %q, %q, %q", mediaType, text, markdown)
 		}
@@ -177,8 +178,18 @@ func BenchmarkMarkdownLinks(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				MarkdownLinks(text, base)
+				linksIn(text, base)
 			}
 		})
 	}
+}
+
+func linksIn(markdown []byte, base weburl.URL) []weburl.URL {
+	links, _ := markdownLinks(context.Background(), markdown, base)
+	return links
+}
+
+func feedOf(text []byte, base weburl.URL) (title string, markdown []byte, links []weburl.URL, err error) {
+	feed, err := readFeed(context.Background(), text, base)
+	return feed.Title, feed.Markdown, feed.Links, err
 }

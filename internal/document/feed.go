@@ -119,13 +119,8 @@ func titleOf(e *xmlwalk.Element) string {
 	return oneLine(html.UnescapeString(e.Text()))
 }
 
-// FeedMarkdown renders a decoded RSS or Atom feed as a list of its items, and
-// returns their links. A feed that breaks off gives the items before the break.
-func FeedMarkdown(text []byte, base weburl.URL) (title string, markdown []byte, links []weburl.URL, err error) {
-	feed, err := readFeed(context.Background(), text, base)
-	return feed.Title, feed.Markdown, feed.Links, err
-}
-
+// readFeed renders a decoded RSS or Atom feed as a list of its items, with
+// their links. A feed that breaks off gives the items before the break.
 func readFeed(ctx context.Context, text []byte, base weburl.URL) (Content, error) {
 	budget := weburl.NewBudget(len(text))
 	scanner, found := FeedScanner{Base: base, Budget: &budget}, linkSet{budget: &budget}

@@ -84,12 +84,7 @@ func (s *linkSet) add(u weburl.URL) error {
 	return nil
 }
 
-// MarkdownLinks lists the distinct web links of a Markdown page, up to MaxLinks.
-func MarkdownLinks(text []byte, base weburl.URL) []weburl.URL {
-	links, _ := markdownLinks(context.Background(), text, base)
-	return links
-}
-
+// markdownLinks lists the distinct web links of a Markdown page, up to MaxLinks.
 func markdownLinks(ctx context.Context, text []byte, base weburl.URL) (links []weburl.URL, more bool) {
 	found := linkSet{budget: new(weburl.NewBudget(len(text)))}
 	// The only errors are limits and ctx's, and the links before them stand.

@@ -48,7 +48,8 @@ func encode(data []byte, codings ...string) []byte {
 
 func read(coding string, body []byte, req Request) (*Response, error) {
 	response := &Response{}
-	return response, download(response, &http.Response{Header: http.Header{"Content-Encoding": {coding}}, Body: io.NopCloser(bytes.NewReader(body))}, req)
+	raw := &http.Response{Header: http.Header{"Content-Encoding": {coding}}, Body: io.NopCloser(bytes.NewReader(body))}
+	return response, download(response, raw, req, &allowance{})
 }
 
 func TestABodyIsDecodedAndCutAtTheLimit(t *testing.T) {

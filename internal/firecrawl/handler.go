@@ -132,6 +132,8 @@ func (s server) run(w http.ResponseWriter, r *http.Request, answer route) (any, 
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
 		return nil, crawl.Errorf(tooLarge, "the request is larger than %d MiB; send fewer URLs in each", maxRequestBytes>>20)
+	} else if crawl.CodeOf(err) != "" {
+		return nil, err
 	} else if err != nil {
 		return nil, invalid("the request's body was cut short; send it again")
 	}

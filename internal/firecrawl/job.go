@@ -54,6 +54,12 @@ func (c *call) status() (any, error) {
 		ExpiresAt: cmp.Or(job.ExpiresAt, time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC)),
 	}
 	answer.Warning = strings.TrimSpace(answer.Warning + " " + job.Warning)
+	for _, problem := range job.Problems {
+		// Failed pages have a route of their own.
+		if !problem.Code.IsFailure() {
+			answer.Warning = strings.TrimSpace(answer.Warning + " " + problem.Message)
+		}
+	}
 	if job.State == crawl.Running {
 		answer.Total += max(0, min(counts.Remaining, job.Bounds.MaxPages-counts.Stored-counts.Failed))
 	}

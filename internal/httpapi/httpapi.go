@@ -59,7 +59,7 @@ type tenantKey struct{}
 // Handler serves every route of a server.
 func Handler(svc *service.Service, log *slog.Logger) http.Handler {
 	throttled := func(r *http.Request) (service.Tenant, error) {
-		tenant, err := svc.Authenticate(r.Context(), bearer(r))
+		tenant, err := authenticate(svc, r)
 		if err != nil {
 			return tenant, err
 		}
@@ -90,7 +90,7 @@ func Handler(svc *service.Service, log *slog.Logger) http.Handler {
 	mux.Handle("/", route(func(http.ResponseWriter, *http.Request, service.Tenant) error {
 		return crawl.Errorf(crawl.NotFound, "no such route; MCP is at /mcp, and the Firecrawl API under /v2/")
 	}))
-	return sameOrigin(mux)
+	return sameOrigin(metered(mux))
 }
 
 // sameOrigin keeps web pages from calling the server through a visitor's browser.
@@ -125,7 +125,7 @@ func mcpHandler(svc *service.Service, log *slog.Logger) http.Handler {
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return tools }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequestBytes, PropagateRequestCancellation: true, DisableLocalhostProtection: true})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		tenant, err := svc.Authenticate(r.Context(), bearer(r))
+		tenant, err := authenticate(svc, r)
 		if err != nil {
 			writeError(w, err)
 			return

@@ -3,6 +3,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"net/http"
 	"net/netip"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -25,6 +27,7 @@ import (
 	"github.com/drover/drover/internal/config"
 	"github.com/drover/drover/internal/control"
 	"github.com/drover/drover/internal/document/pdf"
+	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/httpapi"
 	"github.com/drover/drover/internal/local/access"
@@ -58,7 +61,9 @@ type Config struct {
 	// OwnPorts are those of the embedded services, which crawls must not reach.
 	OwnPorts []uint16
 	CacheDir string
-	Log      *slog.Logger
+	// Cores is how many pages are converted at once. The default is GOMAXPROCS.
+	Cores int
+	Log   *slog.Logger
 }
 
 // Node is a running process.
@@ -75,7 +80,9 @@ type Node struct {
 	activities *activities.Activities
 	// accepting is set while the worker takes new lanes.
 	accepting atomic.Bool
-	sweepNow  chan struct{}
+	// renders is whether it had a browser when it last looked.
+	renders  atomic.Bool
+	sweepNow chan struct{}
 	// guardMu keeps an older policy from replacing a newer one.
 	guardMu sync.Mutex
 	// undo has what Stop does, in the order of starting.
@@ -177,11 +184,11 @@ func (n *Node) newVisitor() (*visit.Visitor, error) {
 		return nil, err
 	}
 	n.onStop(renderer.Close)
-	pdfs := pdf.NewReader(n.CacheDir, pdf.DefaultMemory)
+	pdfs := pdf.NewReader(n.CacheDir, s.MemoryPlan().Document)
 	n.onStop(pdfs.Close)
 	return visit.New(visit.Config{
 		Store: n.store, Client: fetcher, Pacer: pace.New(n.store, n.id, s.WorkerFetches, n.Log), Renderer: renderer, PDFs: pdfs,
-		Metrics: metrics.New(), Log: n.Log,
+		Metrics: metrics.New(), Log: n.Log, Memory: fair.NewBudget(s.MemoryPlan().Budget), Cores: fair.NewSlots(cmp.Or(n.Cores, runtime.GOMAXPROCS(0))),
 		HostConcurrency: s.HostConcurrency, HostInterval: s.HostInterval, MaxResponseBytes: int64(s.MaxResponseBytes),
 	}), nil
 }
@@ -205,14 +212,15 @@ func (n *Node) assemble(context.Context) error {
 	n.Service = service.New(service.Config{
 		Settings: s, Version: n.Version, Store: n.store, Control: n.control, Visitor: visitor, Index: search.New(n.store, n.Log),
 		Secrets: box, Metrics: visitor.Metrics, Log: n.Log, WebSearch: searcher, Launch: n.launch, RefreshGuard: n.refreshGuard, Sweep: n.promptSweep,
+		Memory: visitor.Memory, Cores: visitor.Cores, IsWorker: n.Work,
 	})
-	n.webhooks = webhook.New(webhook.Config{Store: n.store, Temporal: n.control.Temporal, Secrets: box, Client: visitor.Client, Log: n.Log})
-	limits := store.PlanLimits{LanesPerHost: 1, TenantBytes: int64(s.TenantMaxStoredBytes)}
+	n.webhooks = webhook.New(webhook.Config{Store: n.store, Temporal: n.control.Temporal, Secrets: box, Client: visitor.Client, Memory: visitor.Memory, Log: n.Log})
+	lanesPerHost := 1
 	if s.HostInterval == 0 {
-		limits.LanesPerHost = s.HostConcurrency
+		lanesPerHost = s.HostConcurrency
 	}
 	n.activities = activities.New(activities.Config{Store: n.store, Visitor: visitor, Secrets: box, Metrics: visitor.Metrics, Log: n.Log,
-		Limits: limits, Admit: n.Service.Admission, RefreshGuard: n.refreshGuard})
+		LanesPerHost: lanesPerHost, RefreshGuard: n.refreshGuard})
 	n.addGauges(visitor.Metrics)
 	return nil
 }
@@ -227,6 +235,7 @@ func (n *Node) launch(ctx context.Context, c *store.Crawl) {
 }
 
 func (n *Node) run(ctx context.Context) error {
+	n.lookForBrowser()
 	if err := n.beat(ctx); err != nil {
 		return err
 	}

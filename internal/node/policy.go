@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover/drover/internal/config"
 	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/store"
 )
 
 // agreeOnPolicy publishes the server's fetch policy, or holds a worker to it:
@@ -24,7 +25,8 @@ func (n *Node) agreeOnPolicy(ctx context.Context) error {
 		}
 	}
 	if n.Serve {
-		return n.store.PublishPolicy(ctx, own)
+		limits := store.TenantLimits{MaxRunning: n.Settings.TenantMaxRunning, MaxStoredBytes: int64(n.Settings.TenantMaxStoredBytes)}
+		return errors.Join(n.store.PublishPolicy(ctx, own), n.store.SetTenantLimits(ctx, limits))
 	}
 	published, err := n.store.Policy(ctx)
 	if err != nil {

@@ -6,13 +6,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/drover/drover/internal/metrics"
 	"github.com/drover/drover/internal/store"
 )
 
 const (
-	guardEvery = 2 * time.Second
-	sweepEvery = time.Minute
+	guardEvery   = 2 * time.Second
+	sweepEvery   = time.Minute
+	stallEvery   = 10 * time.Second
+	browserEvery = 2 * time.Second
 	// stepLimit keeps a frozen database from holding a loop for good.
 	stepLimit = 10 * time.Second
 )
@@ -45,6 +46,7 @@ func (n *Node) startUpkeep() {
 		if n.Settings.Retention > 0 {
 			interval = min(interval, max(n.Settings.Retention/4, time.Second))
 		}
+		every("looking for stalled crawls", stallEvery, nil, limited(n.stallReporter()))
 		every("freeing space", interval, n.sweepNow, n.sweep)
 		loops.Go(func() {
 			if err := n.control.RestoreSchedules(ctx); err != nil && ctx.Err() == nil {
@@ -53,6 +55,10 @@ func (n *Node) startUpkeep() {
 		})
 	}
 	if n.Work {
+		every("looking for a browser", browserEvery, nil, func(context.Context) error {
+			n.lookForBrowser()
+			return nil
+		})
 		loops.Go(func() { n.Service.Index.Run(ctx, n.activities.Pages) })
 	}
 }
@@ -89,8 +95,11 @@ func (n *Node) repeat(ctx context.Context, name string, interval time.Duration, 
 
 func (n *Node) beat(ctx context.Context) error {
 	ports, addresses := n.endpoints()
-	return n.activities.Beat(ctx, store.Process{ID: n.id, Worker: n.accepting.Load(), Ports: ports, Addresses: addresses})
+	return n.activities.Beat(ctx, store.Process{ID: n.id, Worker: n.accepting.Load(), Renders: n.renders.Load(), Ports: ports, Addresses: addresses})
 }
+
+// lookForBrowser is repeated, so that installing one needs no restart.
+func (n *Node) lookForBrowser() { n.renders.Store(n.Service.Visitor.Renderer.Available() == nil) }
 
 func (n *Node) promptSweep() {
 	select {
@@ -106,22 +115,4 @@ func (n *Node) sweep(ctx context.Context) error {
 		}
 	}
 	return errors.Join(n.store.Sweep(ctx), n.store.ForgetHosts(ctx))
-}
-
-// addGauges reports on the whole installation, or -1 while the database is away.
-func (n *Node) addGauges(m *metrics.Metrics) {
-	gauge := func(name, help string, value func(store.Health) int64) {
-		m.Gauge(name, help, func() float64 {
-			ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-			defer cancel()
-			health, err := n.store.Health(ctx)
-			if err != nil {
-				return -1
-			}
-			return float64(value(health))
-		})
-	}
-	gauge("drover_workers", "Live workers in the installation.", func(h store.Health) int64 { return h.Workers })
-	gauge("drover_running_crawls", "Running crawls in the installation.", func(h store.Health) int64 { return h.Running })
-	gauge("drover_database_bytes", "Size of the database.", func(h store.Health) int64 { return h.DatabaseBytes })
 }

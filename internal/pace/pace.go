@@ -171,6 +171,13 @@ func (t *Permit) Pause(d time.Duration) {
 	t.pacer.syncBy(t.gate, time.Now())
 }
 
+// IsPaused reports whether the host has asked for a pause that is not over.
+func (t *Permit) IsPaused() bool {
+	t.pacer.mu.Lock()
+	defer t.pacer.mu.Unlock()
+	return time.Now().Before(t.gate.pausedUntil)
+}
+
 // Observe tells the pacer how the host answered.
 func (t *Permit) Observe(status int, latency time.Duration) {
 	t.pacer.mu.Lock()

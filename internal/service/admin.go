@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -123,8 +124,11 @@ func (t Tenant) diagnose(ctx context.Context, _ api.None) (d api.Diagnosis, _ er
 	} else {
 		check("temporal", true, "answers")
 	}
+	if waiters, err := t.Store.Waiters(ctx); err == nil { // else the check of Postgres has said why
+		d.Checks = append(d.Checks, checkWaiters(waiters))
+	}
 	// Rendering is optional, so its absence is no fault.
-	if err := t.Visitor.Renderer.Check(crawl.Options{JSRender: &crawl.JSRender{}}, nil); err != nil {
+	if err := t.checkRendering(ctx); err != nil {
 		check("browser", true, "jsRender is off: %s", t.explain(ctx, "diagnose", err).Message)
 	} else {
 		check("browser", true, "jsRender is available")
@@ -137,4 +141,22 @@ func (t Tenant) diagnose(ctx context.Context, _ api.None) (d api.Diagnosis, _ er
 		}
 	}
 	return d, nil
+}
+
+// checkWaiters names the running crawls that are not advancing. It fails if no site explains one.
+func checkWaiters(waiters []store.Waiter) api.Check {
+	const named = 5
+	check := api.Check{Name: "crawls", OK: true, Detail: "none is held up"}
+	if len(waiters) == 0 {
+		return check
+	}
+	stalled := slices.DeleteFunc(slices.Clone(waiters), func(w store.Waiter) bool { return !w.IsStalled() })
+	check.Detail = fmt.Sprintf("%d waiting", len(waiters))
+	if len(stalled) > 0 {
+		check.OK, check.Detail, waiters = false, fmt.Sprintf("%d stalled", len(stalled)), stalled
+	}
+	for _, w := range waiters[:min(len(waiters), named)] {
+		check.Detail += fmt.Sprintf("; %s has waited %v on %s", w.PublicID, w.Idle().Round(time.Second), waitReason(w.Crawl, w.On))
+	}
+	return check
 }

@@ -15,7 +15,7 @@ import (
 const (
 	// An export holds at most exportRows rows at once, and about exportSize of their content.
 	exportRows = 500
-	exportSize = 4 << 20
+	exportSize = 2 << 20
 )
 
 // Export checks a request, and returns the function that streams the rows which
@@ -81,7 +81,12 @@ func (t Tenant) records(ctx context.Context, c *store.Crawl, rows []store.Row, n
 		want(rows[n], crawl.Markdown, need.Markdown, &records[n].Markdown)
 		want(rows[n], crawl.RawData, need.Raw, &records[n].Raw)
 	}
-	data, err := t.Store.ReadAll(ctx, contents)
+	t.memory.Release() // that of the records before these
+	var data [][]byte
+	err := t.compute(ctx, store.ReadMemory(size), func() (err error) {
+		data, err = t.Store.ReadAll(ctx, contents)
+		return err
+	})
 	for i := range data {
 		*targets[i] = data[i]
 	}

@@ -27,6 +27,9 @@ func (t Tenant) hint(ctx context.Context, c *store.Crawl, status api.Status) (st
 	case crawl.Stopped:
 		return stoppedHint(c), nil
 	}
+	if p.ProblemCounts[crawl.SitemapFailed] > 0 {
+		return "A sitemap failed, so pages may be missing; crawl_resume with retryFailed tries it again.", nil
+	}
 	if leftOut, err := t.scopeHint(ctx, c, status); leftOut != "" || err != nil {
 		return leftOut, err
 	}

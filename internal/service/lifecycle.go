@@ -81,7 +81,7 @@ func (t Tenant) resume(ctx context.Context, args api.ResumeArgs) (api.Status, er
 		return api.Status{}, err
 	}
 	c, err := t.Store.Resume(ctx, before.PublicID, store.Resumption{
-		RetryFailed: args.RetryFailed, Admit: t.Admission(t.name), Check: checkResumable,
+		RetryFailed: args.RetryFailed, Check: checkResumable,
 		Respecify: func(c *store.Crawl) (spec crawl.Spec, err error) {
 			if spec = c.Spec; c.State == crawl.Running {
 				return spec, errStillRunning
@@ -90,6 +90,9 @@ func (t Tenant) resume(ctx context.Context, args api.ResumeArgs) (api.Status, er
 				return spec, err
 			}
 			spec.Rules, err = widen(spec.Rules, args.Reach)
+			if err == nil && len(args.IncludeURLs)+len(args.ExcludeURLs) > 0 {
+				err = checkSize(spec, nil)
+			}
 			return spec, err
 		},
 	})
@@ -178,7 +181,7 @@ func (t Tenant) refresh(ctx context.Context, args api.RefreshArgs) (api.Status, 
 			return api.Status{}, err
 		}
 	}
-	c, err := t.Store.Refresh(ctx, previous.PublicID, bounds, t.Admission(t.name))
+	c, err := t.Store.Refresh(ctx, previous.PublicID, bounds)
 	if errors.Is(err, store.ErrRunning) {
 		return api.Status{}, errStillRunning
 	} else if err != nil {

@@ -104,7 +104,9 @@ func (t Tenant) urls(ctx context.Context, args api.URLsArgs) (list api.URLList, 
 }
 
 func fateOf(f store.Fate) api.Fate {
-	if f.Kind.Lists() {
+	if f.IsFailedListing() {
+		f.Outcome, f.Reason, f.Detail = crawl.Failed, "", string(crawl.SitemapFailed)+": "+f.Detail
+	} else if f.Kind.Lists() {
 		f.Outcome, f.Reason, f.Detail = crawl.Skipped, crawl.ByPattern, "a sitemap or llms.txt lists pages, and is not one"
 	}
 	return api.Fate{URL: f.URL, Outcome: f.Outcome, Reason: f.Reason, Detail: f.Detail, Referrer: f.Referrer, Depth: &f.Depth}
@@ -124,7 +126,11 @@ func (t Tenant) explainURL(ctx context.Context, c *store.Crawl, typed string) (a
 		fate, err = t.Store.Fate(ctx, c, u)
 	}
 	if errors.Is(err, store.ErrNotFound) {
-		return api.Fate{URL: typed, Outcome: crawl.Unseen, Detail: "no page or sitemap that the crawl has read links to it"}, nil
+		detail := "no page or sitemap that the crawl has read links to it"
+		if c.Progress.Unrecorded > 0 {
+			detail += ", or it is one of the URLs outside the scope that were too many to record"
+		}
+		return api.Fate{URL: typed, Outcome: crawl.Unseen, Detail: detail}, nil
 	}
 	return fateOf(fate), err
 }

@@ -27,7 +27,7 @@ func (t Tenant) proxyFetch(ctx context.Context, args api.ProxyFetchArgs) (api.Ra
 	if err := fetch.CheckCredentials(args.Headers, nil); err != nil {
 		return api.RawAnswer{}, err
 	}
-	return t.Visitor.Raw(ctx, u, args)
+	return t.Visitor.Raw(ctx, t.caller(), u, args)
 }
 
 func (t Tenant) proxyCheck(ctx context.Context, _ api.None) (api.ProxyReport, error) {

@@ -12,7 +12,13 @@ import (
 	"github.com/drover/drover/internal/store"
 )
 
-const defaultHits = 10
+const (
+	defaultHits = 10
+	// maxOutlineBytes of an outline come in one call.
+	maxOutlineBytes = 256 << 10
+	// searchMemory is what a search commonly holds.
+	searchMemory = 8 << 20
+)
 
 var errNoRef = crawl.Errorf(crawl.NotFound, "no such ref; crawl_pages lists a crawl's refs")
 
@@ -32,7 +38,7 @@ func (t Tenant) read(ctx context.Context, args api.ReadArgs) (api.Chunk, error) 
 		}
 	}
 	length := min(cmp.Or(args.Length, api.DefaultLength), end-chunk.Offset)
-	data, err := t.Store.Read(ctx, content, chunk.Offset, length)
+	data, err := t.readPart(ctx, content, chunk.Offset, length)
 	if content.Binary {
 		types := map[crawl.Format]string{crawl.Screenshot: "image/png", crawl.PDF: "application/pdf"}
 		chunk.Unit, chunk.Base64, chunk.ContentType = "bytes", data, cmp.Or(types[content.Format], page.ContentType)
@@ -95,28 +101,38 @@ func (t Tenant) navigate(ctx context.Context, content store.Content, args api.Re
 	if content.Format != crawl.Markdown {
 		return 0, invalid("outline and section need a markdownRef")
 	}
-	markdown, err := t.Store.Read(ctx, content, 0, content.Length)
-	if err != nil {
-		return 0, err
-	}
 	if args.Outline {
-		chunk.Outline = []api.Heading{}
-		for heading, err := range passage.Outline(ctx, markdown, args.Offset) {
-			if err != nil {
-				return 0, err
-			}
-			chunk.Outline = append(chunk.Outline, api.Heading(heading))
-		}
-		return 0, nil
+		return 0, t.scan(ctx, content, func(markdown []byte) error { return listHeadings(ctx, markdown, chunk) })
 	}
-	start, end, err := passage.Section(ctx, markdown, args.Section)
+	var start int
+	err := t.scan(ctx, content, func(markdown []byte) (err error) {
+		start, end, err = passage.Section(ctx, markdown, args.Section)
+		return err
+	})
 	if errors.Is(err, passage.ErrNoHeading) {
 		return 0, crawl.Errorf(crawl.NotFound, "the page has no such heading; outline: true lists them")
-	} else if err != nil {
-		return 0, err
 	}
 	chunk.Offset = min(max(start, args.Offset), end)
-	return end, nil
+	return end, err
+}
+
+// listHeadings gives chunk the outline from its offset on, as far as maxOutlineBytes.
+func listHeadings(ctx context.Context, markdown []byte, chunk *api.Chunk) error {
+	const headingOverhead = 50
+	chunk.Outline = []api.Heading{}
+	size := 0
+	for heading, err := range passage.Outline(ctx, markdown, chunk.Offset) {
+		if err != nil {
+			return err
+		}
+		if size >= maxOutlineBytes {
+			chunk.NextOffset = &heading.Offset
+			break
+		}
+		size += len(heading.Heading) + headingOverhead
+		chunk.Outline = append(chunk.Outline, api.Heading(heading))
+	}
+	return nil
 }
 
 func (t Tenant) search(ctx context.Context, args api.SearchArgs) (hits api.Hits, err error) {
@@ -129,7 +145,12 @@ func (t Tenant) search(ctx context.Context, args api.SearchArgs) (hits api.Hits,
 			return hits, err
 		}
 	}
-	answer, err := t.Index.Search(ctx, query)
+	var answer search.Answer
+	defer t.memory.Keep(t.memory.Size())
+	err = t.compute(ctx, searchMemory, func() (err error) {
+		answer, err = t.Index.Search(ctx, query)
+		return err
+	})
 	hits = api.Hits{Results: []api.Hit{}, IndexedPages: answer.IndexedPages, StoredPages: answer.StoredPages}
 	for _, hit := range answer.Hits {
 		page := pageOf(hit.CrawlID, hit.Row)

@@ -15,6 +15,9 @@ import (
 const (
 	defaultScrapeWait = 30
 	defaultHighlights = 2000
+	maxHighlights     = 200_000
+	// Once an answer has maxScrapedBytes of text, further pages give at most the default length.
+	maxScrapedBytes = 16 << 20
 )
 
 // scrape is a crawl that follows no link, awaited and read in one call.
@@ -46,10 +49,18 @@ func (t Tenant) scrape(ctx context.Context, args api.ScrapeArgs) (scraped api.Sc
 	if c.State == crawl.Running {
 		scraped.Hint = "It goes on; wait with crawl_status, then list the rows with crawl_pages."
 	}
+	size := 0
 	for i, row := range rows {
-		scraped.Pages[i].Page = pageOf(c.PublicID, row)
-		if err := t.excerpt(ctx, row, args, &scraped.Pages[i]); err != nil {
+		page := &scraped.Pages[i]
+		page.Page = pageOf(c.PublicID, row)
+		if err := t.excerpt(ctx, row, args, page); err != nil {
 			return scraped, err
+		}
+		if page.Text != nil {
+			size += len(*page.Text)
+		}
+		if size >= maxScrapedBytes {
+			args.MaxCharacters = min(args.MaxCharacters, api.DefaultLength)
 		}
 	}
 	return scraped, nil
@@ -64,16 +75,15 @@ func (t Tenant) excerpt(ctx context.Context, row store.Row, args api.ScrapeArgs,
 	}
 	content := row.Record.Contents[i]
 	if args.Query != "" {
-		markdown, err := t.Store.Read(ctx, content, 0, content.Length)
-		if err != nil {
+		return t.scan(ctx, content, func(markdown []byte) (err error) {
+			page.Highlights, err = passage.Highlights(ctx, markdown, args.Query, min(cmp.Or(args.MaxCharacters, defaultHighlights), maxHighlights))
 			return err
-		}
-		page.Highlights, err = passage.Highlights(ctx, markdown, args.Query, cmp.Or(args.MaxCharacters, defaultHighlights))
-		return err
+		})
 	}
 	length := cmp.Or(args.MaxCharacters, api.DefaultLength)
-	text, err := t.Store.Read(ctx, content, 0, length)
-	if page.Text = new(string(text)); length < content.Length {
+	text, err := t.readPart(ctx, content, 0, length)
+	page.Text = new(string(text))
+	if length < content.Length {
 		page.NextOffset = &length
 	}
 	return err

@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"golang.org/x/time/rate"
 
 	"github.com/drover/drover/internal/api"
 	"github.com/drover/drover/internal/config"
 	"github.com/drover/drover/internal/control"
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/metrics"
 	"github.com/drover/drover/internal/search"
 	"github.com/drover/drover/internal/secret"
@@ -31,8 +31,6 @@ const (
 	// waitLimit leaves time to answer after a wait.
 	callLimit = 44500 * time.Millisecond
 	waitLimit = 43 * time.Second
-	// burstSeconds of a tenant's rate limit may be used at once.
-	burstSeconds = 5
 )
 
 // ErrUnauthorized means a bearer token is missing, wrong or revoked.
@@ -49,6 +47,10 @@ type Config struct {
 	Secrets  *secret.Box
 	Metrics  *metrics.Metrics
 	Log      *slog.Logger
+	// Memory and Cores are the process's, which crawls draw on too.
+	Memory, Cores *fair.Pool
+	// IsWorker is set if the process also runs crawls.
+	IsWorker bool
 	// WebSearch is nil without a provider.
 	WebSearch *websearch.Client
 	// Launch starts the workflows of a new run.
@@ -62,8 +64,8 @@ type Config struct {
 type Service struct {
 	Config
 	operations map[string]operation
-	// limiters holds a *rate.Limiter for each tenant that has called.
-	limiters sync.Map
+	// allowances holds an *allowance for each tenant that has called.
+	allowances sync.Map
 }
 
 type operation func(context.Context, Tenant, json.RawMessage) (json.RawMessage, error)
@@ -126,10 +128,12 @@ func operatorOnly[A, R any](run func(Tenant, context.Context, A) (R, error)) fun
 type Tenant struct {
 	*Service
 	name string
+	// memory is that of the request being served, if its owner gave one.
+	memory *fair.Hold
 }
 
 // As returns the service for a tenant.
-func (s *Service) As(tenant string) Tenant { return Tenant{s, tenant} }
+func (s *Service) As(tenant string) Tenant { return Tenant{Service: s, name: tenant} }
 
 // IsOperatorToken reports whether token is the operator's.
 func (s *Service) IsOperatorToken(token string) bool {
@@ -156,19 +160,6 @@ func (s *Service) Authenticate(ctx context.Context, token string) (Tenant, error
 // IsOperator reports whether this is the tenant of the local token.
 func (t Tenant) IsOperator() bool { return t.name == store.Operator }
 
-// Throttle counts one request against the tenant's rate limit.
-func (t Tenant) Throttle() error {
-	limit := t.Settings.TenantRateLimit
-	if limit == 0 || t.IsOperator() {
-		return nil
-	}
-	limiter, _ := t.limiters.LoadOrStore(t.name, rate.NewLimiter(rate.Limit(limit), burstSeconds*limit))
-	if !limiter.(*rate.Limiter).Allow() {
-		return crawl.Errorf(crawl.RateLimited, "more than %d calls a second (DROVER_TENANT_RATE_LIMIT); wait a second and try again", limit)
-	}
-	return nil
-}
-
 // Call runs an operation. Whatever goes wrong, a panic included, is a *crawl.Error.
 func (t Tenant) Call(ctx context.Context, name string, args json.RawMessage) (result json.RawMessage, err error) {
 	run, ok := t.operations[name]
@@ -189,6 +180,15 @@ func (t Tenant) Call(ctx context.Context, name string, args json.RawMessage) (re
 		}
 		t.Metrics.CallSeconds.WithLabelValues(name, code).Observe(time.Since(began).Seconds())
 	}(time.Now())
+	done, err := t.enter()
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	if t.memory == nil {
+		t.memory = t.NewMemory()
+		defer t.memory.Close()
+	}
 	return run(ctx, t, args)
 }
 

@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/drover/drover/internal/api"
@@ -20,6 +18,9 @@ import (
 	"github.com/drover/drover/internal/weburl"
 )
 
+// fewSeeds are parsed without waiting for a core.
+const fewSeeds = 20
+
 func (t Tenant) start(ctx context.Context, args api.StartArgs) (api.Status, error) {
 	c, err := t.submit(ctx, args)
 	if err != nil {
@@ -30,7 +31,17 @@ func (t Tenant) start(ctx context.Context, args api.StartArgs) (api.Status, erro
 
 // submit stores a crawl or scrape, and starts it.
 func (t Tenant) submit(ctx context.Context, args api.StartArgs) (*store.Crawl, error) {
-	seeds, err := parseSeeds(args.URL, args.URLs)
+	var seeds []weburl.URL
+	parse := func() (err error) {
+		seeds, err = parseSeeds(ctx, args.URL, args.URLs)
+		return err
+	}
+	var err error
+	if len(args.URLs) > fewSeeds {
+		err = t.compute(ctx, 0, parse)
+	} else {
+		err = parse()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -38,10 +49,13 @@ func (t Tenant) submit(ctx context.Context, args api.StartArgs) (*store.Crawl, e
 	if err != nil {
 		return nil, err
 	}
+	if err := checkSize(spec, args.Webhook); err != nil {
+		return nil, err
+	}
 	if err := t.checkFetching(ctx, spec, args.Webhook); err != nil {
 		return nil, err
 	}
-	sub := store.Submission{Tenant: t.name, Seeds: seeds, IdempotencyKey: args.IdempotencyKey, Admit: t.Admission(t.name)}
+	sub := store.Submission{Tenant: t.name, Seeds: seeds, IdempotencyKey: args.IdempotencyKey}
 	if err := t.seal(&sub, spec, args); err != nil {
 		return nil, err
 	}
@@ -60,7 +74,7 @@ func (t Tenant) submit(ctx context.Context, args api.StartArgs) (*store.Crawl, e
 	return c, nil
 }
 
-func parseSeeds(one string, many []string) (seeds []weburl.URL, _ error) {
+func parseSeeds(ctx context.Context, one string, many []string) (seeds []weburl.URL, _ error) {
 	if (one == "") == (len(many) == 0) {
 		return nil, invalid("give either url or urls")
 	}
@@ -70,6 +84,9 @@ func parseSeeds(one string, many []string) (seeds []weburl.URL, _ error) {
 	}
 	seen := map[weburl.URL]bool{}
 	for i, typed := range many {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		u, err := weburl.ParseArgument(typed)
 		if err != nil {
 			return nil, invalid("urls[%d]: %v", i, err)
@@ -112,11 +129,7 @@ func (t Tenant) specify(args api.StartArgs, seeds int) (spec crawl.Spec, err err
 	if err := checkPatterns(args.Reach); err != nil || args.Regexps == nil {
 		return spec, err
 	}
-	spec.Rules.Regexps = &crawl.Regexps{FullURL: args.Regexps.FullURL}
-	if spec.Rules.Regexps.Include, err = compile("includePaths", args.Regexps.Include); err != nil {
-		return spec, err
-	}
-	spec.Rules.Regexps.Exclude, err = compile("excludePaths", args.Regexps.Exclude)
+	spec.Rules.Regexps, err = compileRegexps(*args.Regexps)
 	return spec, err
 }
 
@@ -141,28 +154,6 @@ func (s *Service) bound(base crawl.Bounds, given api.Bounds) (crawl.Bounds, erro
 	return base, nil
 }
 
-func checkPatterns(reach api.Reach) error {
-	for name, patterns := range map[string][]string{"includeUrls": reach.IncludeURLs, "excludeUrls": reach.ExcludeURLs} {
-		for _, pattern := range patterns {
-			if !strings.HasPrefix(pattern, "/") && !strings.HasPrefix(pattern, "*") || len(pattern) > weburl.MaxLength {
-				return invalid("%s: %q is not a path pattern; begin it with / or *, as in /docs/ or *.pdf$", name, crawl.Shorten(pattern, 80))
-			}
-		}
-	}
-	return nil
-}
-
-func compile(name string, sources []string) (patterns []*regexp.Regexp, _ error) {
-	for _, source := range sources {
-		pattern, err := regexp.Compile(source)
-		if err != nil {
-			return nil, invalid("%s: %v", name, err)
-		}
-		patterns = append(patterns, pattern)
-	}
-	return patterns, nil
-}
-
 // checkFetching refuses now what would otherwise fail every page.
 func (s *Service) checkFetching(ctx context.Context, spec crawl.Spec, hook *crawl.Webhook) error {
 	if spec.IgnoreRobots && !s.Settings.AllowRobotsOptOut {
@@ -181,11 +172,28 @@ func (s *Service) checkFetching(ctx context.Context, spec crawl.Spec, hook *craw
 		if err := s.Visitor.Renderer.Check(spec.Options, spec.Formats); err != nil {
 			return err
 		}
+		if err := s.checkRendering(ctx); err != nil {
+			return err
+		}
 	}
 	if hook != nil {
 		return webhook.Check(ctx, s.Visitor.Client.Guard(), *hook)
 	}
 	return nil
+}
+
+// checkRendering refuses rendering if there are workers and none of them could do it.
+func (s *Service) checkRendering(ctx context.Context) error {
+	workers, err := s.Store.Workers(ctx)
+	if err != nil || workers.Rendering > 0 || workers.Live == 0 {
+		return err
+	}
+	err = s.Visitor.Renderer.Available()
+	// If the server is a worker and has just been given a browser, its next beat will tell.
+	if err == nil && !s.IsWorker {
+		return crawl.Errorf(crawl.Unavailable, "no worker has a browser; install Chromium where the workers run, or set DROVER_BROWSER there")
+	}
+	return err
 }
 
 // seal gives a submission its spec, its encrypted secrets and its digests.
@@ -221,21 +229,4 @@ func (t Tenant) seal(sub *store.Submission, spec crawl.Spec, args api.StartArgs)
 	secrets.Webhook = args.Webhook
 	sub.Secrets, err = t.Secrets.Seal(t.name, secrets)
 	return err
-}
-
-// Admission holds a tenant to the operator's limits. The operator has none.
-func (s *Service) Admission(tenant string) store.Admission {
-	running, stored := s.Settings.TenantMaxRunning, int64(s.Settings.TenantMaxStoredBytes)
-	if tenant == store.Operator || running == 0 && stored == 0 {
-		return nil
-	}
-	return func(usage store.Usage) error {
-		switch {
-		case running > 0 && usage.Running >= running:
-			return crawl.Errorf(crawl.RateLimited, "you have %d crawls running, the most allowed (DROVER_TENANT_MAX_RUNNING); wait for one to end, or stop one", usage.Running)
-		case stored > 0 && usage.StoredBytes >= stored:
-			return crawl.Errorf(crawl.RateLimited, "you store %d bytes, and may store %d (DROVER_TENANT_MAX_STORED_BYTES); delete a crawl with crawl_delete", usage.StoredBytes, stored)
-		}
-		return nil
-	}
 }

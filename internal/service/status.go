@@ -38,24 +38,25 @@ func (t Tenant) statuses(ctx context.Context, crawls ...*store.Crawl) ([]api.Sta
 	}
 	statuses := make([]api.Status, len(crawls))
 	for i, c := range crawls {
-		if statuses[i] = t.statusOf(c, contexts[i]); isStalled(c) && t.Store.DiskFull(ctx) {
-			statuses[i].WaitingOn, statuses[i].ETASeconds = "disk space: "+diskFull, 0
-		}
+		statuses[i] = t.statusOf(c, contexts[i], t.Store.WaitingOn(ctx, c, contexts[i].Workers))
 	}
 	return statuses, nil
 }
 
-func (t Tenant) statusOf(c *store.Crawl, around store.Context) api.Status {
+func (t Tenant) statusOf(c *store.Crawl, around store.Context, wait crawl.WaitCode) api.Status {
 	p := c.Progress
 	status := api.Status{
 		CrawlID: c.PublicID.String(), URL: c.URL, State: c.State, Bounds: c.Spec.Bounds,
 		Counts:    api.Counts{Stored: p.Stored, Failed: p.Failed, Skipped: p.Skipped(), Remaining: p.Remaining},
-		SkippedBy: p.SkippedBy, Changes: p.Changes, Bytes: p.Bytes, ElapsedSeconds: math.Round(c.Elapsed()*100) / 100,
+		SkippedBy: p.SkippedBy, Changes: p.Changes, Problems: p.Problems(), Bytes: p.Bytes, ElapsedSeconds: math.Round(c.Elapsed()*100) / 100,
 		CreatedAt: c.CreatedAt.UTC().Truncate(time.Second), Formats: c.Spec.Formats, Scrape: c.Spec.Scrape, Every: around.Every,
 	}
 	switch c.State {
 	case crawl.Running:
-		status.WaitingOn, status.ETASeconds = waitingOn(c, around), eta(c)
+		status.WaitingOnCode, status.WaitingOn = wait, waitReason(c, wait)
+		if !wait.IsFault(c.Idle()) || wait == "" {
+			status.ETASeconds = eta(c)
+		}
 	case crawl.Stopped:
 		status.StoppedBy = p.StoppedBy
 	case crawl.Unread:
@@ -89,22 +90,25 @@ func (t Tenant) statusOf(c *store.Crawl, around store.Context) api.Status {
 	return status
 }
 
-// isStalled reports whether a crawl has gone without a page for no reason that it knows.
-func isStalled(c *store.Crawl) bool {
-	const stalledAfter = 5 // seconds
-	return c.State == crawl.Running && c.Progress.Waiting == nil && c.Clock-max(c.Progress.LastPage, c.Progress.RunStart) > stalledAfter
+// waitReasons complete "waiting on".
+var waitReasons = map[crawl.WaitCode]string{
+	crawl.WaitWorker:     "a worker: none is running, or none with the browser that it needs; start one with `drover worker`",
+	crawl.WaitTemporal:   "Temporal, which has not yet started the crawl's workflow",
+	crawl.WaitDisk:       "disk space: " + diskFull,
+	crawl.WaitLane:       "its worker, which has not reported on it; see `drover doctor` and the worker's log",
+	crawl.WaitDatabase:   "the database, which does not grant its hosts' pace; see the worker's log",
+	crawl.WaitPace:       "its turn to make a request",
+	crawl.WaitResponse:   "the site's answer",
+	crawl.WaitBrowser:    "the browser",
+	crawl.WaitMemory:     "memory, which other work holds (DROVER_MEMORY)",
+	crawl.WaitConversion: "the conversion of a page",
 }
 
-func waitingOn(c *store.Crawl, around store.Context) string {
-	switch {
-	case !around.HasWorker:
-		return "a worker: none is running; start one with `drover worker`"
-	case !c.Launched:
-		return "Temporal, which has not yet started the crawl's workflow"
-	case c.Progress.Waiting != nil:
+func waitReason(c *store.Crawl, code crawl.WaitCode) string {
+	if code == crawl.WaitHostPaused || code == crawl.WaitHostDown {
 		return c.Progress.Waiting.String()
 	}
-	return ""
+	return waitReasons[code]
 }
 
 // eta is for the URLs known so far, at the rate so far.

@@ -22,7 +22,8 @@ const (
 
 	defaultMapLinks = 5000
 	// maxMapped is how many URLs a map with a search looks through.
-	maxMapped = 500_000
+	maxMapped      = 500_000
+	maxMappedBytes = 48 << 20
 	// surveyLimit leaves time to answer with what was found.
 	surveyLimit = 40 * time.Second
 	tooSlow     = "The site's pace did not allow every request in time, so this may be incomplete."
@@ -38,7 +39,7 @@ func (t Tenant) discover(ctx context.Context, args api.DiscoverArgs) (api.Discov
 	}
 	ctx, cancel := context.WithTimeout(ctx, surveyLimit)
 	defer cancel()
-	found, incomplete, err := t.Visitor.Discover(ctx, u)
+	found, incomplete, err := t.Visitor.Discover(ctx, t.caller(), u)
 	if incomplete {
 		found.Warning = tooSlow
 	}
@@ -63,21 +64,33 @@ func (t Tenant) siteMap(ctx context.Context, args api.MapArgs) (api.SiteMap, err
 		}
 		return n
 	}
+	room, size, full := limit, 0, false
+	if len(words) > 0 {
+		room = maxMapped
+	}
 	var scope *crawl.Scope
 	found, seen := api.SiteMap{Links: []api.MapLink{}}, map[store.Key]int{}
 	ctx, cancel := context.WithTimeout(ctx, surveyLimit)
 	defer cancel()
-	err = t.Visitor.Map(ctx, seed, args.Sitemap, func(landed weburl.URL, entry sitemap.Entry) bool {
+	found.Problems, err = t.Visitor.Map(ctx, t.caller(), seed, args.Sitemap, func(landed weburl.URL, entry sitemap.Entry) bool {
 		if scope == nil {
 			scope = crawl.NewScope(rules, []crawl.Root{crawl.NewRoot(seed), crawl.NewRoot(landed)})
 		}
 		key := store.KeyOf(rules, entry.URL)
 		if i, repeated := seen[key]; repeated {
 			found.Links[i].Title = cmp.Or(found.Links[i].Title, entry.Title)
-		} else if scope.Check(entry.URL).Reason == "" {
-			seen[key], found.Links = len(found.Links), append(found.Links, api.MapLink{URL: entry.URL.String(), Title: entry.Title})
+			return true
 		}
-		return len(found.Links) < limit || len(words) > 0 && len(found.Links) < maxMapped
+		link := api.MapLink{URL: entry.URL.String(), Title: entry.Title}
+		if scope.Check(entry.URL).Reason != "" {
+			return true
+		}
+		size += len(link.URL) + len(link.Title)
+		full = len(found.Links) == room || size > maxMappedBytes
+		if !full {
+			seen[key], found.Links = len(found.Links), append(found.Links, link)
+		}
+		return !full
 	})
 	if ctx.Err() != nil {
 		found.Warning = tooSlow
@@ -85,6 +98,9 @@ func (t Tenant) siteMap(ctx context.Context, args api.MapArgs) (api.SiteMap, err
 	if len(words) > 0 {
 		found.Links = slices.DeleteFunc(found.Links, func(link api.MapLink) bool { return relevance(link) == 0 })
 		slices.SortStableFunc(found.Links, func(a, b api.MapLink) int { return relevance(b) - relevance(a) })
+	}
+	if full || len(found.Links) > limit {
+		found.Problems = append(found.Problems, crawl.Problem{Code: crawl.LimitReached, Count: 1, Message: "The site lists more URLs than the limit."})
 	}
 	found.Links = found.Links[:min(limit, len(found.Links))]
 	return found, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/klauspost/compress/zstd"
@@ -58,7 +59,7 @@ func NewContent(format crawl.Format, data []byte, binary bool) Content {
 	if binary {
 		hash.Write([]byte{0xff})
 	} else {
-		c.Length = utf8.RuneCount(data)
+		c.Length = countRunes(data)
 	}
 	hash.Write(data)
 	c.Hash = hash.Sum(nil)
@@ -68,6 +69,19 @@ func NewContent(format crawl.Format, data []byte, binary bool) Content {
 		data = data[size:]
 	}
 	return c
+}
+
+// countRunes is for valid UTF-8. The standard library's copies any text that is not ASCII.
+func countRunes(text []byte) int {
+	return utf8.RuneCountInString(unsafe.String(unsafe.SliceData(text), len(text)))
+}
+
+// size is that of the parts not yet stored.
+func (c Content) size() (bytes int64) {
+	for _, part := range c.parts {
+		bytes += int64(len(part))
+	}
+	return bytes
 }
 
 // prefixSize returns how many bytes the first n units of data take.
@@ -84,6 +98,9 @@ func (c Content) prefixSize(data []byte, n int) int {
 	}
 	return len(data)
 }
+
+// ReadMemory is about the most that reading so many units of content, and encoding them for someone, takes.
+func ReadMemory(length int) int64 { return 8 * int64(length) }
 
 // Read returns up to length units of content, from offset.
 func (s *Store) Read(ctx context.Context, content Content, offset, length int) ([]byte, error) {
@@ -141,6 +158,8 @@ type blobState struct {
 	Hash []byte
 	// FirstURL is this crawl's first page with that content, or "".
 	FirstURL string
+	// Size is compressed.
+	Size int64
 }
 
 // blobWriter stores the content of one batch of pages.
@@ -161,7 +180,8 @@ func newBlobWriter(ctx context.Context, c *change, contents []Content) (*blobWri
 	}
 	states, err := collect(ctx, c.tx, pgx.RowToAddrOfStructByPos[blobState], `
 		SELECT asked.hash, coalesce((
-			SELECT url FROM pages WHERE crawl_id = $1 AND seq = (SELECT seq FROM blob_uses WHERE hash = asked.hash AND crawl_id = $1)), '')
+			SELECT url FROM pages WHERE crawl_id = $1 AND seq = (SELECT seq FROM blob_uses WHERE hash = asked.hash AND crawl_id = $1)), ''),
+			(SELECT sum(octet_length(data)) FROM blobs WHERE hash = asked.hash)
 		FROM unnest($2::bytea[]) AS asked (hash), LATERAL (SELECT FROM blobs WHERE hash = asked.hash AND part = 0 LIMIT 1) b`,
 		c.ID, column(contents, func(c Content) []byte { return c.Hash }))
 	for _, state := range states {
@@ -180,7 +200,7 @@ func (w *blobWriter) has(contents []Content) bool {
 func (w *blobWriter) use(content Content, seq int64, url string) (firstURL string) {
 	state := w.states[string(content.Hash)]
 	if state == nil {
-		state = &blobState{}
+		state = &blobState{Size: content.size()}
 		w.states[string(content.Hash)] = state
 		w.fresh = append(w.fresh, content)
 	}
@@ -190,12 +210,7 @@ func (w *blobWriter) use(content Content, seq int64, url string) (firstURL strin
 	state.FirstURL = url
 	w.uses = append(w.uses, []any{content.Hash, w.ID, seq})
 	// Shared content counts for each crawl, so that usage reveals nothing of another tenant's.
-	for _, part := range content.parts {
-		w.StoredBytes += int64(len(part))
-	}
-	if p := &w.Progress; p.FullAt > 0 && w.StoredBytes >= p.FullAt {
-		p.Full = true
-	}
+	w.charge(state.Size)
 	return ""
 }
 

@@ -1,38 +1,31 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"hash/maphash"
+	"sync"
 
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/weburl"
 )
 
 const (
-	// seenLimit bounds a lane's memory of links to about 10 MB.
-	seenLimit = 400_000
-	// earlyListings of those that one file names are read before any page.
-	earlyListings = 8
 	// listingNesting ends a chain of sitemap indexes.
 	listingNesting = 6
+	// Of the URLs that a crawl leaves out and could find again or never use, it
+	// records spareURLs, and spareURLsPerPage more for each page.
+	spareURLs        = 10_000
+	spareURLsPerPage = 10
 )
 
-// discovery is a link that the lane has not committed at this depth before.
-type discovery struct {
-	key    Key
-	url    weburl.URL
-	result *Result
-	kind   Kind
-}
-
 // commit writes a batch: page rows, their content, new URLs and the counts.
-func (l *Lane) commit(ctx context.Context, c *change, turn Turn, reply *Reply) error {
-	if err := l.followScope(ctx, c, turn.Results); err != nil {
+func (l *Lane) commit(ctx context.Context, c *change, results []Result, found []discovery, reply *Reply) error {
+	if err := l.followScope(ctx, c, results); err != nil {
 		return err
 	}
 	var keys []Key
 	var contents []Content
-	for _, r := range turn.Results {
+	for _, r := range results {
 		keys = append(keys, r.Claim.Key)
 		if r.redirected() {
 			keys = append(keys, KeyOf(c.Spec.Rules, r.Final))
@@ -44,7 +37,6 @@ func (l *Lane) commit(ctx context.Context, c *change, turn Turn, reply *Reply) e
 			keys = append(keys, textKey(link))
 		}
 	}
-	found := l.discoveries(c.Spec, turn.Results)
 	for _, d := range found {
 		keys = append(keys, d.key)
 	}
@@ -57,13 +49,14 @@ func (l *Lane) commit(ctx context.Context, c *change, turn Turn, reply *Reply) e
 		return err
 	}
 	pages := &pageWriter{frontier: f, blobs: blobs}
-	for i := range turn.Results {
-		if err := pages.conclude(ctx, &turn.Results[i]); err != nil {
+	for i := range results {
+		if err := pages.conclude(ctx, &results[i]); err != nil {
 			return err
 		}
 	}
+	settled := sync.OnceValue(l.scope.Settled)
 	for _, d := range found {
-		if e := l.admit(f, d); e != nil && e.outcome == crawl.Remaining {
+		if e := l.admit(f, d, settled); e != nil && e.outcome == crawl.Remaining {
 			reply.Grown[d.url.HostPort()] = true
 		}
 	}
@@ -73,60 +66,8 @@ func (l *Lane) commit(ctx context.Context, c *change, turn Turn, reply *Reply) e
 	return l.widenScope(ctx, c, reply)
 }
 
-func (r *Result) redirected() bool { return !r.Final.IsZero() && r.Final != r.Claim.URL }
-
-// page is the URL that a result's links were found on.
-func (r *Result) page() weburl.URL {
-	if r.Record != nil && r.redirected() {
-		return r.Final
-	}
-	return r.Claim.URL
-}
-
-// linkDepth is one more than the page's, but a redirect is not a link.
-func (r *Result) linkDepth() int {
-	if r.Skip.Reason == crawl.ByRedirect {
-		return r.Claim.Depth
-	}
-	return r.Claim.Depth + 1
-}
-
-func (l *Lane) discoveries(spec crawl.Spec, results []Result) (found []discovery) {
-	if len(l.seen) > seenLimit {
-		clear(l.seen)
-	}
-	note := func(r *Result, u weburl.URL, kind Kind, depth int) {
-		id := identity(spec.Rules, u)
-		if kind.Lists() {
-			id = u.String() // sitemap.xml?page=2 is another file, even with ignoreQuery
-		}
-		hash := maphash.String(l.seed, id)
-		if least, ok := l.seen[hash]; !ok || int32(depth) < least {
-			l.seen[hash] = int32(depth)
-			found = append(found, discovery{key: textKey(id), url: u, result: r, kind: kind})
-		}
-	}
-	for i := range results {
-		r := &results[i]
-		// Listings come first, so that a link to one does not make it a page.
-		for n, u := range r.Listings {
-			if n < earlyListings && r.Claim.Kind != LateListing {
-				note(r, u, Listing, 0)
-			} else {
-				note(r, u, LateListing, 0)
-			}
-		}
-		if spec.FollowsLinks() || r.Record == nil {
-			for _, u := range r.Links {
-				note(r, u, Link, r.linkDepth())
-			}
-		}
-	}
-	return found
-}
-
 // admit adds a discovery to the frontier, or shortens the way to a known URL.
-func (l *Lane) admit(f *frontier, d discovery) *entry {
+func (l *Lane) admit(f *frontier, d discovery, settled func() *crawl.Scope) *entry {
 	from, claim := d.result.page(), d.result.Claim
 	depth, rank := d.result.linkDepth(), max(claim.Rank%lateRank, 0)+1
 	if claim.Kind.Lists() {
@@ -140,6 +81,11 @@ func (l *Lane) admit(f *frontier, d discovery) *entry {
 		return nil
 	}
 	e := &entry{key: d.key, kind: d.kind, host: d.url.HostPort(), url: d.url.String(), referrer: from.String(), outcome: crawl.Remaining}
+	if d.url.HasLongHost() {
+		// The index of remaining URLs could not hold it.
+		e.kind, e.depth, e.outcome, e.skip = Link, depth, crawl.Skipped, crawl.Skip{Reason: crawl.ByLength, Detail: weburl.ErrLongHost.Error()}
+		return f.add(e)
+	}
 	if d.kind.Lists() {
 		// A listing's rank is its kind's, plus how deeply it is nested.
 		bases := map[Kind]int{Listing: listingRank, LateListing: lateRank}
@@ -147,18 +93,36 @@ func (l *Lane) admit(f *frontier, d discovery) *entry {
 		if claim.Kind.Lists() {
 			nesting = claim.Rank - bases[claim.Kind] + 1
 		}
-		if nesting > listingNesting {
-			return nil
-		}
 		e.rank = bases[d.kind] + nesting
+		if nesting > listingNesting {
+			e.outcome, e.skip = listed, crawl.Skip{Reason: listingFailed, Detail: "it lies too deep in a chain of sitemap indexes"}
+		}
 		return f.add(e)
 	}
-	if e.skip = l.scope.Check(d.url); e.skip.Reason == "" {
-		e.skip = l.screen(from, d.url)
+	e.skip = cmp.Or(l.scope.Check(d.url), d.skip)
+	if l.isSpare(&f.Progress, d, e.skip, settled) {
+		f.Progress.Unrecorded++
+		return nil
 	}
 	if weburl.Variant(from, d.url) {
 		rank += variantPenalty
 	}
 	e.depth, e.rank, e.outcome = depth, rank, outcomeOf(e.skip)
 	return f.add(e)
+}
+
+// isSpare reports whether a URL that is left out need not be recorded, as the crawl
+// has many such. A wider scope reads the listings again, and never reaches another site.
+func (l *Lane) isSpare(p *crawl.Progress, d discovery, skip crawl.Skip, settled func() *crawl.Scope) bool {
+	if skip.Reason != crawl.ByScope && skip.Reason != crawl.ByPattern {
+		return false
+	}
+	if p.SkippedBy[crawl.ByScope]+p.SkippedBy[crawl.ByPattern] < spareURLs+spareURLsPerPage*p.Stored {
+		return false
+	}
+	// The scope may yet widen to it by itself.
+	if skip.Reason == crawl.ByScope && settled().Check(d.url).Reason == "" {
+		return false
+	}
+	return d.result.Claim.Kind.Lists() || !l.scope.HasSite(d.url)
 }

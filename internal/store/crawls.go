@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fair"
 )
 
 // ErrNotFound is returned for a crawl, page or token that does not exist, or is
@@ -44,6 +45,9 @@ type Crawl struct {
 const crawlColumns = `id, public_id, tenant, url, spec, scope_version, state, run, launched, run_started_at, wake_at,
 	progress, last_seq, stored_bytes, previous_id, series_id, every, created_at, ended_at, clock_timestamp(), live_seconds()`
 
+// Share is the crawl as a user of what all crawls share.
+func (c *Crawl) Share() fair.Key { return fair.Key{Tenant: c.Tenant, Job: c.PublicID.String()} }
+
 // Elapsed is the time that counts toward maxSeconds.
 func (c *Crawl) Elapsed() float64 {
 	if c.State != crawl.Running {
@@ -54,7 +58,7 @@ func (c *Crawl) Elapsed() float64 {
 
 // TimeLeft is what remains of maxSeconds.
 func (c *Crawl) TimeLeft() time.Duration {
-	return time.Duration((float64(c.Spec.Bounds.MaxSeconds) - c.Elapsed()) * float64(time.Second))
+	return seconds(float64(c.Spec.Bounds.MaxSeconds) - c.Elapsed())
 }
 
 // Reached returns a bound that forbids any further request, or "".
@@ -109,13 +113,20 @@ type CrawlFilter struct {
 
 // List returns crawls, newest first.
 func (s *Store) List(ctx context.Context, f CrawlFilter) ([]*Crawl, error) {
-	tenant := `tenant = $1`
+	// As constant text, so that a prepared plan can use the partial indexes.
+	where := `tenant = $1`
 	if f.Tenant == AnyTenant {
-		tenant = `$1 = ''`
+		where = `$1 = ''`
 	}
-	return selectCrawls(ctx, s.pool, tenant+` AND starts_with(url, $2) AND $3 IN ('', state) AND ($4 OR NOT is_scrape)
-		AND id < coalesce(nullif($5::bigint, 0), 9223372036854775807) ORDER BY id DESC LIMIT $6`,
-		f.Tenant, f.URLPrefix, f.State, f.Scrapes, f.Before, f.Limit)
+	if !f.Scrapes {
+		where += ` AND NOT is_scrape`
+	}
+	if f.State == crawl.Running {
+		where += ` AND state = 'running'`
+	}
+	return selectCrawls(ctx, s.pool, where+` AND starts_with(url, $2) AND $3 IN ('', state)
+		AND id < coalesce(nullif($4::bigint, 0), 9223372036854775807) ORDER BY id DESC LIMIT $5`,
+		f.Tenant, f.URLPrefix, f.State, f.Before, f.Limit)
 }
 
 // Context is what a crawl's status shows beside its own row.
@@ -124,8 +135,8 @@ type Context struct {
 	Roots    []crawl.Root
 	LatestID uuid.UUID
 	// Every is the schedule of the crawl's series.
-	Every     string
-	HasWorker bool
+	Every string
+	Workers
 }
 
 // Context returns the context of each crawl, in order.
@@ -134,8 +145,8 @@ func (s *Store) Context(ctx context.Context, crawls ...*Crawl) ([]Context, error
 		SELECT jsonb_path_query_array(c.roots, '$[0 to 2]'),
 			coalesce((SELECT public_id FROM crawls WHERE series_id = c.series_id AND NOT deleted ORDER BY id DESC LIMIT 1), c.public_id),
 			coalesce((SELECT every FROM crawls WHERE series_id = c.series_id AND every <> '' AND NOT deleted LIMIT 1), ''),
-			EXISTS (SELECT FROM live_workers)
-		FROM unnest($1::bigint[]) WITH ORDINALITY AS asked (id, n) JOIN crawls c USING (id) ORDER BY n`,
+			workers.*
+		FROM unnest($1::bigint[]) WITH ORDINALITY AS asked (id, n) JOIN crawls c USING (id), (`+workersQuery+`) workers ORDER BY n`,
 		column(crawls, func(c *Crawl) int64 { return c.ID }))
 	if err == nil && len(contexts) < len(crawls) {
 		err = ErrNotFound // deleted and swept since it was read

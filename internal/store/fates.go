@@ -35,6 +35,9 @@ const fateColumns = `u.url, u.outcome, u.kind, u.reason,
 		FROM pages WHERE key = u.key AND crawl_id = u.crawl_id LIMIT 1), '') ELSE u.detail END,
 	u.referrer, u.depth, u.host, u.rank`
 
+// IsFailedListing reports whether the URL is a sitemap that could not be read whole. Detail says why.
+func (f Fate) IsFailedListing() bool { return f.Reason == listingFailed }
+
 // Fate returns what became of u, or ErrNotFound if the crawl never met it.
 func (s *Store) Fate(ctx context.Context, c *Crawl, u weburl.URL) (Fate, error) {
 	return s.FateOfText(ctx, c, identity(c.Spec.Rules, u))

@@ -50,6 +50,9 @@ func (k Kind) Lists() bool { return k == Listing || k == LateListing }
 // listed is the outcome of a listing that has been read.
 const listed crawl.Outcome = "listed"
 
+// listingFailed is the reason of one that could not be read whole.
+const listingFailed crawl.Reason = "failed"
+
 // A host's URLs are fetched by rank, which for links grows with depth.
 const (
 	seedRank    = -100
@@ -95,16 +98,18 @@ func (e *entry) fields() []any {
 		(*string)(&e.kind), (*string)(&e.outcome), &e.referrer, (*string)(&e.skip.Reason), &e.skip.Detail}
 }
 
+func scanEntry(row pgx.CollectableRow) (*entry, error) {
+	e := &entry{}
+	return e, row.Scan(e.fields()...)
+}
+
 // load reads the rows that exist for keys. The LIMIT keeps the planner to one
 // index probe a key, whatever it believes of the crawl's size.
 func (f *frontier) load(ctx context.Context, keys []Key) error {
 	if len(keys) == 0 {
 		return nil
 	}
-	entries, err := collect(ctx, f.tx, func(row pgx.CollectableRow) (*entry, error) {
-		e := &entry{}
-		return e, row.Scan(e.fields()...)
-	}, `SELECT `+entryColumns+` FROM unnest($2::uuid[]) AS asked (key),
+	entries, err := collect(ctx, f.tx, scanEntry, `SELECT `+entryColumns+` FROM unnest($2::uuid[]) AS asked (key),
 		LATERAL (SELECT ctid, * FROM urls WHERE crawl_id = $1 AND key = asked.key LIMIT 1) u`, f.ID, keys)
 	for _, e := range entries {
 		f.entries[e.key] = e
@@ -118,6 +123,7 @@ func (f *frontier) add(e *entry) *entry {
 	e.ord, e.edited, e.notBefore = f.Progress.URLs, true, time.Unix(0, 0)
 	f.entries[e.key] = e
 	f.added = append(f.added, e)
+	f.charge(int64(len(e.url) + len(e.referrer)))
 	f.tally(e, +1)
 	return e
 }
@@ -157,6 +163,10 @@ func tally(p *crawl.Progress, kind Kind, outcome crawl.Outcome, reason crawl.Rea
 		p.Failed += n
 	case crawl.Skipped:
 		count(&p.SkippedBy, reason, n)
+	case listed:
+		if reason == listingFailed {
+			count(&p.ProblemCounts, crawl.SitemapFailed, n)
+		}
 	case crawl.Remaining:
 		if kind.Lists() {
 			p.Listings += n

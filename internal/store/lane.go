@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"hash/maphash"
 	"maps"
 	"math"
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/drover/drover/internal/crawl"
@@ -34,49 +32,27 @@ type Claim struct {
 	Baseline *Record
 }
 
-// Result is what came of a claim. With none of Record, Skip, RetryIn and Listed
-// set, the URL returns to the frontier untouched.
-type Result struct {
-	Claim Claim
-	// Final is where the redirects ended.
-	Final weburl.URL
-	// Record is the page row.
-	Record *Record
-	Skip   crawl.Skip
-	// RetryIn spends one of the URL's tries.
-	RetryIn time.Duration
-	// Listed is set when a listing has been read, or given up.
-	Listed bool
-
-	Links, Listings []weburl.URL
-	LongLinks       []string
-	Bytes           int64
-}
-
-// Screen returns why a link within the scope is still not to be fetched.
-type Screen func(from, to weburl.URL) crawl.Skip
-
 // Lane is one worker's lease on a crawl. It is for one goroutine.
 type Lane struct {
-	store   *Store
-	crawlID uuid.UUID
-	id      int64
-	screen  Screen
+	store *Store
+	// crawl is as the lane began. Its spec does not change during a run.
+	crawl  *Crawl
+	id     int64
+	screen Screen
 
 	held         map[int64]bool
 	scope        *crawl.Scope
 	scopeVersion int
-	// seen has the least depth committed for recent links. Most links repeat,
-	// and so cost no lookup.
-	seen map[uint64]int32
-	seed maphash.Seed
+	seen         seenLinks
 }
 
-// Lane takes up a lease that Plan granted.
-func (s *Store) Lane(crawlID uuid.UUID, id int64, screen Screen) *Lane {
-	return &Lane{store: s, crawlID: crawlID, id: id, screen: screen,
-		held: map[int64]bool{}, seen: map[uint64]int32{}, seed: maphash.MakeSeed()}
+// Lane takes up a lease that Plan granted. The caller must Close it.
+func (s *Store) Lane(c *Crawl, id int64, screen Screen) *Lane {
+	return &Lane{store: s, crawl: c, id: id, screen: screen, held: map[int64]bool{}, seen: newSeenLinks(&s.linksSeen)}
 }
+
+// Close frees the lane's memory. Only a Turn gives up the lease.
+func (l *Lane) Close() { l.seen.forget() }
 
 // Turn is what a lane brings to one transaction.
 type Turn struct {
@@ -87,8 +63,19 @@ type Turn struct {
 	Survey bool
 	// Waiting is set when every host is paused.
 	Waiting *crawl.Wait
+	// Step is where the lane's URLs are, if it holds any.
+	Step crawl.WaitCode
 	// Close gives up the lease and every claim.
 	Close bool
+}
+
+// isBulky reports whether the turn's transaction will be a long one.
+func (t Turn) isBulky(newLinks int) bool {
+	var content int64
+	for _, r := range t.Results {
+		content += r.contentSize()
+	}
+	return len(t.Results) >= bulkPages || newLinks >= bulkLinks || content >= bulkBytes
 }
 
 // Reply is what the transaction gave.
@@ -113,31 +100,33 @@ type Reply struct {
 // Sync commits a lane's results and claims more, in one transaction. After an
 // error other than a rejection, the lane must end: the commit may have happened.
 func (l *Lane) Sync(ctx context.Context, turn Turn) (Reply, error) {
-	if len(turn.Results) >= bulkPages {
-		select {
-		case l.store.bulk <- struct{}{}:
-			defer func() { <-l.store.bulk }()
-		case <-ctx.Done():
-			return Reply{}, ctx.Err()
+	found := l.discover(ctx, turn.Results)
+	if turn.isBulky(len(found)) {
+		release, err := l.store.bulk.Acquire(ctx, l.crawl.Share())
+		if err != nil {
+			return Reply{}, err
 		}
+		defer release()
 	}
 	reply := Reply{Grown: map[string]bool{}}
 	held := maps.Clone(l.held)
 	var err error
-	reply.Crawl, err = changeCrawl(ctx, l.store.lanes, l.crawlID, func(c *change) error {
+	reply.Crawl, err = changeCrawl(ctx, l.store.lanes, l.crawl.PublicID, func(c *change) error {
 		own := slices.IndexFunc(c.lanes, func(row laneRow) bool { return row.ID == l.id })
 		if own < 0 {
 			return ErrFenced
 		}
 		for _, result := range turn.Results {
-			delete(held, result.Claim.Ord)
+			if !result.partial {
+				delete(held, result.Claim.Ord)
+			}
 		}
 		if turn.Close {
 			clear(held)
 		}
 		c.lanes[own].Claims = slices.AppendSeq([]int64{}, maps.Keys(held))
 		l.describe(c, &reply)
-		if err := l.commit(ctx, c, turn, &reply); err != nil {
+		if err := l.commit(ctx, c, turn.Results, found, &reply); err != nil {
 			return err
 		}
 		if err := l.advance(ctx, c, turn, &reply); err != nil || c.State != crawl.Running {
@@ -157,7 +146,7 @@ func (l *Lane) Sync(ctx context.Context, turn Turn) (Reply, error) {
 	if err != nil {
 		// Both may hold edits that were rolled back.
 		l.scope = nil
-		clear(l.seen)
+		l.seen.forget()
 		if errors.Is(err, ErrNotFound) {
 			err = ErrFenced
 		}
@@ -191,6 +180,9 @@ func (l *Lane) advance(ctx context.Context, c *change, turn Turn, reply *Reply) 
 	if reply.Lanes == 1 {
 		c.wait(turn)
 	}
+	if turn.Step != "" {
+		c.Progress.Step, c.Progress.StepAt = turn.Step, c.Clock
+	}
 	if !turn.Close && c.halted() == "" {
 		if reply.Claims, err = c.claim(ctx, turn.Wants); err != nil {
 			return err
@@ -213,6 +205,9 @@ func (l *Lane) advance(ctx context.Context, c *change, turn Turn, reply *Reply) 
 // wait records why the crawl's only lane is idle, and when to start the next.
 func (c *change) wait(turn Turn) {
 	p := &c.Progress
+	if p.Waiting != nil && turn.Waiting == nil {
+		p.Advanced = c.Clock // the pause was no stall
+	}
 	p.Waiting = turn.Waiting
 	if turn.Close {
 		c.WakeAt = c.Now

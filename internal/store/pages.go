@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -20,6 +21,8 @@ type Record struct {
 	// ETag and LastModified make a refresh conditional.
 	ETag         string `json:"etag,omitempty"`
 	LastModified string `json:"lastModified,omitempty"`
+	// MoreLinks is set if the page has links that were not read.
+	MoreLinks bool `json:"moreLinks,omitempty"`
 }
 
 // Content returns the record's content in a format.
@@ -154,12 +157,14 @@ func (s *Store) PageAt(ctx context.Context, c *Crawl, u weburl.URL) (Row, error)
 // with the same options at most maxAge ago.
 func (s *Store) Copies(ctx context.Context, tenant string, optionsDigest []byte, urls []weburl.URL, maxAge time.Duration) (map[weburl.URL]Record, error) {
 	copies := map[weburl.URL]Record{}
+	// Only the latest few are read, as a URL may have been scraped a great many times.
+	const latest = `(SELECT url, record FROM pages p WHERE p.%s = asked.key AND status = 'stored'
+		AND (SELECT tenant = $1 AND options_digest = $2 AND NOT deleted FROM crawls WHERE id = p.crawl_id) ORDER BY crawl_id DESC LIMIT 16)`
 	rows, _ := s.pool.Query(ctx, `
 		SELECT asked.n, copy.record FROM unnest($3::uuid[], $4::text[]) WITH ORDINALITY AS asked (key, url, n), LATERAL (
-			SELECT p.record FROM pages p, LATERAL (SELECT (p.record->'page'->>'fetchedAt')::timestamptz AS fetched_at) f
-			WHERE (p.key = asked.key OR p.requested_key = asked.key) AND p.status = 'stored'
-				AND asked.url IN (p.url, p.record->'page'->>'requestedUrl') AND fetched_at >= now() - $5::interval
-				AND (SELECT tenant = $1 AND options_digest = $2 AND NOT deleted FROM crawls WHERE id = p.crawl_id)
+			SELECT p.record FROM (`+fmt.Sprintf(latest, "key")+` UNION ALL `+fmt.Sprintf(latest, "requested_key")+`) p,
+				LATERAL (SELECT (p.record->'page'->>'fetchedAt')::timestamptz AS fetched_at) f
+			WHERE asked.url IN (p.url, p.record->'page'->>'requestedUrl') AND fetched_at >= now() - $5::interval
 			ORDER BY fetched_at DESC LIMIT 1) copy`,
 		tenant, optionsDigest, column(urls, func(u weburl.URL) Key { return textKey(u.String()) }), column(urls, weburl.URL.String), maxAge)
 	defer rows.Close()

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 
 	"github.com/jackc/pgx/v5"
 
@@ -20,6 +19,9 @@ type pageWriter struct {
 // conclude applies one result to the URL that was claimed.
 func (w *pageWriter) conclude(ctx context.Context, r *Result) error {
 	w.Progress.Bytes += r.Bytes
+	if r.advances() {
+		w.Progress.Advanced = w.Clock
+	}
 	for _, link := range r.LongLinks {
 		if key := textKey(link); w.entries[key] == nil && w.Spec.FollowsLinks() {
 			w.add(&entry{key: key, kind: Link, url: link, depth: r.linkDepth(), referrer: r.page().String(),
@@ -36,6 +38,9 @@ func (w *pageWriter) conclude(ctx context.Context, r *Result) error {
 			WHERE ctid = $1 RETURNING ctid`, e.tid).Scan(&e.tid)
 	case r.Record != nil:
 		return w.append(ctx, r, w.land(r, e))
+	case r.ListingError != "":
+		w.Progress.SitemapError = crawl.SitemapError(r.Claim.URL, r.ListingError)
+		w.decide(e, listed, crawl.Skip{Reason: listingFailed, Detail: r.ListingError})
 	case r.Listed:
 		w.decide(e, listed, crawl.Skip{})
 	case r.Skip.Reason != "":
@@ -100,6 +105,7 @@ func (w *pageWriter) append(ctx context.Context, r *Result, e *entry) (err error
 			p.Warning = page.Warning
 		}
 	}
+	countProblems(p, record)
 	if e.kind == Seed && p.Error == nil {
 		p.Error = page.Error
 	}
@@ -117,6 +123,19 @@ func (w *pageWriter) append(ctx context.Context, r *Result, e *entry) (err error
 	return err
 }
 
+func countProblems(p *crawl.Progress, record Record) {
+	// A link to a page that the site does not have leaves nothing missing.
+	if page := record.Page; page.Error != nil && !page.IsGone() {
+		count(&p.ProblemCounts, page.Error.Code, 1)
+	}
+	if record.Page.Truncated {
+		count(&p.ProblemCounts, crawl.Truncated, 1)
+	}
+	if record.MoreLinks {
+		count(&p.ProblemCounts, crawl.TooManyLinks, 1)
+	}
+}
+
 // compare says how a row differs from the last stored one, if this is a refresh.
 func (w *pageWriter) compare(ctx context.Context, r *Result, e *entry) (crawl.Change, error) {
 	if !w.PreviousID.Valid {
@@ -130,8 +149,8 @@ func (w *pageWriter) compare(ctx context.Context, r *Result, e *entry) (crawl.Ch
 			}
 		}
 	}
-	switch gone := page.StatusCode == http.StatusNotFound || page.StatusCode == http.StatusGone; {
-	case page.Status == crawl.Failed && gone && baseline != nil:
+	switch {
+	case page.Status == crawl.Failed && page.IsGone() && baseline != nil:
 		return crawl.Removed, nil
 	case page.Status == crawl.Failed:
 		return "", nil

@@ -37,28 +37,16 @@ type Plan struct {
 	Recheck time.Duration
 }
 
-// PlanLimits are the operator's settings that planning depends on.
-type PlanLimits struct {
-	// LanesPerHost is how many workers one host can keep busy.
-	LanesPerHost int
-	// TenantBytes caps what a tenant stores; 0 is no cap.
-	TenantBytes int64
-}
-
 // Plan ends a run that has nothing left to do, or grants the lanes it lacks.
-func (s *Store) Plan(ctx context.Context, id uuid.UUID, run int, limits PlanLimits) (plan Plan, err error) {
+// lanesPerHost is how many workers one host can keep busy.
+func (s *Store) Plan(ctx context.Context, id uuid.UUID, run int, lanesPerHost int) (plan Plan, err error) {
 	plan.Crawl, err = changeCrawl(ctx, s.pool, id, func(c *change) error {
 		if plan.Ended = c.State != crawl.Running || c.Run != run; plan.Ended {
 			return nil
 		}
-		c.Launched, c.Progress.FullAt = true, 0
-		if limits.TenantBytes > 0 && c.Tenant != Operator {
-			usage, err := usageOf(ctx, c.tx, c.Tenant)
-			if err != nil {
-				return err
-			}
-			room := limits.TenantBytes - usage.StoredBytes
-			c.Progress.Full, c.Progress.FullAt = room <= 0, c.StoredBytes+room
+		c.Launched = true
+		if err := c.readQuota(ctx); err != nil {
+			return err
 		}
 		if err := c.settle(ctx); err != nil {
 			return err
@@ -72,7 +60,7 @@ func (s *Store) Plan(ctx context.Context, id uuid.UUID, run int, limits PlanLimi
 			return nil
 		}
 		c.WakeAt = c.Now
-		return c.grant(ctx, limits.LanesPerHost, &plan)
+		return c.grant(ctx, lanesPerHost, &plan)
 	})
 	return plan, err
 }
@@ -80,8 +68,9 @@ func (s *Store) Plan(ctx context.Context, id uuid.UUID, run int, limits PlanLimi
 func (c *change) grant(ctx context.Context, lanesPerHost int, plan *Plan) error {
 	// A worker that has had this crawl knows its robots.txt and its hosts' health.
 	workers, err := collect(ctx, c.tx, pgx.RowTo[string], `
-		SELECT id FROM live_workers w ORDER BY id = ANY($1) DESC, (SELECT count(*) FROM live_lanes WHERE worker = w.id), random()`,
-		append([]string{}, c.Progress.Workers...))
+		SELECT id FROM live_workers w WHERE renders OR NOT $2
+		ORDER BY id = ANY($1) DESC, (SELECT count(*) FROM live_lanes WHERE worker = w.id), random()`,
+		append([]string{}, c.Progress.Workers...), c.Spec.Renders())
 	if err != nil || len(workers) == 0 {
 		return err
 	}

@@ -20,6 +20,8 @@ type Process struct {
 	ID string
 	// Worker is set while it takes lanes.
 	Worker bool
+	// Renders is set if it has a browser, or a service in place of one.
+	Renders bool
 	// Ports are those it listens on; Addresses, its own and its services' as others reach them.
 	Ports     []uint16
 	Addresses []string
@@ -31,10 +33,11 @@ func (s *Store) Beat(ctx context.Context, p Process, lanes []int64) (renewed []i
 	var batch pgx.Batch
 	// A beat lost in a crash of Postgres is made again in half a second.
 	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true)`)
-	batch.Queue(`INSERT INTO processes VALUES ($1, $2, coalesce($3::int[], '{}'), coalesce($4::text[], '{}'), clock_timestamp() + $5)
+	batch.Queue(`INSERT INTO processes (id, is_worker, ports, addresses, expires_at, renders)
+		VALUES ($1, $2, coalesce($3::int[], '{}'), coalesce($4::text[], '{}'), clock_timestamp() + $5, $6)
 		ON CONFLICT (id) DO UPDATE SET is_worker = excluded.is_worker, ports = excluded.ports, addresses = excluded.addresses,
-			expires_at = excluded.expires_at`,
-		p.ID, p.Worker, p.Ports, p.Addresses, LeaseSpan)
+			expires_at = excluded.expires_at, renders = excluded.renders`,
+		p.ID, p.Worker, p.Ports, p.Addresses, LeaseSpan, p.Renders)
 	if len(lanes) > 0 {
 		// A locked row is in the middle of a commit, and is renewed by the next beat.
 		batch.Queue(`UPDATE lanes SET expires_at = clock_timestamp() + $2
@@ -56,6 +59,16 @@ func (s *Store) Beat(ctx context.Context, p Process, lanes []int64) (renewed []i
 func (s *Store) Leave(ctx context.Context, id string) error {
 	_, err := s.leases.Exec(ctx, `DELETE FROM processes WHERE id = $1 OR expires_at < now() - interval '1 hour'`, id)
 	return err
+}
+
+// Workers counts the live workers, and those of them that can render.
+type Workers struct{ Live, Rendering int }
+
+const workersQuery = `SELECT count(*) AS live, count(*) FILTER (WHERE renders) AS rendering FROM live_workers`
+
+// Workers returns how many there are now.
+func (s *Store) Workers(ctx context.Context) (Workers, error) {
+	return first(collect(ctx, s.pool, pgx.RowToStructByName[Workers], workersQuery))
 }
 
 // Reach is the part of the address policy that changes while Drover runs.

@@ -29,17 +29,17 @@ const refreshFrontier = `
 		LEFT JOIN LATERAL (SELECT status, change, record FROM pages WHERE key = u.key AND crawl_id = $2 LIMIT 1) p ON true,
 		LATERAL (SELECT u.outcome = 'skipped' AND u.reason NOT IN ('robots', 'redirect') AS kept) k
 		WHERE u.crawl_id = $2 AND (p.change IS DISTINCT FROM 'removed' OR u.kind = 'seed')
-		RETURNING kind, outcome, reason)
-	SELECT kind, outcome, reason, count(*) FROM copied GROUP BY 1, 2, 3`
+		RETURNING kind, outcome, reason, octet_length(url) + octet_length(referrer) AS size)
+	SELECT kind, outcome, reason, count(*), sum(size) FROM copied GROUP BY 1, 2, 3`
 
 // Refresh creates a crawl that revisits previous. It has no workflow yet.
-func (s *Store) Refresh(ctx context.Context, previous uuid.UUID, bounds crawl.Bounds, admit Admission) (created *Crawl, err error) {
+func (s *Store) Refresh(ctx context.Context, previous uuid.UUID, bounds crawl.Bounds) (created *Crawl, err error) {
 	// The lock keeps previous from being resumed or deleted while it is copied.
 	_, err = changeCrawl(ctx, s.pool, previous, func(old *change) error {
 		if old.State == crawl.Running {
 			return ErrRunning
 		}
-		if err := admit.check(ctx, old.tx, old.Tenant); err != nil {
+		if err := admitRun(ctx, old.tx, old.Tenant); err != nil {
 			return err
 		}
 		spec := old.Spec
@@ -52,13 +52,14 @@ func (s *Store) Refresh(ctx context.Context, previous uuid.UUID, bounds crawl.Bo
 			return err
 		}
 		p := &c.Progress
-		p.URLs, p.RescopeAfter = old.Progress.URLs, old.Progress.RescopeAfter
+		p.URLs, p.Unrecorded, p.RescopeAfter = old.Progress.URLs, old.Progress.Unrecorded, old.Progress.RescopeAfter
 		p.ScopeSettled = spec.Scrape || old.Progress.ScopeSettled && old.Progress.Stored > 0
 		var e entry
-		var n int64
+		var n, size int64
 		rows, _ := c.tx.Query(ctx, refreshFrontier, c.ID, old.ID)
-		if _, err := pgx.ForEachRow(rows, []any{&e.kind, &e.outcome, &e.skip.Reason, &n}, func() error {
+		if _, err := pgx.ForEachRow(rows, []any{&e.kind, &e.outcome, &e.skip.Reason, &n, &size}, func() error {
 			tally(p, e.kind, e.outcome, e.skip.Reason, n)
+			c.charge(size)
 			return nil
 		}); err != nil {
 			return err

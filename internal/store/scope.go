@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -12,6 +13,10 @@ import (
 
 // rescopeBatch is how many skipped URLs one transaction looks at again.
 const rescopeBatch = 5000
+
+// rescopeScreening is how long that may spend on the slow rules, under the crawl's
+// lock. A URL that they had no time for is screened when it is claimed.
+const rescopeScreening = 250 * time.Millisecond
 
 // followScope brings the lane's scope up to date with other lanes, and with what
 // these results show: where seeds led, and what lies beneath them. It runs under
@@ -24,7 +29,9 @@ func (l *Lane) followScope(ctx context.Context, c *change, results []Result) err
 		}
 		l.scope, l.scopeVersion = crawl.NewScope(c.Spec.Rules, roots), c.ScopeVersion
 	}
-	leads := func(r Result) bool { return r.Claim.Kind == Seed && r.Record != nil || r.Claim.Kind.Lists() }
+	leads := func(r Result) bool {
+		return r.Claim.Kind == Seed && (r.Record != nil || r.partial) || r.Claim.Kind.Lists()
+	}
 	if c.Progress.ScopeSettled || !slices.ContainsFunc(results, leads) {
 		return nil
 	}
@@ -87,18 +94,24 @@ func (l *Lane) widenScope(ctx context.Context, c *change, reply *Reply) error {
 	if len(skipped) == rescopeBatch {
 		p.RescopeAfter = &skipped[rescopeBatch-1].ord
 	}
-	f := newFrontier(c)
+	f, began := newFrontier(c), time.Now()
+	if len(skipped) > 0 {
+		p.Advanced = c.Clock
+	}
 	for _, e := range skipped {
 		if e.skip.Reason != crawl.ByScope && e.skip.Reason != crawl.ByPattern {
 			continue
 		}
 		u, err := weburl.Parse(e.url)
-		if err != nil {
-			return err
+		if err != nil || u.HasLongHost() {
+			continue // it could not be fetched in any scope
 		}
 		skip := l.scope.Check(u)
+		if skip.Reason == "" && time.Since(began) < rescopeScreening {
+			skip = l.screen.Check(u)
+		}
 		if from, err := weburl.Parse(e.referrer); err == nil && skip.Reason == "" {
-			skip = l.screen(from, u)
+			skip = trap(from, u, began)
 		}
 		if skip.Reason != e.skip.Reason {
 			f.decide(e, outcomeOf(skip), skip)

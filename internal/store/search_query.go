@@ -33,17 +33,24 @@ type Coverage struct {
 
 // Coverage describes the index of a scope.
 func (s *Store) Coverage(ctx context.Context, scope SearchScope) (Coverage, error) {
-	crawls, shelves, args := ``, ``, []any{scope.Tenant}
+	const indexed = `coalesce((SELECT pages FROM search_progress WHERE crawl_id = c.id), 0)`
+	// A crawl that is not queued is indexed whole, so the tenant's many others need not be read.
+	pages := `SELECT pages - (
+			SELECT coalesce(sum((progress->>'stored')::bigint - ` + indexed + `), 0)::bigint
+			FROM (SELECT DISTINCT crawl_id FROM search_queue) q,
+				LATERAL (SELECT id, progress FROM crawls WHERE id = q.crawl_id AND tenant || '' = $1 AND NOT deleted LIMIT 1) c), pages
+		FROM (` + usageQuery + ` WHERE name = $1) usage`
+	shelves, args := ``, []any{scope.Tenant}
 	if scope.Crawl != nil {
-		crawls, shelves = ` AND id = $2`, ` AND id = $3`
+		pages = `SELECT coalesce(sum(` + indexed + `), 0)::bigint, coalesce(sum((progress->>'stored')::bigint), 0)::bigint
+			FROM crawls c WHERE id = $2 AND NOT deleted`
+		shelves = ` AND id = $3`
 		args = append(args, scope.Crawl.ID, shelf{scope.Tenant, scope.Crawl.URL}.id())
 	}
 	return first(collect(ctx, s.pool, pgx.RowToStructByPos[Coverage], `
 		WITH shelves AS (SELECT languages, sum(spans) AS spans FROM search_shelves WHERE tenant = $1`+shelves+` GROUP BY 1)
-		SELECT coalesce(sum((SELECT pages FROM search_progress WHERE crawl_id = c.id)), 0)::bigint,
-			coalesce(sum((progress->>'stored')::bigint), 0)::bigint,
-			(SELECT coalesce(sum(spans), 0)::bigint FROM shelves), ARRAY(SELECT DISTINCT unnest(languages) FROM shelves)
-		FROM crawls c WHERE tenant = $1 AND NOT deleted`+crawls, args...))
+		SELECT counted.*, (SELECT coalesce(sum(spans), 0)::bigint FROM shelves), ARRAY(SELECT DISTINCT unnest(languages) FROM shelves)
+		FROM (`+pages+`) counted`, args...))
 }
 
 // hasPrefix tests a column named url against parameter $2. A path starts at the

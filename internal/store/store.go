@@ -19,6 +19,7 @@ import (
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
 
+	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/schema"
 )
 
@@ -33,6 +34,8 @@ const (
 	// crawl does not queue behind them.
 	bulkConnections = 2
 	bulkPages       = 16
+	bulkLinks       = 2000
+	bulkBytes       = 1 << 20
 
 	// A crawl can grow from one row to a million between two ANALYZE runs, and
 	// a plan chosen for one row would then scan or sort them all. Every query
@@ -45,9 +48,11 @@ type Store struct {
 	pool, lanes, leases *pgxpool.Pool
 	log                 *slog.Logger
 	watchers            watchers
-	bulk                chan struct{}
 	disk                diskProbe
 	guard               atomic.Pointer[diskGuard]
+	bulk                *fair.Pool
+	// linksSeen counts what the lanes' seenLinks hold between them.
+	linksSeen atomic.Int64
 }
 
 // Open connects to the database at url, which Migrate has prepared.
@@ -60,7 +65,7 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*Store, error) {
 		_, err := conn.Exec(ctx, plannerSettings)
 		return err
 	}
-	s := &Store{log: log, bulk: make(chan struct{}, bulkConnections)}
+	s := &Store{log: log, bulk: fair.NewSlots(bulkConnections)}
 	s.disk.due.Interval = diskProbeEvery
 	for pool, size := range map[**pgxpool.Pool]int32{&s.pool: callerConnections, &s.lanes: laneConnections, &s.leases: leaseConnections} {
 		sized := config.Copy()

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/pgtest"
 	"github.com/drover/drover/internal/weburl"
 )
@@ -67,8 +68,8 @@ func (f fixture) create(maxPages int64) *Crawl {
 // lane returns a new lane, beside any that the crawl has.
 func (f fixture) lane(c *Crawl) *Lane {
 	f.exec(`UPDATE lanes SET claims_until = now(), expires_at = CASE WHEN expires_at > now() THEN 'infinity' ELSE expires_at END`)
-	plan := must(f.Plan(f.t.Context(), c.PublicID, c.Run, PlanLimits{LanesPerHost: 1}))
-	return f.Lane(c.PublicID, plan.Grants[0].Lane, func(_, _ weburl.URL) crawl.Skip { return crawl.Skip{} })
+	plan := must(f.Plan(f.t.Context(), c.PublicID, c.Run, 1))
+	return f.Lane(c, plan.Grants[0].Lane, Screen{Check: crawl.NewFilter(c.Spec.Rules).Check, Cores: fair.NewSlots(1)})
 }
 
 func (f fixture) sync(l *Lane, want int, results ...Result) Reply {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"maps"
 	"reflect"
 
 	"github.com/google/uuid"
@@ -15,24 +16,6 @@ import (
 
 // ErrKeyReused means an idempotency key came back with other arguments.
 var ErrKeyReused = errors.New("idempotency key reused")
-
-// Admission refuses one more running crawl to a tenant with this usage. Calls
-// for one tenant are made one at a time. A nil Admission admits all.
-type Admission func(Usage) error
-
-func (admit Admission) check(ctx context.Context, tx pgx.Tx, tenant string) error {
-	if admit == nil {
-		return nil
-	}
-	if _, err := tx.Exec(ctx, `SELECT FROM tenants WHERE name = $1 FOR NO KEY UPDATE`, tenant); err != nil {
-		return err
-	}
-	usage, err := usageOf(ctx, tx, tenant)
-	if err != nil {
-		return err
-	}
-	return admit(usage)
-}
 
 // Submission is a new crawl.
 type Submission struct {
@@ -46,7 +29,6 @@ type Submission struct {
 	RequestDigest  []byte
 	// Copies are stored pages that answer seeds without a request.
 	Copies map[weburl.URL]Record
-	Admit  Admission
 }
 
 // Create stores a crawl with its seeds. It is running, but has no workflow yet.
@@ -57,7 +39,7 @@ func (s *Store) Create(ctx context.Context, sub Submission) (created *Crawl, err
 				return err
 			}
 		}
-		if err := sub.Admit.check(ctx, tx, sub.Tenant); err != nil {
+		if err := admitRun(ctx, tx, sub.Tenant); err != nil {
 			return err
 		}
 		c, err := insertCrawl(ctx, tx, `
@@ -152,7 +134,6 @@ type Resumption struct {
 	RetryFailed bool
 	// Check may refuse the crawl as it would start, which undoes everything.
 	Check func(*Crawl) error
-	Admit Admission
 }
 
 // Resume starts a new run over the stored frontier. It has no workflow yet.
@@ -167,6 +148,12 @@ func (s *Store) Resume(ctx context.Context, id uuid.UUID, r Resumption) (*Crawl,
 		if !reflect.DeepEqual(old.Rules, c.Spec.Rules) {
 			c.ScopeVersion++
 			p.RescopeAfter = new(int64)
+			// What they listed outside the old scope may not have been kept.
+			if p.Unrecorded > 0 {
+				if err := c.relist(ctx, false); err != nil {
+					return err
+				}
+			}
 		}
 		if !old.ReadsListings() && c.Spec.ReadsListings() {
 			if err := c.seekListings(ctx); err != nil {
@@ -174,6 +161,9 @@ func (s *Store) Resume(ctx context.Context, id uuid.UUID, r Resumption) (*Crawl,
 			}
 		}
 		if r.RetryFailed {
+			if err := c.relist(ctx, true); err != nil {
+				return err
+			}
 			if err := c.forgetFailures(ctx); err != nil {
 				return err
 			}
@@ -187,7 +177,7 @@ func (s *Store) Resume(ctx context.Context, id uuid.UUID, r Resumption) (*Crawl,
 		if err := r.Check(c.Crawl); err != nil {
 			return err
 		}
-		if err := r.Admit.check(ctx, c.tx, c.Tenant); err != nil {
+		if err := admitRun(ctx, c.tx, c.Tenant); err != nil {
 			return err
 		}
 		_, err = c.tx.Exec(ctx, `UPDATE crawls SET spec = $2 WHERE id = $1`, c.ID, c.Spec)
@@ -212,6 +202,20 @@ func (c *change) seekListings(ctx context.Context) error {
 	return f.flush(ctx)
 }
 
+// relist returns the listings that were read, or only those that failed, to the frontier.
+func (c *change) relist(ctx context.Context, onlyFailed bool) error {
+	entries, err := collect(ctx, c.tx, scanEntry,
+		`SELECT `+entryColumns+` FROM urls u WHERE crawl_id = $1 AND outcome = 'listed' AND (reason = $2 OR NOT $3)`, c.ID, listingFailed, onlyFailed)
+	if err != nil {
+		return err
+	}
+	f := newFrontier(c)
+	for _, e := range entries {
+		f.edit(e, func() { e.outcome, e.skip, e.tries, e.notBefore = crawl.Remaining, crawl.Skip{}, 0, c.Now })
+	}
+	return f.flush(ctx)
+}
+
 // forgetFailures removes the failed rows, and returns their URLs to the frontier.
 func (c *change) forgetFailures(ctx context.Context) error {
 	keys, err := collect(ctx, c.tx, pgx.RowTo[Key], `DELETE FROM pages WHERE crawl_id = $1 AND status = 'failed' RETURNING key`, c.ID)
@@ -230,6 +234,7 @@ func (c *change) forgetFailures(ctx context.Context) error {
 		}
 	}
 	c.Progress.Error = nil
+	maps.DeleteFunc(c.Progress.ProblemCounts, func(code crawl.Code, _ int64) bool { return code.IsFailure() })
 	delete(c.Progress.Changes, crawl.Removed)
 	return f.flush(ctx)
 }

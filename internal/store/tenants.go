@@ -51,29 +51,3 @@ func (s *Store) RevokeTokens(ctx context.Context, nameOrID string) (int64, error
 func (s *Store) TenantOf(ctx context.Context, token string) (string, error) {
 	return first(collect(ctx, s.pool, pgx.RowTo[string], `SELECT tenant FROM tokens WHERE hash = $1`, tokenHash(token)))
 }
-
-// Usage is what a tenant holds.
-type Usage struct {
-	Tenant  string
-	Running int64
-	Crawls  int64
-	Pages   int64
-	// StoredBytes is compressed content.
-	StoredBytes int64
-}
-
-const usageQuery = `
-	SELECT name, u.* FROM tenants, LATERAL (
-		SELECT count(*) FILTER (WHERE state = 'running'), count(*),
-			coalesce(sum((progress->>'stored')::bigint), 0)::bigint, coalesce(sum(stored_bytes), 0)::bigint
-		FROM crawls WHERE tenant = name AND NOT deleted) u
-	WHERE $1 IN ('', name) ORDER BY name`
-
-// Usage returns the usage of one tenant, or of all for AnyTenant.
-func (s *Store) Usage(ctx context.Context, tenant string) ([]Usage, error) {
-	return collect(ctx, s.pool, pgx.RowToStructByPos[Usage], usageQuery, tenant)
-}
-
-func usageOf(ctx context.Context, q querier, tenant string) (Usage, error) {
-	return first(collect(ctx, q, pgx.RowToStructByPos[Usage], usageQuery, tenant))
-}

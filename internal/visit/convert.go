@@ -9,7 +9,6 @@ import (
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/document"
 	"github.com/drover/drover/internal/extract"
-	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/robots"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/weburl"
@@ -43,11 +42,14 @@ func (a answer) classify() (document.Kind, string) {
 	return kind, mediaType
 }
 
-// onCore runs CPU-bound work when a core is free.
-func (v *Visitor) onCore(work func()) {
-	v.cores <- struct{}{}
-	defer func() { <-v.cores }()
-	work()
+// conversionMemory is the most that converting a body of text takes.
+func conversionMemory(body []byte, kind document.Kind) int64 {
+	need := document.Memory(len(body), kind)
+	if kind == document.HTML {
+		// The search for a charset is over before extraction begins.
+		need = max(need, extract.Memory(body)+int64(len(body)))
+	}
+	return need
 }
 
 func (t *trip) convert(ctx context.Context, a answer) (p *page, err error) {
@@ -58,30 +60,26 @@ func (t *trip) convert(ctx context.Context, a answer) (p *page, err error) {
 	case document.PDF:
 		err = t.convertPDF(ctx, p)
 	default:
-		t.onCore(func() { err = t.convertText(ctx, p) })
+		err = t.use.compute(ctx, conversionMemory(p.Body, p.kind), func() error { return t.convertText(ctx, p) })
 	}
 	if err == nil && t.credentials.Secrets() != nil {
-		t.onCore(func() { t.redactText(p) })
+		err = t.use.compute(ctx, int64(len(p.Markdown)+len(p.HTML)), func() error {
+			t.redactText(p)
+			return nil
+		})
 	}
 	return p, err
 }
 
 func (t *trip) convertText(ctx context.Context, p *page) error {
 	text := t.wholeSecrets(document.Decode(p.Body, p.Header.Get("Content-Type"), p.kind), p.Truncated)
-	switch p.kind {
-	case document.HTML:
+	if p.kind == document.HTML {
 		return t.convertHTML(ctx, p, text)
-	case document.Markdown:
-		p.Markdown, p.Title, p.Links = text, document.MarkdownTitle(text), document.MarkdownLinks(text, p.url)
-	case document.Feed:
-		var err error
-		if p.Title, p.Markdown, p.Links, err = document.FeedMarkdown(text, p.url); err != nil {
-			p.Markdown = text // a broken feed is still text
-		}
-	default:
-		p.Markdown = text
 	}
-	return nil
+	content, err := document.Read(ctx, text, p.kind, p.url)
+	p.Title, p.Markdown, p.Links, p.MoreLinks = content.Title, content.Markdown, content.Links, content.MoreLinks
+	p.Truncated = p.Truncated || content.Truncated
+	return err
 }
 
 func (t *trip) convertHTML(ctx context.Context, p *page, html []byte) error {
@@ -98,7 +96,9 @@ func (t *trip) convertHTML(ctx context.Context, p *page, html []byte) error {
 }
 
 func (t *trip) convertPDF(ctx context.Context, p *page) error {
-	text, err := t.PDFs.Text(ctx, p.Body, fair.Key{}, nil)
+	t.lane.Enter(crawl.WaitConversion)
+	text, err := t.PDFs.Text(ctx, p.Body, t.key, t.use.memory)
+	t.lane.Leave(crawl.WaitConversion)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -118,7 +118,7 @@ func (t *trip) convertPDF(ctx context.Context, p *page) error {
 }
 
 // result is the row, content and links of a page.
-func (t *trip) result(p *page) store.Result {
+func (t *trip) result(ctx context.Context, p *page) (store.Result, error) {
 	header := func(name string) string { return t.credentials.Secrets().RedactString(p.Header.Get(name)) }
 	noindex, nofollow := robots.Tag(p.Header["X-Robots-Tag"], robotsToken)
 	final := t.shown(p.url)
@@ -135,22 +135,29 @@ func (t *trip) result(p *page) store.Result {
 		}
 	}
 	record.ETag, record.LastModified = validator(header("ETag")), validator(header("Last-Modified"))
-	t.onCore(func() { record.Contents = t.contents(p) })
 
 	result := store.Result{Final: final, Record: record}
 	if !nofollow && !p.NoFollow {
-		result.Links, result.LongLinks = p.Links, p.LongLinks
+		result.Links, result.LongLinks, record.MoreLinks = p.Links, p.LongLinks, p.MoreLinks && t.spec.FollowsLinks()
 		for i, link := range result.LongLinks {
 			result.LongLinks[i] = LongLink(link)
 		}
 	}
 	if t.claim.Kind == store.Seed && !t.spec.Scrape {
-		t.addListings(p, &result)
+		if err := t.addListings(ctx, p, &result); err != nil {
+			return store.Result{}, err
+		}
 	}
-	if t.credentials.Secrets() != nil {
-		t.onCore(func() { t.concealLinks(&result) })
+	var rawCopies int64
+	if t.spec.Wants(crawl.RawData) {
+		rawCopies = 2 * int64(len(p.raw))
 	}
-	return result
+	err := t.use.compute(ctx, rawCopies, func() error {
+		record.Contents = t.contents(p)
+		t.concealLinks(&result)
+		return nil
+	})
+	return result, err
 }
 
 // LongLink is the part of an over-long URL that the frontier keeps.

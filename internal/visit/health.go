@@ -156,7 +156,8 @@ func (t *trip) probe(ctx context.Context, u weburl.URL, cleared func() bool) err
 
 // ping requests a page that was fetched before, for its status alone.
 func (t *trip) ping(ctx context.Context, u weburl.URL) error {
-	own := &trip{Job: t.Job, lane: t.lane}
+	own := t.newTrip(t.lane, t.use.memory)
+	defer own.use.free()
 	defer own.release()
 	a, err := own.follow(ctx, u, wish{accept: acceptHTML, bare: true, want: func(weburl.URL, http.Header, []byte) bool { return false }})
 	if err != nil {

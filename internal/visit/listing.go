@@ -2,11 +2,14 @@ package visit
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"strings"
 
+	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/document"
 	"github.com/drover/drover/internal/sitemap"
 	"github.com/drover/drover/internal/store"
@@ -14,7 +17,10 @@ import (
 )
 
 const (
-	llmsFile = "llms.txt"
+	llmsFile     = "llms.txt"
+	usualSitemap = "/sitemap.xml"
+	// maxListings is the protocol's limit on an index.
+	maxListings = 50_000
 	// fewSeeds is the most for which each seed's own path is searched for an
 	// llms.txt. For a long list that would double the requests.
 	fewSeeds = 20
@@ -27,7 +33,9 @@ var listingWish = wish{accept: "application/xml, text/plain, */*;q=0.5", maxByte
 func (t *trip) listing(ctx context.Context) (store.Result, error) {
 	if u := t.claim.URL; u.Target() == robotsPath {
 		err := t.obey(ctx, u) // which reads it
-		return store.Result{Listed: true, Listings: t.listingsOf(u)}, err
+		result := store.Result{Listed: true, Listings: t.listingsOf(u)}
+		t.concealLinks(&result)
+		return result, err
 	}
 	a, err := t.follow(ctx, t.claim.URL, listingWish)
 	if err != nil {
@@ -36,33 +44,106 @@ func (t *trip) listing(ctx context.Context) (store.Result, error) {
 	if refusal := a.refusal(); refusal != nil {
 		return store.Result{}, refusal
 	}
+	t.spend(int64(len(a.Body)))
 	result := store.Result{Listed: true}
-	t.onCore(func() { t.readListing(a, &result) })
-	return result, nil
+	err = t.readListing(ctx, a, &result)
+	if failed, ok := errors.AsType[*failure](err); ok {
+		// What it listed before the fault still counts.
+		result.ListingError = t.listingError(failed)
+	} else if err != nil {
+		return store.Result{}, err
+	}
+	err = t.use.compute(ctx, 0, func() error {
+		t.concealLinks(&result)
+		return nil
+	})
+	return result, err
 }
 
-func (t *trip) readListing(a answer, result *store.Result) {
-	_, err := sitemap.Read(context.TODO(), bytes.NewReader(a.Body), a.url, func(entry sitemap.Entry) {
-		if entry.Sitemap {
-			result.Listings = append(result.Listings, entry.URL)
-		} else {
-			result.Links = append(result.Links, entry.URL)
-		}
-	})
-	if err != nil && !errors.Is(err, sitemap.ErrNotAList) {
-		t.Log.Warn("a sitemap was read in part", "crawl", t.party, "url", a.url.WithoutQuery().String(), "error", err)
+// listingError words the failure of the claimed listing, or is "" if that leaves nothing missing.
+func (t *trip) listingError(f *failure) string {
+	if f == nil || f.isAbsenceOf(t.claim.URL) {
+		return ""
 	}
+	return crawl.Shorten(t.credentials.Secrets().RedactString(f.cause.Message), 300)
+}
+
+// isAbsenceOf reports whether a failure only shows that a listing is not where one is
+// looked for on any site. A listing that the site itself named should have been there.
+func (f *failure) isAbsenceOf(listing weburl.URL) bool {
+	guessed := listing.Target() == usualSitemap || path.Base(listing.Target()) == llmsFile
+	return guessed && !f.transient && (f.cause.Code != crawl.Unreadable || f.cause == errNotAList)
+}
+
+var errNotAList = crawl.Errorf(crawl.Unreadable, "%v", sitemap.ErrNotAList)
+
+func (t *trip) readListing(ctx context.Context, a answer, result *store.Result) error {
+	return t.scanListing(ctx, a, func(entry sitemap.Entry) error {
+		switch {
+		case !entry.Sitemap:
+			result.Links = append(result.Links, entry.URL)
+		case len(result.Listings) == maxListings:
+			return fmt.Errorf("the index names more than %d sitemaps; the rest were not read", maxListings)
+		default:
+			result.Listings = append(result.Listings, entry.URL)
+		}
+		return nil
+	})
+}
+
+// scanListing passes visit each entry, with memory reserved for it. An error of the
+// file's, or of visit's, ends that with a *failure.
+func (t *trip) scanListing(ctx context.Context, a answer, visit func(sitemap.Entry) error) error {
+	const reserveStep = 4 << 20
+	room := min(4*int64(len(a.Body)), sitemap.MaxBytes)
+	return t.use.compute(ctx, room, func() error {
+		reading, stop := context.WithCancelCause(ctx)
+		defer stop(nil)
+		size, err := sitemap.Read(reading, bytes.NewReader(a.Body), a.url, func(entry sitemap.Entry) {
+			room -= 2*store.URLSize(entry.URL) + int64(len(entry.Title))
+			if room < 0 && t.use.Grow(reading, reserveStep) == nil {
+				room += reserveStep
+			}
+			if reading.Err() != nil {
+				return
+			}
+			if err := visit(entry); err != nil {
+				stop(err)
+			}
+		})
+		t.spend(max(0, size-int64(len(a.Body)))) // what a compressed file unpacks to
+		err = cmp.Or(context.Cause(reading), err)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case errors.Is(err, sitemap.ErrNotAList):
+			return &failure{cause: errNotAList}
+		case err == nil && a.Truncated:
+			err = sitemap.ErrTooLarge
+		case err == nil:
+			return nil
+		}
+		return &failure{cause: &crawl.Error{Code: crawl.Unreadable, Message: err.Error()}}
+	})
 }
 
 // addListings gives a seed's result the files that may list the site's pages.
-func (t *trip) addListings(p *page, result *store.Result) {
+func (t *trip) addListings(ctx context.Context, p *page, result *store.Result) error {
 	// Someone who gives a sitemap as the seed means the pages that it lists.
 	if name := path.Base(p.url.Path()); p.kind != document.HTML && (name == llmsFile || strings.Contains(name, "sitemap")) {
-		t.readListing(p.answer, result)
+		pageLinks := len(result.Links)
+		err := t.readListing(ctx, p.answer, result)
+		result.Listed = len(result.Links) > pageLinks
+		if failed, ok := errors.AsType[*failure](err); ok {
+			result.Record.MoreLinks = failed.cause != errNotAList
+		} else if err != nil {
+			return err
+		}
 	}
 	if t.spec.ReadsListings() {
 		result.Listings = append(t.listingsOf(p.url), result.Listings...)
 	}
+	return nil
 }
 
 // listingsOf returns where the listings for a seed would be.
@@ -79,7 +160,7 @@ func (t *trip) listingsOf(seed weburl.URL) []weburl.URL {
 
 // sitemapsOf returns the usual place for a sitemap, and those that robots.txt names.
 func (t *trip) sitemapsOf(u weburl.URL) []string {
-	places := []string{"/sitemap.xml"}
+	places := []string{usualSitemap}
 	if rules := t.knownRules(u); rules != nil {
 		places = append(places, rules.Sitemaps...)
 	}

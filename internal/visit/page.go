@@ -19,6 +19,12 @@ const (
 
 // page fetches the claimed URL as a page.
 func (t *trip) page(ctx context.Context) (store.Result, error) {
+	// Its lane may have had no time to screen it.
+	if t.claim.Kind == store.Link {
+		if err := t.screen(ctx, t.claim.URL); err != nil {
+			return store.Result{}, err
+		}
+	}
 	w := wish{accept: acceptHTML, maxBytes: t.MaxResponseBytes, want: t.wantsBody, admit: t.admit}
 	// A script can change a page whose HTML has not changed.
 	if !t.spec.Renders() {
@@ -53,7 +59,7 @@ func (t *trip) page(ctx context.Context) (store.Result, error) {
 				return store.Result{}, err
 			}
 		}
-		return t.result(p), nil
+		return t.result(ctx, p)
 	}
 }
 
@@ -72,7 +78,7 @@ func (t *trip) wantsBody(u weburl.URL, header http.Header, head []byte) bool {
 
 // admit refuses a redirect that leaves the scope, or leads to a stored page.
 func (t *trip) admit(ctx context.Context, u weburl.URL) error {
-	if err := t.inScope(u); err != nil || u == t.claim.URL {
+	if err := t.inScope(ctx, u); err != nil || u == t.claim.URL {
 		return err
 	}
 	stored, err := t.Store.Stored(ctx, t.crawl, u)
@@ -83,12 +89,28 @@ func (t *trip) admit(ctx context.Context, u weburl.URL) error {
 	return err
 }
 
-func (t *trip) inScope(u weburl.URL) error {
+func (t *trip) inScope(ctx context.Context, u weburl.URL) error {
 	if t.claim.Kind == store.Seed || u == t.claim.URL {
 		return nil
 	}
 	if outside := t.lane.Scope().Check(u); outside.Reason != "" {
 		return &skip{Skip: outside, url: u}
+	}
+	return t.screen(ctx, u)
+}
+
+// screen returns a *skip if the crawl's patterns leave u out.
+func (t *trip) screen(ctx context.Context, u weburl.URL) error {
+	// Only regular expressions can take long.
+	if t.spec.Rules.Regexps != nil {
+		release, err := t.Cores.Acquire(ctx, t.key)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
+	if excluded := t.filter.Check(u); excluded.Reason != "" {
+		return &skip{Skip: excluded, url: u}
 	}
 	return nil
 }
@@ -118,11 +140,13 @@ func (t *trip) read(ctx context.Context, a answer) (*page, error) {
 		return t.convert(ctx, a)
 	}
 	t.release()
+	t.lane.Enter(crawl.WaitBrowser)
 	rendered, err := t.Renderer.Render(ctx, browser.Request{
-		Session: t.party, URL: a.url, Options: t.spec.Options, Credentials: t.credentials,
+		Tenant: t.key.Tenant, Session: t.key.Job, URL: a.url, Options: t.spec.Options, Credentials: t.credentials,
 		Screenshot: t.spec.Wants(crawl.Screenshot), PDF: t.spec.Wants(crawl.PDF), MaxBytes: t.MaxResponseBytes,
 		Document: a.Response, Cookies: t.cookies(a.url), Navigate: t.navigate,
 	})
+	t.lane.Leave(crawl.WaitBrowser)
 	if rendered != nil {
 		t.spend(rendered.Bytes)
 	}
@@ -132,6 +156,9 @@ func (t *trip) read(ctx context.Context, a answer) (*page, error) {
 		}
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := t.use.Grow(ctx, renderedSize(rendered)); err != nil {
 		return nil, err
 	}
 	shown := *a.Response
@@ -147,9 +174,18 @@ func (t *trip) read(ctx context.Context, a answer) (*page, error) {
 	return p, err
 }
 
+// renderedSize is the memory of a rendering, with room to compress it.
+func renderedSize(r *browser.Result) int64 {
+	size := len(r.HTML) + len(r.Screenshot) + len(r.PDF)
+	for _, picture := range r.ActionScreenshots {
+		size += len(picture)
+	}
+	return 2 * int64(size)
+}
+
 // navigate clears a navigation that a rendered page makes, as if it were a redirect.
 func (t *trip) navigate(ctx context.Context, u weburl.URL) (done func(), err error) {
-	if err := t.inScope(u); err != nil {
+	if err := t.inScope(ctx, u); err != nil {
 		return nil, err
 	}
 	own := t.aside()

@@ -132,6 +132,9 @@ func (t *trip) concealAll(links []weburl.URL) (hidden []weburl.URL, long []strin
 
 // concealLinks makes the URLs that a result found fit to be stored.
 func (t *trip) concealLinks(result *store.Result) {
+	if t.credentials.Secrets() == nil {
+		return
+	}
 	links, longLinks := t.concealAll(result.Links)
 	listings, longListings := t.concealAll(result.Listings)
 	result.Links, result.Listings = links, listings

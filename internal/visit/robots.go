@@ -3,7 +3,6 @@ package visit
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 	"time"
 
 	"github.com/drover/drover/internal/crawl"
@@ -12,10 +11,11 @@ import (
 )
 
 const (
-	robotsToken     = "drover"
-	robotsPath      = "/robots.txt"
-	robotsTimeout   = 10 * time.Second
-	robotsCacheSize = 20_000
+	robotsToken   = "drover"
+	robotsPath    = "/robots.txt"
+	robotsTimeout = 10 * time.Second
+	// robotsMemory is the most that parsing takes for each byte of the file.
+	robotsMemory = 40
 
 	// A run begins with a recent copy, so that an edit to the file shows in the
 	// next crawl. No copy is used past RFC 9309's limit.
@@ -26,38 +26,13 @@ const (
 	robotsFailureAge = 500 * time.Millisecond
 )
 
-// robotsKey has the proxy's exit, since a site may answer each country differently.
-type robotsKey struct{ origin, country string }
-
-// robotsFile is what a process knows of one origin's robots.txt.
-type robotsFile struct {
-	good atomic.Pointer[robotsCopy]
-	// turn is a lock that a context can give up on. It guards the fields below.
-	turn             chan struct{}
-	began, completed time.Time
-	err              error
-}
-
-type robotsCopy struct {
-	rules *robots.Rules
-	at    time.Time
-}
-
-func (j *Job) robotsFile(u weburl.URL) *robotsFile {
-	key := robotsKey{u.Origin(), j.spec.Options.Country()}
-	if file, ok := j.robots.Get(key); ok {
-		return file
-	}
-	file := &robotsFile{turn: make(chan struct{}, 1)}
-	if earlier, ok, _ := j.robots.PeekOrAdd(key, file); ok {
-		return earlier
-	}
-	return file
+func (j *Job) robotsKey(u weburl.URL) robotsKey {
+	return robotsKey{u.Origin(), j.spec.Options.Country()}
 }
 
 // knownRules returns the rules for u if a fresh enough copy is at hand, or nil.
 func (j *Job) knownRules(u weburl.URL) *robots.Rules {
-	if good := j.robotsFile(u).good.Load(); good != nil && good.at.After(j.robotsAfter) && time.Since(good.at) < maxRobotsAge {
+	if good := j.robots.copyOf(j.robotsKey(u)); good != nil && good.at.After(j.robotsAfter) && time.Since(good.at) < maxRobotsAge {
 		return good.rules
 	}
 	return nil
@@ -69,7 +44,7 @@ func (t *trip) rules(ctx context.Context, u weburl.URL) (*robots.Rules, error) {
 		return rules, nil
 	}
 	since := time.Now().Add(-robotsFailureAge)
-	file := t.robotsFile(u)
+	file := t.robots.file(t.robotsKey(u))
 	if err := t.loadRobots(ctx, u, func(f *robotsFile) bool { return f.completed.After(since) }); err != nil {
 		return nil, err
 	}
@@ -101,7 +76,7 @@ func robotsSkip(rule string) crawl.Skip {
 // loadRobots requests u's robots.txt, one caller at a time, unless the last
 // attempt is recent enough. It returns that attempt's failure.
 func (t *trip) loadRobots(ctx context.Context, u weburl.URL, recent func(*robotsFile) bool) error {
-	file := t.robotsFile(u)
+	file := t.robots.file(t.robotsKey(u))
 	select {
 	case file.turn <- struct{}{}:
 		defer func() { <-file.turn }()
@@ -116,8 +91,9 @@ func (t *trip) loadRobots(ctx context.Context, u weburl.URL, recent func(*robots
 	if failed, ok := errors.AsType[*failure](err); err != nil && (!ok || failed.cause.Code == crawl.BlockedAddress) {
 		return err // it says nothing of the site, and `drover allow` must work at once
 	}
-	if file.began, file.completed, file.err = began, time.Now(), err; err == nil {
-		file.good.Store(&robotsCopy{rules, file.completed})
+	file.began, file.completed, file.err = began, time.Now(), err
+	if err == nil {
+		t.robots.keep(file, &robotsCopy{rules, file.completed})
 	}
 	return err
 }
@@ -127,13 +103,14 @@ func (t *trip) fetchRobots(ctx context.Context, u weburl.URL) (*robots.Rules, er
 	if err != nil {
 		return nil, err
 	}
-	own := &trip{Job: t.Job, lane: t.lane}
+	own := t.newTrip(t.lane, t.use.memory)
+	defer own.use.free()
 	defer own.release()
 	a, err := own.follow(ctx, location, wish{accept: "text/plain, */*;q=0.5", maxBytes: robots.MaxBytes + 1, bare: true})
 	failed, _ := errors.AsType[*failure](err)
 	if err == nil {
 		if failed = a.refusal(); failed == nil {
-			return robots.Parse(a.Body, robotsToken), nil
+			return own.parseRobots(ctx, a.Body)
 		}
 	}
 	switch {
@@ -147,4 +124,12 @@ func (t *trip) fetchRobots(ctx context.Context, u weburl.URL) (*robots.Rules, er
 	}
 	// A 4xx, or redirects that lead nowhere: there is no file, and so no rule.
 	return &robots.Rules{}, nil
+}
+
+func (t *trip) parseRobots(ctx context.Context, body []byte) (rules *robots.Rules, err error) {
+	err = t.use.compute(ctx, robotsMemory*int64(len(body)), func() error {
+		rules = robots.Parse(body, robotsToken)
+		return nil
+	})
+	return rules, err
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/drover/drover/internal/api"
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/document"
+	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/pace"
-	"github.com/drover/drover/internal/sitemap"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/weburl"
 )
@@ -27,11 +27,25 @@ func (surveyLane) Scope() *crawl.Scope        { return nil }
 func (surveyLane) Spend(int64)                {}
 func (surveyLane) MayRequest() bool           { return true }
 func (surveyLane) Fetched(weburl.URL) bool    { return false }
+func (surveyLane) Enter(crawl.WaitCode)       {}
+func (surveyLane) Leave(crawl.WaitCode)       {}
+
+// Caller is for whom requests are made that belong to no crawl.
+type Caller struct {
+	Tenant string
+	// Memory is the call's.
+	Memory *fair.Hold
+}
 
 // survey returns a trip for requests that belong to no crawl, under the same rules.
-func (v *Visitor) survey(ctx context.Context, options crawl.Options) (*trip, error) {
-	job, err := v.NewJob(&store.Crawl{PublicID: uuid.New(), Spec: crawl.Spec{Scrape: true, Seeds: 1, Options: options}}, crawl.Secrets{})
-	return &trip{Job: job, lane: surveyLane{ctx}, insist: true}, err
+func (v *Visitor) survey(ctx context.Context, caller Caller) (*trip, error) {
+	job, err := v.NewJob(&store.Crawl{PublicID: uuid.New(), Tenant: caller.Tenant, Spec: crawl.Spec{Scrape: true, Seeds: 1}}, crawl.Secrets{})
+	if err != nil {
+		return nil, err
+	}
+	t := job.newTrip(surveyLane{ctx}, caller.Memory)
+	t.insist = true
+	return t, nil
 }
 
 // callerError words a trip's error for a caller who is waiting.
@@ -47,8 +61,8 @@ func callerError(u weburl.URL, err error) error {
 
 // Discover looks for Markdown, llms.txt files and sitemaps. It reads only the
 // first bytes of each. It is incomplete if ctx or the host's pace cut it short.
-func (v *Visitor) Discover(ctx context.Context, u weburl.URL) (found api.Discovery, incomplete bool, _ error) {
-	t, err := v.survey(ctx, crawl.Options{})
+func (v *Visitor) Discover(ctx context.Context, caller Caller, u weburl.URL) (found api.Discovery, incomplete bool, _ error) {
+	t, err := v.survey(ctx, caller)
 	if err != nil {
 		return found, false, err
 	}
@@ -77,7 +91,7 @@ func (v *Visitor) Discover(ctx context.Context, u weburl.URL) (found api.Discove
 	}
 	ask(markdownPaths(u), "markdown-path", &found.Markdown)
 	ask(llmsPaths(u), "", &found.LLMsTxt)
-	ask(resolveAll(u, []string{"/sitemap.xml"}), "", &sitemaps)
+	ask(resolveAll(u, []string{usualSitemap}), "", &sitemaps)
 	var group errgroup.Group
 	group.SetLimit(v.HostConcurrency)
 	for i := range questions {
@@ -139,78 +153,25 @@ func (t *trip) peek(ctx context.Context, u weburl.URL, via string) (*api.Offer, 
 	return &api.Offer{URL: a.url.String(), Via: via, ContentType: crawl.Shorten(mediaType, fieldLength)}, nil
 }
 
-// Map passes visit the URLs that a site lists, without crawling it: the seed
-// and its links, then its sitemaps and llms.txt, as the sitemap rule says. It
-// ends when visit returns false or ctx does. landed is where the seed led.
-func (v *Visitor) Map(ctx context.Context, seed weburl.URL, rule string, visit func(landed weburl.URL, entry sitemap.Entry) bool) error {
-	t, err := v.survey(ctx, crawl.Options{})
-	if err != nil {
-		return err
-	}
-	defer t.release()
-	a, err := t.follow(ctx, seed, wish{accept: acceptHTML, maxBytes: v.MaxResponseBytes, want: t.wantsBody})
-	if err != nil {
-		return callerError(seed, err)
-	}
-	p, err := t.convert(ctx, a)
-	if err != nil {
-		return err
-	}
-	more, listed := true, false
-	list := func(entry sitemap.Entry) { more, listed = more && visit(a.url, entry), true }
-	refusal := a.refusal()
-	if refusal == nil {
-		list(sitemap.Entry{URL: a.url, Title: crawl.Shorten(p.Title, titleLength)})
-	}
-	if rule != crawl.SitemapOnly && refusal == nil {
-		for _, link := range p.Links {
-			list(sitemap.Entry{URL: link})
-		}
-	}
-	if rule != crawl.SitemapSkip && more {
-		t.walkListings(ctx, a.url, func(entry sitemap.Entry) bool { list(entry); return more })
-	}
-	if !listed {
-		return callerError(seed, refusal)
-	}
-	return nil
-}
-
-// walkListings passes visit the pages in a seed's sitemaps and llms.txt, until it returns false.
-func (t *trip) walkListings(ctx context.Context, seed weburl.URL, visit func(sitemap.Entry) bool) {
-	queue, queued, more := t.listingsOf(seed), map[weburl.URL]bool{}, true
-	for i := 0; i < len(queue) && more && ctx.Err() == nil; i++ {
-		if queued[queue[i]] {
-			continue
-		}
-		queued[queue[i]] = true
-		t.release()
-		t.hops = nil
-		if a, err := t.follow(ctx, queue[i], listingWish); err == nil && a.refusal() == nil {
-			_, _ = sitemap.Read(ctx, bytes.NewReader(a.Body), a.url, func(entry sitemap.Entry) { // what was read before a fault still counts
-				if entry.Title = crawl.Shorten(entry.Title, titleLength); entry.Sitemap {
-					queue = append(queue, entry.URL)
-				} else {
-					more = more && visit(entry)
-				}
-			})
-		}
-	}
-}
-
 // Raw makes one request under robots.txt and the host's pace, with no redirect or retry.
-func (v *Visitor) Raw(ctx context.Context, u weburl.URL, args api.ProxyFetchArgs) (raw api.RawAnswer, _ error) {
-	t, err := v.survey(ctx, crawl.Options{})
+func (v *Visitor) Raw(ctx context.Context, caller Caller, u weburl.URL, args api.ProxyFetchArgs) (raw api.RawAnswer, _ error) {
+	t, err := v.survey(ctx, caller)
 	if err != nil {
 		return raw, err
 	}
 	defer t.release()
 	t.credentials = fetch.NewCredentials(args.Headers, nil, []string{u.Origin()})
+	t.personal = len(args.Headers) > 0
 	if err := t.begin(ctx, u, wish{}); err != nil {
 		return raw, callerError(u, err)
 	}
-	resp, err := v.Client.Do(ctx, fetch.Request{URL: u, Method: args.Method, Header: t.header(u, wish{accept: "*/*"}), MaxBytes: v.MaxResponseBytes})
+	resp, err := v.Client.Do(ctx, fetch.Request{URL: u, Method: args.Method, Header: t.header(u, wish{accept: "*/*"}), MaxBytes: v.MaxResponseBytes, Memory: &t.use})
+	t.release()
 	if err != nil {
+		return raw, err
+	}
+	const copies = 8 // decoded, redacted and encoded for the caller
+	if err := t.use.Grow(ctx, copies*int64(len(resp.Body))); err != nil {
 		return raw, err
 	}
 	raw = api.RawAnswer{URL: u.String(), StatusCode: resp.Status, Headers: map[string]string{}, Truncated: resp.Truncated}

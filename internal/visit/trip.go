@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/pace"
 	"github.com/drover/drover/internal/store"
@@ -30,6 +31,7 @@ type trip struct {
 	*Job
 	lane  Lane
 	claim store.Claim
+	use   resources
 
 	hops []weburl.URL
 	// insist is set for requests that are not a claim's first, and so cannot
@@ -37,9 +39,9 @@ type trip struct {
 	insist bool
 	jar    http.CookieJar
 	bytes  int64
-	// permit is the last request's. It is held while the body is converted,
-	// which bounds how many bodies are in memory.
-	permit *pace.Permit
+	// permit is the last request's, and so is tenantPermit if it carried credentials.
+	permit, tenantPermit *pace.Permit
+	linger               *time.Timer
 }
 
 // wish is what a trip asks of each hop.
@@ -62,7 +64,15 @@ type answer struct {
 	url weburl.URL
 }
 
+func (j *Job) newTrip(lane Lane, memory *fair.Hold) *trip {
+	return &trip{Job: j, lane: lane, use: resources{lane: lane, memory: memory, cores: j.Cores, key: j.key}}
+}
+
 func (t *trip) release() {
+	if t.linger != nil {
+		t.linger.Stop()
+		t.linger = nil
+	}
 	if t.permit != nil {
 		t.permit.Release()
 		t.permit = nil
@@ -71,7 +81,9 @@ func (t *trip) release() {
 
 // aside returns a trip for a further chain of requests. t must hold no permit.
 func (t *trip) aside() *trip {
-	return &trip{Job: t.Job, lane: t.lane, claim: t.claim, jar: t.jar, insist: true}
+	own := t.newTrip(t.lane, t.use.memory)
+	own.claim, own.jar, own.insist = t.claim, t.jar, true
+	return own
 }
 
 // follow requests u, and each URL that it redirects to.
@@ -87,6 +99,7 @@ func (t *trip) follow(ctx context.Context, u weburl.URL, w wish) (answer, error)
 		}
 		location := resp.Header.Get("Location")
 		if !isRedirect(resp.Status) || location == "" {
+			t.linger = time.AfterFunc(permitLinger, t.permit.Release)
 			return answer{resp, u}, nil
 		}
 		t.keepCookies(u, resp.Header)
@@ -114,6 +127,10 @@ func (t *trip) keepCookies(u weburl.URL, header http.Header) {
 // begin makes every check that a request for u must pass, and waits for its turn.
 func (t *trip) begin(ctx context.Context, u weburl.URL, w wish) error {
 	t.release()
+	t.use.free()
+	if u.HasLongHost() {
+		return &failure{cause: crawl.Errorf(crawl.Network, "%s cannot be requested: %v", crawl.Shorten(u.Origin(), 80), weburl.ErrLongHost)}
+	}
 	first, visits := len(t.hops) == 0 && !t.insist, 0
 	for _, hop := range t.hops {
 		if hop == u {
@@ -130,9 +147,9 @@ func (t *trip) begin(ctx context.Context, u weburl.URL, w wish) error {
 			return err
 		}
 	}
-	turn := pace.Request{Host: u.HostPort(), Party: t.party, Concurrency: t.HostConcurrency, Gap: t.HostInterval, Insist: !first}
+	turn := pace.Request{Host: u.HostPort(), Key: t.key, Concurrency: t.HostConcurrency, Gap: t.HostInterval, Insist: !first}
 	if w.bare {
-		turn.Party = robotsPath // a party of its own, so it never queues behind the pages that wait for it
+		turn.Key.Job += robotsPath // a job of its own, so it never queues behind the pages that wait for it
 	} else {
 		if err := t.awaitRecovery(ctx, u); err != nil {
 			return err
@@ -144,7 +161,7 @@ func (t *trip) begin(ctx context.Context, u weburl.URL, w wish) error {
 	if rules := t.knownRules(u); rules != nil && !t.spec.IgnoreRobots {
 		turn.Gap = max(turn.Gap, rules.CrawlDelay)
 	}
-	if err := t.wait(ctx, turn); err != nil || w.bare {
+	if err := t.wait(ctx, turn, w.bare || !t.personal); err != nil || w.bare {
 		return err
 	}
 	// Much can have happened during the wait.
@@ -164,26 +181,11 @@ func alreadyStored(claim store.Claim, u weburl.URL) error {
 	return &skip{Skip: crawl.Skip{Reason: crawl.ByRedirect, Detail: u.String()}, url: u}
 }
 
-// wait takes a permit, after the caller's own delay.
-func (t *trip) wait(ctx context.Context, turn pace.Request) (err error) {
-	if delay := t.spec.Delay(); delay > 0 {
-		// A gate of the crawl's own, so that its delay slows nobody else.
-		spacer, err := t.Pacer.Acquire(ctx, pace.Request{
-			Host: t.party + " " + turn.Host, Party: turn.Party, Concurrency: 1, Gap: delay, Insist: turn.Insist, Spacer: true})
-		if err != nil {
-			return err
-		}
-		defer spacer.Release()
-	}
-	t.permit, err = t.Pacer.Acquire(ctx, turn)
-	return err
-}
-
 // request makes the request that begin cleared.
 func (t *trip) request(ctx context.Context, u weburl.URL, w wish) (*fetch.Response, error) {
 	options := t.spec.Options
 	req := fetch.Request{URL: u, Header: t.header(u, w), Timeout: options.RequestTimeout(), MaxBytes: w.maxBytes,
-		Country: options.Country(), Mobile: options.Mobile,
+		Country: options.Country(), Mobile: options.Mobile, Memory: &t.use,
 		Want: func(status int, header http.Header, head []byte) bool {
 			if status/100 == 2 {
 				return w.want == nil || w.want(u, header, head)
@@ -195,7 +197,9 @@ func (t *trip) request(ctx context.Context, u weburl.URL, w wish) (*fetch.Respon
 		req.Timeout = robotsTimeout
 	}
 	began := time.Now()
+	t.lane.Enter(crawl.WaitResponse)
 	resp, err := t.Client.Do(ctx, req)
+	t.lane.Leave(crawl.WaitResponse)
 	if cause, ok := errors.AsType[*crawl.Error](err); ok {
 		t.Metrics.FetchSeconds.WithLabelValues(string(cause.Code)).Observe(time.Since(began).Seconds())
 		return nil, &failure{cause: cause, url: u, transient: cause.Code == crawl.Timeout || cause.Code == crawl.Network}
@@ -203,13 +207,9 @@ func (t *trip) request(ctx context.Context, u weburl.URL, w wish) (*fetch.Respon
 		return nil, err
 	}
 	t.Metrics.FetchSeconds.WithLabelValues(strconv.Itoa(resp.Status/100) + "xx").Observe(time.Since(began).Seconds())
-	if !w.bare {
-		t.permit.Observe(resp.Status, resp.Latency)
-	}
+	t.report(resp, w.bare)
 	if !isTransient(resp.Status) {
 		t.site(u).answered(u, !w.bare && resp.Status == http.StatusOK)
-	} else if pause := fetch.RetryAfter(resp.Header, time.Now()); pause > 0 {
-		t.permit.Pause(pause)
 	}
 	return resp, nil
 }

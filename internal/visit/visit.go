@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/fair"
+	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/pace"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/weburl"
@@ -21,6 +23,8 @@ type Outcome struct {
 	// Until, if set, is when the URL's host is worth trying again.
 	Until time.Time
 	Down  bool
+	// Memory is what the result holds. The caller releases it.
+	Memory *fair.Hold
 }
 
 // failure is an error that a page row can report.
@@ -51,14 +55,16 @@ var errNotNow = errors.New("the lane starts no more requests")
 // Visit fetches and converts one claimed URL. Whatever goes wrong with the page,
 // a panic included, fails that page alone.
 func (j *Job) Visit(ctx context.Context, lane Lane, claim store.Claim) (out Outcome) {
-	t := &trip{Job: j, lane: lane, claim: claim}
+	t := j.newTrip(lane, j.Memory.Hold(j.key))
+	t.claim = claim
 	defer func() {
 		t.release()
 		if cause := recover(); cause != nil {
-			j.Log.Error("a page caused a panic", "crawl", j.party, "panic", cause, "stack", string(debug.Stack()))
-			out = Outcome{Result: Unreadable(claim, "Drover could not process this page; the worker's log has the cause")}
+			j.Log.Error("a page caused a panic", "crawl", j.key.Job, "panic", cause, "stack", string(debug.Stack()))
+			out = Outcome{Result: Unreadable(claim, ourFault)}
 		}
-		out.Claim, out.Bytes = claim, t.bytes
+		out.Claim, out.Bytes, out.Memory = claim, t.bytes, t.use.memory
+		out.Memory.Keep(out.Size())
 	}()
 	var err error
 	if claim.Kind.Lists() {
@@ -68,6 +74,8 @@ func (j *Job) Visit(ctx context.Context, lane Lane, claim store.Claim) (out Outc
 	}
 	t.release()
 	if err != nil {
+		t.use.memory.Release()
+		t.use.held = 0
 		return t.explain(ctx, err)
 	}
 	return out
@@ -97,17 +105,37 @@ func (t *trip) explain(ctx context.Context, err error) (out Outcome) {
 		out.Until = later.Until
 	case down != nil:
 		out.Until, out.Down = down.until, true
+	case failed == nil && skipped == nil:
+		out.Result = t.unexplained(ctx, err)
 	case t.claim.Kind.Lists():
-		out.Listed = failed != nil || skipped != nil
+		out.Listed, out.ListingError = true, t.listingError(failed)
 	case skipped != nil:
 		out.Result = t.skipped(&skip{skipped.Skip, t.shown(skipped.url)})
-	case failed != nil:
+	default:
 		shown := *failed
 		shown.url = t.shown(failed.url)
 		out.Result = failedResult(t.claim, &shown)
 	}
 	return out
 }
+
+// unexplained is the result of an error that is not the site's doing. One that
+// is not passing spends a try, or the URL would be claimed again for ever.
+func (t *trip) unexplained(ctx context.Context, err error) store.Result {
+	if ctx.Err() != nil || errors.Is(err, context.Canceled) || errors.Is(err, errNotNow) {
+		return store.Result{}
+	}
+	t.Log.Warn("a page is put off, through no fault of the site's", "crawl", t.key.Job, "host", crawl.Shorten(t.claim.URL.Hostname(), 100), "error", err)
+	switch {
+	case errors.Is(err, fetch.ErrNoMemory) || store.IsUnavailable(err):
+		return store.Result{}
+	case t.claim.Tries < len(retryPauses):
+		return store.Result{RetryIn: retryPauses[t.claim.Tries]}
+	}
+	return Unreadable(t.claim, ourFault)
+}
+
+const ourFault = "Drover could not process this page; the worker's log has the cause"
 
 func (t *trip) skipped(s *skip) store.Result {
 	if t.claim.Kind == store.Seed && s.Reason == crawl.ByRobots {
@@ -135,7 +163,7 @@ func failedResult(claim store.Claim, f *failure) store.Result {
 // Unreadable is the result for a claim that cannot be processed or stored.
 func Unreadable(claim store.Claim, why string) store.Result {
 	if claim.Kind.Lists() {
-		return store.Result{Claim: claim, Listed: true}
+		return store.Result{Claim: claim, Listed: true, ListingError: why}
 	}
 	return failedResult(claim, &failure{cause: &crawl.Error{Code: crawl.Unreadable, Message: why}})
 }

@@ -6,16 +6,14 @@ package visit
 import (
 	"context"
 	"log/slog"
-	"runtime"
 	"sync"
 	"time"
-
-	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/drover/drover/internal/browser"
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/document/pdf"
 	"github.com/drover/drover/internal/extract"
+	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/metrics"
 	"github.com/drover/drover/internal/pace"
@@ -32,6 +30,9 @@ type Config struct {
 	PDFs     *pdf.Reader
 	Metrics  *metrics.Metrics
 	Log      *slog.Logger
+	// Memory is the process's budget. Cores admits one conversion for each: a short run
+	// queue keeps commits, Temporal and callers prompt while crawls take all the CPU there is.
+	Memory, Cores *fair.Pool
 
 	HostConcurrency  int
 	HostInterval     time.Duration
@@ -41,25 +42,24 @@ type Config struct {
 // Visitor is what all the crawls of one process share.
 type Visitor struct {
 	Config
-	robots *lru.Cache[robotsKey, *robotsFile]
-	// cores admits one conversion for each. A short run queue keeps commits,
-	// Temporal and callers prompt while crawls take all the CPU there is.
-	cores chan struct{}
+	robots *robotsCache
 }
 
 // New returns a Visitor.
 func New(config Config) *Visitor {
-	files, _ := lru.New[robotsKey, *robotsFile](robotsCacheSize) // fails only for a size below 1
-	return &Visitor{Config: config, robots: files, cores: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	return &Visitor{Config: config, robots: newRobotsCache(robotsCacheBytes)}
 }
 
 // Job is one run of a crawl on one worker. It outlives the run's lanes, and is
 // safe for concurrent use.
 type Job struct {
 	*Visitor
-	crawl       *store.Crawl
-	spec        crawl.Spec
-	party       string
+	crawl *store.Crawl
+	spec  crawl.Spec
+	key   fair.Key
+	// personal is set if the site can tell this job's requests from anyone else's.
+	personal    bool
+	filter      *crawl.Filter
 	extractor   *extract.Extractor
 	credentials *fetch.Credentials
 	// robotsAfter is the age limit of a robots.txt that this job will rely on.
@@ -71,7 +71,8 @@ type Job struct {
 
 // NewJob prepares to visit the URLs of c.
 func (v *Visitor) NewJob(c *store.Crawl, secrets crawl.Secrets) (*Job, error) {
-	j := &Job{Visitor: v, crawl: c, spec: c.Spec, party: c.PublicID.String(), sites: map[string]*site{}}
+	j := &Job{Visitor: v, crawl: c, spec: c.Spec, key: c.Share(), personal: secrets.Private(),
+		filter: crawl.NewFilter(c.Spec.Rules), sites: map[string]*site{}}
 	j.spec.Options = c.Spec.Options.WithSecrets(secrets)
 	var actions []crawl.Action
 	if script := j.spec.Options.JSRender; script != nil {
@@ -100,14 +101,14 @@ func NewExtractor(spec crawl.Spec) (*extract.Extractor, error) {
 
 // Screen returns why a link is not worth a place in the frontier. It makes no
 // request, so robots.txt counts only where it is already known.
-func (j *Job) Screen(from, to weburl.URL) crawl.Skip {
-	if rules := j.knownRules(to); rules != nil && !j.spec.IgnoreRobots {
-		if allowed, rule := rules.Check(to.Target()); !allowed {
+func (j *Job) Screen(link weburl.URL) crawl.Skip {
+	if skip := j.filter.Check(link); skip.Reason != "" {
+		return skip
+	}
+	if rules := j.knownRules(link); rules != nil && !j.spec.IgnoreRobots {
+		if allowed, rule := rules.Check(link.Target()); !allowed {
 			return robotsSkip(rule)
 		}
-	}
-	if detail := weburl.Trap(from, to, time.Now()); detail != "" {
-		return crawl.Skip{Reason: crawl.ByTrap, Detail: detail}
 	}
 	return crawl.Skip{}
 }
@@ -123,4 +124,7 @@ type Lane interface {
 	MayRequest() bool
 	// Fetched reports whether the lane has a page for u, committed or not.
 	Fetched(u weburl.URL) bool
+	// Enter and Leave tell at which step a URL is.
+	Enter(crawl.WaitCode)
+	Leave(crawl.WaitCode)
 }

@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"github.com/drover/drover/activities"
+	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/secret"
 	"github.com/drover/drover/internal/store"
@@ -33,6 +34,8 @@ type Config struct {
 	Secrets  *secret.Box
 	Client   *fetch.Client
 	Log      *slog.Logger
+	// Memory is the process's budget.
+	Memory *fair.Pool
 }
 
 // Dispatcher keeps a workflow running for each crawl that has events to send.

@@ -148,11 +148,7 @@ func (t *turn) sendPages(ctx context.Context) (err error) {
 		if time.Now().After(t.until) {
 			break
 		}
-		document, err := t.document(ctx, row.Record)
-		if err != nil {
-			return err
-		}
-		if err := t.send(ctx, pageEvent(t.crawl, row, document)); err != nil {
+		if err := t.sendPage(ctx, row); err != nil {
 			return err
 		}
 		if err := t.advance(ctx, row.Seq); err != nil {
@@ -160,6 +156,21 @@ func (t *turn) sendPages(ctx context.Context) (err error) {
 		}
 	}
 	return nil
+}
+
+func (t *turn) sendPage(ctx context.Context, row store.Row) error {
+	memory := t.Memory.Hold(t.crawl.Share())
+	defer memory.Release()
+	for _, content := range row.Record.Contents {
+		if err := memory.Grow(ctx, store.ReadMemory(content.Length)); err != nil {
+			return err
+		}
+	}
+	document, err := t.document(ctx, row.Record)
+	if err != nil {
+		return err
+	}
+	return t.send(ctx, pageEvent(t.crawl, row, document))
 }
 
 func (t *turn) document(ctx context.Context, record store.Record) (firecrawl.Document, error) {

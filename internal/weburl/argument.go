@@ -10,6 +10,12 @@ import (
 // ErrCredentials refuses a typed URL that holds a name or password.
 var ErrCredentials = errors.New("the URL contains a name or password; remove it and send an Authorization header instead")
 
+// ErrLongHost says why a URL that HasLongHost cannot be fetched.
+var ErrLongHost = errors.New("the host's name is longer than the 253 bytes that DNS allows")
+
+// HasLongHost reports whether u's host is one that the URL standard admits, and no network does.
+func (u URL) HasLongHost() bool { return len(strings.TrimSuffix(u.Hostname(), ".")) > 253 }
+
 const urlExample = "give a web address such as https://example.com/docs"
 
 // ParseArgument reads a URL that a user typed. Without a scheme it gets
@@ -37,6 +43,8 @@ func ParseArgument(typed string) (URL, error) {
 		return URL{}, fmt.Errorf("%w; give a shorter one", err)
 	case err != nil:
 		return URL{}, fmt.Errorf("%w; %s", err, urlExample)
+	case u.HasLongHost():
+		return URL{}, fmt.Errorf("%w: %w", ErrInvalid, ErrLongHost)
 	case hasCredentials(absolute):
 		return URL{}, ErrCredentials
 	case guessed && (u.Hostname() == "http" || u.Hostname() == "https"):

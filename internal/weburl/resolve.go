@@ -5,6 +5,9 @@ import "strings"
 // maxInput bounds the work on a reference, which may shrink as it is resolved.
 const maxInput = 4 * MaxLength
 
+// maxInputWork is in the estimated nanoseconds of standardWork.
+const maxInputWork = 50_000_000
+
 // Parse normalises an absolute URL as Resolve does.
 func Parse(absolute string) (URL, error) { return URL{}.Resolve(absolute) }
 
@@ -24,7 +27,8 @@ func (u URL) Resolve(href string) (URL, error) {
 	if scheme := schemeOf(href); scheme != "" && !isWebScheme(scheme) {
 		return URL{}, ErrScheme
 	}
-	if len(href) > maxInput {
+	// The parser is quadratic in a host's length and in the number of segments.
+	if len(href) > maxInput || len(href) > MaxLength && standardWork(u, href) > maxInputWork {
 		return URL{}, ErrTooLong
 	}
 	return u.resolveStandard(href)

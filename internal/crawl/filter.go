@@ -1,0 +1,62 @@
+package crawl
+
+import (
+	"strings"
+
+	"github.com/drover/drover/internal/robots"
+	"github.com/drover/drover/internal/weburl"
+)
+
+// Filter applies a crawl's patterns, which narrow its Scope. Unlike the scope they
+// do not change during a run, and can be slow. It is safe for concurrent use.
+type Filter struct {
+	rules            Rules
+	include, exclude robots.Patterns
+	notIncluded      Skip
+}
+
+// NewFilter compiles the patterns in rules.
+func NewFilter(rules Rules) *Filter {
+	return &Filter{
+		rules: rules, include: robots.NewPatterns(rules.IncludeURLs), exclude: robots.NewPatterns(rules.ExcludeURLs),
+		notIncluded: Skip{ByPattern, "matches none of includeUrls: " + Shorten(strings.Join(rules.IncludeURLs, ", "), patternQuote)},
+	}
+}
+
+// patternQuote is how much of a pattern each URL that it leaves out repeats.
+const patternQuote = 200
+
+// Check returns why the patterns leave u out, or the zero Skip.
+func (f *Filter) Check(u weburl.URL) Skip {
+	if i, excluded := f.exclude.First(u.Target()); excluded {
+		return Skip{ByPattern, "excludeUrls: " + Shorten(f.rules.ExcludeURLs[i], patternQuote)}
+	}
+	if _, included := f.include.First(u.Target()); !included && f.include.Len() > 0 {
+		return f.notIncluded
+	}
+	return f.rules.Regexps.check(u)
+}
+
+func (r *Regexps) check(u weburl.URL) Skip {
+	if r == nil {
+		return Skip{}
+	}
+	subject := u.Path()
+	if r.FullURL {
+		subject = u.String()
+	}
+	for _, pattern := range r.Exclude {
+		if pattern.MatchString(subject) {
+			return Skip{ByPattern, "excludePaths: " + Shorten(pattern.String(), patternQuote)}
+		}
+	}
+	for _, pattern := range r.Include {
+		if pattern.MatchString(subject) {
+			return Skip{}
+		}
+	}
+	if len(r.Include) > 0 {
+		return Skip{ByPattern, "matches none of includePaths"}
+	}
+	return Skip{}
+}

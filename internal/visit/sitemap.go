@@ -1,0 +1,141 @@
+package visit
+
+import (
+	"context"
+	"errors"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/sitemap"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/weburl"
+)
+
+// MapVisit takes a URL that a site lists, and returns whether it wants more. landed is where the seed led.
+type MapVisit func(landed weburl.URL, entry sitemap.Entry) (more bool)
+
+// Map passes visit the URLs that a site lists, without crawling it: the seed
+// and its links, then its sitemaps and llms.txt, as the sitemap rule says. It
+// ends when visit wants no more or ctx ends. The problems say what it could not read.
+func (v *Visitor) Map(ctx context.Context, caller Caller, seed weburl.URL, rule string, visit MapVisit) ([]crawl.Problem, error) {
+	t, err := v.survey(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	defer t.release()
+	a, err := t.follow(ctx, seed, wish{accept: acceptHTML, maxBytes: v.MaxResponseBytes, want: t.wantsBody})
+	if err != nil {
+		return nil, callerError(seed, err)
+	}
+	p, err := t.convert(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	m := &mapper{trip: t, landed: a.url, visit: visit, more: true, progress: crawl.Progress{ProblemCounts: map[crawl.Code]int64{}}}
+	refusal := a.refusal()
+	if refusal == nil {
+		m.list(sitemap.Entry{URL: a.url, Title: p.Title})
+	}
+	if rule != crawl.SitemapOnly {
+		m.listLinks(p, refusal)
+	}
+	if rule != crawl.SitemapSkip {
+		m.walkListings(ctx)
+	}
+	if m.listedBytes == 0 {
+		return nil, callerError(seed, refusal)
+	}
+	return m.progress.Problems(), nil
+}
+
+// mapper is one call of Map.
+type mapper struct {
+	*trip
+	landed      weburl.URL
+	visit       MapVisit
+	more        bool
+	listedBytes int64
+	progress    crawl.Progress
+}
+
+func (m *mapper) list(entry sitemap.Entry) {
+	entry.Title = crawl.Shorten(entry.Title, titleLength)
+	m.listedBytes += store.URLSize(entry.URL) + int64(len(entry.Title))
+	m.more = m.more && m.visit(m.landed, entry)
+}
+
+func (m *mapper) listLinks(seed *page, refusal *failure) {
+	counts := m.progress.ProblemCounts
+	if refusal != nil {
+		counts[refusal.cause.Code]++
+		return
+	}
+	for _, link := range seed.Links {
+		m.list(sitemap.Entry{URL: link})
+	}
+	if seed.Truncated {
+		counts[crawl.Truncated]++
+	}
+	if seed.MoreLinks {
+		counts[crawl.TooManyLinks]++
+	}
+	counts[crawl.URLTooLong] += int64(len(seed.LongLinks))
+}
+
+var errEnough = errors.New("no more URLs are wanted")
+
+// walkListings lists the pages in the seed's sitemaps and llms.txt.
+func (m *mapper) walkListings(ctx context.Context) {
+	queue, queued := m.listingsOf(m.landed), map[weburl.URL]bool{}
+	for i := 0; i < len(queue) && m.more && ctx.Err() == nil; i++ {
+		listing := queue[i]
+		if queued[listing] {
+			continue
+		}
+		queued[listing] = true
+		err := m.readMapped(ctx, listing, func(entry sitemap.Entry) error {
+			if !entry.Sitemap {
+				m.list(entry)
+			} else if len(queue) < maxListings {
+				queue = append(queue, entry.URL)
+			}
+			if !m.more {
+				return errEnough
+			}
+			return nil
+		})
+		if err != nil && m.more && ctx.Err() == nil {
+			m.noteFailure(listing, err)
+		}
+	}
+}
+
+func (m *mapper) readMapped(ctx context.Context, listing weburl.URL, visit func(sitemap.Entry) error) error {
+	m.hops = nil
+	a, err := m.follow(ctx, listing, listingWish)
+	if err != nil {
+		return err
+	}
+	if refusal := a.refusal(); refusal != nil {
+		return refusal
+	}
+	before := m.listedBytes
+	err = m.scanListing(ctx, a, visit)
+	// The caller keeps what was listed, so the next request must not free that.
+	m.use.held = max(0, m.use.held-2*(m.listedBytes-before))
+	return err
+}
+
+func (m *mapper) noteFailure(listing weburl.URL, err error) {
+	if _, forbidden := errors.AsType[*skip](err); forbidden {
+		return
+	}
+	why := err.Error()
+	if failed, ok := errors.AsType[*failure](err); ok {
+		if failed.isAbsenceOf(listing) {
+			return
+		}
+		why = failed.cause.Message
+	}
+	m.progress.ProblemCounts[crawl.SitemapFailed]++
+	m.progress.SitemapError = crawl.SitemapError(listing, why)
+}
