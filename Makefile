@@ -9,9 +9,10 @@ TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 SITE ?= /usr/share/doc/openjdk-17-jre-headless/api
 FAULTS ?= 100
 SEED ?= 1
+SCALE ?= 1
 
 .DEFAULT_GOAL := build
-.PHONY: help build test conformance lint demo chaos interop bench scale dist docs
+.PHONY: help build test conformance lint demo abuse chaos interop bench scale dist docs
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -33,7 +34,10 @@ lint: ## Run go vet, golangci-lint and Temporal's workflowcheck
 demo: build ## Crawl, search and read a small site that it serves itself
 	go run ./bench/demo bin/drover
 
-chaos: build ## Inject FAULTS faults from SEED; TEMPORAL=path/to/temporal uses an external server
+abuse: build ## Set hostile sites and callers, SCALE times their usual size, beside an innocent tenant
+	go run ./bench/abuse -scale $(SCALE)
+
+chaos: abuse ## Then inject FAULTS faults from SEED; TEMPORAL=path/to/temporal uses an external server
 	go run ./bench/chaos -faults $(FAULTS) -seed $(SEED) -temporal '$(TEMPORAL)'
 
 interop: build ## Run the Firecrawl and MCP npm clients against Drover

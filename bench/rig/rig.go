@@ -205,8 +205,16 @@ func FreePort() string {
 }
 
 // Resident returns a process's resident memory in MB.
-func Resident(pid int) int {
-	_, rest, _ := strings.Cut(string(Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)))), "VmRSS:")
+func Resident(pid int) int { return memoryStatus(pid, "VmRSS:") }
+
+// PeakResident returns the most that it has been since ResetPeak.
+func PeakResident(pid int) int { return memoryStatus(pid, "VmHWM:") }
+
+// ResetPeak starts PeakResident afresh.
+func ResetPeak(pid int) { Check(os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", pid), []byte("5"), 0)) }
+
+func memoryStatus(pid int, label string) int {
+	_, rest, _ := strings.Cut(string(Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)))), label)
 	return Must(strconv.Atoi(strings.Fields(rest)[0])) * 1024 / 1e6
 }
 
