@@ -86,6 +86,18 @@ func (c *robotsCache) keep(file *robotsFile, fresh *robotsCopy) {
 	c.size += size - file.size
 	file.size = size
 	for c.size > c.limit && c.files.Len() > 1 {
-		c.files.RemoveOldest()
+		c.files.Remove(c.victim(file))
 	}
+}
+
+// victim is the oldest file but spared that is larger than the average, so that a
+// few huge files push out each other, and not the many small ones.
+func (c *robotsCache) victim(spared *robotsFile) robotsKey {
+	keys := c.files.Keys()
+	for _, key := range keys {
+		if file, _ := c.files.Peek(key); file != spared && file.size*len(keys) >= c.size-spared.size {
+			return key
+		}
+	}
+	return keys[0]
 }
