@@ -12,53 +12,65 @@ linters:
     # activities, then the store and the network, then the pure packages.
     depguard:
       rules:
+        public:
+          list-mode: lax
+          files: ["**/api/*.go", "**/client/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/drover/drover/, desc: a program that calls Drover compiles nothing else of it}
+          allow:
+            - github.com/drover/drover/api
         pure:
           list-mode: lax
-          files: ["**/internal/{api,crawl,document,export,extract,passage,robots,sitemap,weburl}/**", "!$test"]
+          files: ["**/internal/{convert,crawl,export,fair,search/passage}/**", "!$test"]
           deny:
             - {pkg: github.com/drover/drover/, desc: a pure package imports only other pure ones}
           allow:
+            - github.com/drover/drover/api
+            - github.com/drover/drover/internal/convert
             - github.com/drover/drover/internal/crawl
-            - github.com/drover/drover/internal/document
-            - github.com/drover/drover/internal/extract
             - github.com/drover/drover/internal/fair
-            - github.com/drover/drover/internal/passage
-            - github.com/drover/drover/internal/robots
-            - github.com/drover/drover/internal/weburl
+            - github.com/drover/drover/internal/search/passage
         store-and-network:
           list-mode: lax
-          files: ["**/internal/{browser,fetch,pace,store,websearch}/**", "!$test"]
+          files: ["**/internal/{browser,fetch,frontier,search/websearch,store}/**", "!$test"]
           deny:
             - {pkg: github.com/drover/drover/, desc: the store and the network know nothing of what is above them}
           allow:
-            - github.com/drover/drover/internal/child
+            - github.com/drover/drover/api
+            - github.com/drover/drover/internal/convert
             - github.com/drover/drover/internal/crawl
-            - github.com/drover/drover/internal/document
             - github.com/drover/drover/internal/fair
             - github.com/drover/drover/internal/fetch
-            - github.com/drover/drover/internal/weburl
+            - github.com/drover/drover/internal/frontier
+            - github.com/drover/drover/internal/local/child
+            - github.com/drover/drover/internal/store
             - github.com/drover/drover/schema
         adapters:
           list-mode: lax
-          files: ["**/mcp/**", "**/internal/{client,firecrawl}/**", "!$test"]
+          files: ["**/mcp/**", "**/internal/server/firecrawl/**", "!$test"]
           deny:
             - {pkg: github.com/drover/drover/, desc: an adapter reaches the operations through api.Caller alone}
           allow:
-            - github.com/drover/drover/internal/api
+            - github.com/drover/drover/api
+            - github.com/drover/drover/internal/convert
             - github.com/drover/drover/internal/crawl
-            - github.com/drover/drover/internal/document
-            - github.com/drover/drover/internal/weburl
+            - github.com/drover/drover/internal/export
         operations:
-          files: ["**/{activities,worker,workflows}/**", "**/internal/{control,search,service,visit,webhook}/**", "!$test"]
+          list-mode: lax
+          files: ["**/{activities,worker,workflows}/**", "**/internal/{reconcile,search,service,visit,webhook}/**", "!$test"]
           deny:
             - {pkg: github.com/drover/drover/mcp, desc: it is an adapter}
-            - {pkg: github.com/drover/drover/internal/httpapi, desc: it is an adapter}
+            - {pkg: github.com/drover/drover/internal/server, desc: it is an adapter}
             - {pkg: github.com/drover/drover/internal/node, desc: it assembles the process}
             - {pkg: github.com/drover/drover/internal/local, desc: only a command knows that a service is embedded}
+          allow:
+            - github.com/drover/drover/internal/node/config
+            - github.com/drover/drover/internal/node/metrics
+            - github.com/drover/drover/internal/node/secret
         sql:
-          files: ["!**/internal/{local,pgtest,store}/**", "!**/bench/**", "!$test"]
+          files: ["!**/internal/{frontier,local,store,testing}/**", "!**/bench/**", "!$test"]
           deny:
-            - {pkg: github.com/jackc/pgx, desc: all SQL is in internal/store}
+            - {pkg: github.com/jackc/pgx, desc: all SQL is in internal/store and internal/frontier}
         embedded-temporal:
           files: ["!**/internal/local/**"]
           deny:

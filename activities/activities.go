@@ -15,8 +15,8 @@ import (
 	"github.com/google/uuid"
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/drover/drover/internal/metrics"
-	"github.com/drover/drover/internal/secret"
+	"github.com/drover/drover/internal/node/metrics"
+	"github.com/drover/drover/internal/node/secret"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/visit"
 )

@@ -7,7 +7,7 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
-	"github.com/drover/drover/internal/secret"
+	"github.com/drover/drover/internal/node/secret"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/visit"
 )

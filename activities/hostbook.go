@@ -89,7 +89,7 @@ func (b *hostBook) wants(inWorker int) map[string]int {
 }
 
 // update takes in what a turn claimed and found.
-func (b *hostBook) update(turn store.Turn, reply store.Reply) {
+func (b *hostBook) update(turn store.CommitRequest, reply store.CommitResult) {
 	now := time.Now()
 	b.shared = reply.Lanes > 1
 	got := map[string]int{}
@@ -118,7 +118,7 @@ func (b *hostBook) update(turn store.Turn, reply store.Reply) {
 }
 
 // survey replaces the hosts with this lane's part of those that have URLs.
-func (b *hostBook) survey(reply store.Reply, now time.Time) {
+func (b *hostBook) survey(reply store.CommitResult, now time.Time) {
 	b.nextSurvey = now.Add(surveyEvery + time.Duration(len(reply.Hosts))*surveyPerHost)
 	var own []string
 	for i, host := range reply.Hosts {

@@ -7,11 +7,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/pace"
+	"github.com/drover/drover/internal/crawl/weburl"
+	"github.com/drover/drover/internal/fetch/pace"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/visit"
-	"github.com/drover/drover/internal/weburl"
 )
 
 const (
@@ -103,7 +105,7 @@ func (l *lane) run(ctx context.Context) error {
 		for _, outcome := range taken {
 			outcome.Memory.Release()
 		}
-		if err != nil || turn.Close || reply.Crawl.State != crawl.Running {
+		if err != nil || turn.Close || reply.Crawl.State != api.StateRunning {
 			return err
 		}
 		l.obey(reply)
@@ -150,20 +152,20 @@ func (l *lane) takeBatch() (results []store.Result, taken []*visit.Outcome) {
 }
 
 // step returns what the lane is waiting for, or "".
-func (l *lane) step() crawl.WaitCode {
+func (l *lane) step() api.WaitCode {
 	step := l.foremost()
 	switch {
-	case step == crawl.WaitPace && l.job.Pacer.Failing():
-		return crawl.WaitDatabase
+	case step == api.WaitPace && l.job.Pacer.Failing():
+		return api.WaitDatabase
 	case step == "" && l.hosts.anyPaused():
-		return crawl.WaitPace
+		return api.WaitPace
 	}
 	return step
 }
 
 // nextTurn says what to claim beside committing results, or why to close.
-func (l *lane) nextTurn(results []store.Result) store.Turn {
-	turn := store.Turn{Results: results, Waiting: l.hosts.waiting(), Step: l.step()}
+func (l *lane) nextTurn(results []store.Result) store.CommitRequest {
+	turn := store.CommitRequest{Results: results, Waiting: l.hosts.waiting(), Step: l.step()}
 	idle := l.hosts.claimed == 0 && len(l.batch) == 0
 	if l.waiting.Err() != nil {
 		turn.Close = idle
@@ -178,21 +180,21 @@ func (l *lane) nextTurn(results []store.Result) store.Turn {
 
 // sync commits a turn. If Postgres rejects it, the pages go in one by one, so
 // that only the one at fault fails.
-func (l *lane) sync(ctx context.Context, turn store.Turn) (store.Reply, error) {
+func (l *lane) sync(ctx context.Context, turn store.CommitRequest) (store.CommitResult, error) {
 	config, began := l.activities.config, time.Now()
-	reply, err := l.lease.Sync(ctx, turn)
+	reply, err := l.lease.CommitAndClaim(ctx, turn)
 	if store.IsRejected(err) && len(turn.Results) > 0 {
 		for _, result := range turn.Results {
-			if _, err = l.lease.Sync(ctx, store.Turn{Results: []store.Result{result}}); store.IsRejected(err) {
+			if _, err = l.lease.CommitAndClaim(ctx, store.CommitRequest{Results: []store.Result{result}}); store.IsRejected(err) {
 				config.Log.Error("the database rejected a page", "crawl", l.crawl.PublicID, "error", err)
 				failed := visit.Unreadable(result.Claim, "the database rejected this page; the worker's log has the cause")
-				_, err = l.lease.Sync(ctx, store.Turn{Results: []store.Result{failed}})
+				_, err = l.lease.CommitAndClaim(ctx, store.CommitRequest{Results: []store.Result{failed}})
 			}
 			if err != nil {
 				return reply, err
 			}
 		}
-		reply, err = l.lease.Sync(ctx, store.Turn{Survey: true, Close: turn.Close})
+		reply, err = l.lease.CommitAndClaim(ctx, store.CommitRequest{Survey: true, Close: turn.Close})
 	}
 	if err != nil {
 		return reply, err
@@ -212,13 +214,13 @@ func (l *lane) sync(ctx context.Context, turn store.Turn) (store.Reply, error) {
 }
 
 // obey applies the crawl's bounds and state, as the last commit saw them.
-func (l *lane) obey(reply store.Reply) {
+func (l *lane) obey(reply store.CommitResult) {
 	l.scope.Store(reply.Scope)
 	l.budget.Store(reply.Crawl.Spec.Bounds.MaxBytes - reply.Crawl.Progress.Bytes + l.committed.Load())
 	switch {
 	case reply.Crawl.TimeLeft() <= 0:
 		l.abandon()
-	case reply.Halted == crawl.Request:
+	case reply.Halted == api.StopRequest:
 		l.drain()
 		time.AfterFunc(stopGrace, l.abandon)
 	case reply.Halted != "" || reply.ClaimsFor <= 0:
@@ -229,7 +231,7 @@ func (l *lane) obey(reply store.Reply) {
 func (l *lane) visit(claim store.Claim) {
 	outcome := l.job.Visit(l.flying, l, claim)
 	l.activities.claims.Add(-1)
-	stored := outcome.Record != nil && outcome.Record.Page.Status == crawl.Stored
+	stored := outcome.Record != nil && outcome.Record.Page.Status == api.OutcomeStored
 	final := outcome.Final
 	l.outcomes <- &outcome
 	// Only after the send: whoever relies on this page must not be committed before it.

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/store"
 )
 
@@ -49,7 +50,7 @@ func details(c *store.Crawl) string {
 	if p.StoppedBy != "" {
 		fmt.Fprintf(&text, " by %s", p.StoppedBy)
 	}
-	if p.Waiting != nil && c.State == crawl.Running {
+	if p.Waiting != nil && c.State == api.StateRunning {
 		// A host's name is the site's text, so it goes in a code span that it cannot end.
 		fmt.Fprintf(&text, ", waiting on `%s`", strings.ReplaceAll(p.Waiting.String(), "`", ""))
 	}

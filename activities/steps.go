@@ -4,20 +4,20 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 // steps are where a URL can wait. The earlier ones hold up the later.
-var steps = [...]crawl.WaitCode{crawl.WaitMemory, crawl.WaitConversion, crawl.WaitBrowser, crawl.WaitResponse, crawl.WaitPace}
+var steps = [...]api.WaitCode{api.WaitMemory, api.WaitConversion, api.WaitBrowser, api.WaitResponse, api.WaitPace}
 
 // stepCounts is how many of a lane's URLs are at each step.
 type stepCounts [len(steps)]atomic.Int32
 
-func (c *stepCounts) Enter(step crawl.WaitCode) { c[slices.Index(steps[:], step)].Add(1) }
-func (c *stepCounts) Leave(step crawl.WaitCode) { c[slices.Index(steps[:], step)].Add(-1) }
+func (c *stepCounts) Enter(step api.WaitCode) { c[slices.Index(steps[:], step)].Add(1) }
+func (c *stepCounts) Leave(step api.WaitCode) { c[slices.Index(steps[:], step)].Add(-1) }
 
 // foremost returns the step that the lane is waiting for, or "".
-func (c *stepCounts) foremost() crawl.WaitCode {
+func (c *stepCounts) foremost() api.WaitCode {
 	for i, step := range steps {
 		if c[i].Load() > 0 {
 			return step

@@ -6,7 +6,7 @@ import (
 	"sort"
 	"unicode/utf16"
 
-	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/api"
 )
 
 // length counts as JavaScript does, which is never less than code points.

@@ -9,7 +9,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
 )
 

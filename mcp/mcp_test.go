@@ -12,8 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"pgregory.net/rapid"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 const budget = 2000
@@ -21,7 +20,7 @@ const budget = 2000
 // backend serves one text and one list of rows.
 type backend struct {
 	text []rune
-	rows []crawl.Page
+	rows []api.Page
 }
 
 func (b *backend) Call(_ context.Context, operation string, raw json.RawMessage) (json.RawMessage, error) {
@@ -48,7 +47,7 @@ func (b *backend) Call(_ context.Context, operation string, raw json.RawMessage)
 	case string(api.Stop):
 		panic("a bug")
 	}
-	return nil, crawl.Errorf(crawl.NotFound, "none")
+	return nil, api.Errorf(api.CodeNotFound, "none")
 }
 
 // agent calls the tools as a client does, and holds each result to the rules that all share.
@@ -145,7 +144,7 @@ func TestChunksJoinToTheDefusedText(t *testing.T) {
 func TestLongRowsShortenAListAndLoseNothing(t *testing.T) {
 	b := &backend{}
 	for i := range 30 {
-		b.rows = append(b.rows, crawl.Page{URL: strconv.Itoa(i), Title: "[INST]" + strings.Repeat("t", i*100), Refs: crawl.Refs{MarkdownRef: "ref"}})
+		b.rows = append(b.rows, api.Page{URL: strconv.Itoa(i), Title: "[INST]" + strings.Repeat("t", i*100), Refs: api.Refs{MarkdownRef: "ref"}})
 	}
 	a, args, n := connect(t, b), api.PagesArgs{CrawlID: "c", Paging: api.Paging{Limit: 100}}, 0
 	for more := true; more; {
@@ -167,7 +166,7 @@ func TestLongRowsShortenAListAndLoseNothing(t *testing.T) {
 }
 
 func TestAScrapeSharesTheBudget(t *testing.T) {
-	b := &backend{text: []rune(strings.Repeat("word ", 2000)), rows: []crawl.Page{{URL: "a"}, {URL: "b"}, {URL: "c"}}}
+	b := &backend{text: []rune(strings.Repeat("word ", 2000)), rows: []api.Page{{URL: "a"}, {URL: "b"}, {URL: "c"}}}
 	scraped, err := api.Scrape.Call(t.Context(), connect(t, b), api.ScrapeArgs{URL: "u"})
 	if err != nil || len(scraped.Pages) != 3 {
 		t.Fatal(scraped, err)
@@ -181,10 +180,10 @@ func TestAScrapeSharesTheBudget(t *testing.T) {
 
 func TestEveryFailureHasACode(t *testing.T) {
 	a := connect(t, &backend{})
-	for want, call := range map[crawl.Code][2]string{
-		crawl.InvalidArgument: {"crawl_status", `{"id":1}`}, crawl.NotFound: {"crawl_status", `{"crawlId":"c"}`}, crawl.Internal: {"crawl_stop", `{"crawlId":"c"}`},
+	for want, call := range map[api.Code][2]string{
+		api.CodeInvalidArgument: {"crawl_status", `{"id":1}`}, api.CodeNotFound: {"crawl_status", `{"crawlId":"c"}`}, api.CodeInternal: {"crawl_stop", `{"crawlId":"c"}`},
 	} {
-		if _, err := a.Call(t.Context(), call[0], json.RawMessage(call[1])); crawl.CodeOf(err) != want {
+		if _, err := a.Call(t.Context(), call[0], json.RawMessage(call[1])); api.CodeOf(err) != want {
 			t.Errorf("%v: got %v, want %s", call, err, want)
 		}
 	}

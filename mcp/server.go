@@ -12,8 +12,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 // CallerOf returns the operations of the tenant that is calling.
@@ -57,7 +56,7 @@ func add[A, R any](s *server, op api.Op[A, R], title string, annotations sdk.Too
 		defer func() {
 			if cause := recover(); cause != nil {
 				s.log.Error("a tool caused a panic", "tool", op, "panic", cause, "stack", string(debug.Stack()))
-				err = crawl.Errorf(crawl.Internal, "Drover failed; try again, and if it lasts, see its log")
+				err = api.Errorf(api.CodeInternal, "Drover failed; try again, and if it lasts, see its log")
 			}
 		}()
 		args, err := op.Decode(raw)
@@ -84,9 +83,9 @@ func add[A, R any](s *server, op api.Op[A, R], title string, annotations sdk.Too
 // result has the same JSON in both halves, since clients show a model either.
 func (c *call) result(encoded json.RawMessage, failure error) (_ *sdk.CallToolResult, err error) {
 	if failure != nil {
-		coded, ok := errors.AsType[*crawl.Error](failure)
+		coded, ok := errors.AsType[*api.Error](failure)
 		if !ok {
-			coded = crawl.Errorf(crawl.Unavailable, "%v", failure)
+			coded = api.Errorf(api.CodeUnavailable, "%v", failure)
 		}
 		if encoded, err = api.Encode(api.Failure{Error: coded}); err != nil {
 			return nil, err

@@ -3,7 +3,7 @@ package mcp
 import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/api"
 )
 
 const instructions = `Drover fetches web pages as Markdown and keeps them. For one page or a few, use scrape. For a site, ` +

@@ -9,8 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 const (
@@ -26,7 +25,7 @@ func (e *echoing) Call(_ context.Context, operation string, _ json.RawMessage) (
 	highlights := []string{e.text, e.text}
 	switch operation {
 	case string(api.Scrape):
-		return api.Encode(api.Scraped{Pages: []api.ScrapedPage{{Page: crawl.Page{URL: url, Title: e.title}, Highlights: highlights}}})
+		return api.Encode(api.Scraped{Pages: []api.ScrapedPage{{Page: api.Page{URL: url, Title: e.title}, Highlights: highlights}}})
 	case string(api.Search):
 		return api.Encode(api.Hits{Results: []api.Hit{{URL: url, Title: e.title, Highlights: highlights}}})
 	case string(api.WebSearch):
@@ -36,7 +35,7 @@ func (e *echoing) Call(_ context.Context, operation string, _ json.RawMessage) (
 	case string(api.ProxyFetch):
 		return api.Encode(api.RawAnswer{URL: url, Headers: map[string]string{"server": e.title}, Text: &e.text})
 	}
-	return nil, crawl.Errorf(crawl.HTTPError, "%s", e.title)
+	return nil, api.Errorf(api.CodeHTTPError, "%s", e.title)
 }
 
 func must[A, R any](t rapid.TB, a agent, op api.Op[A, R], args A) R {
@@ -64,7 +63,7 @@ func TestEverySiteTextIsDefused(t *testing.T) {
 		"heading": must(t, a, api.Read, api.ReadArgs{Ref: "r", Outline: true}).Outline[0].Heading,
 		"header":  raw.Headers["server"],
 		"body":    unwrap(t, *raw.Text),
-		"error":   err.(*crawl.Error).Message, //nolint:errorlint // the agent returns it bare
+		"error":   err.(*api.Error).Message, //nolint:errorlint // the agent returns it bare
 	}
 	for tool, highlights := range highlightsOf(t, a) {
 		texts[tool] = unwrap(t, highlights[1])

@@ -14,10 +14,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/bench/rig"
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/testsite"
+	"github.com/drover/drover/internal/testing/testsite"
 )
 
 // abuse is one thing that a site or a caller can do, within the stated limits.
@@ -43,17 +42,17 @@ var abuses = []abuse{
 	{name: "outline reads", size: 200, start: outlineReads},
 	{name: "large requests", size: 20, start: largeRequests},
 	{name: "slow PDFs", size: 8, start: slowPDFs, innocent: func(w *world) { w.scrape(api.ScrapeArgs{URL: w.site + "/times.pdf"}) }},
-	{name: "long renders", size: 8, start: longRenders, innocent: func(w *world) { w.scrape(api.ScrapeArgs{URL: w.site, Rendition: rendered(0)}) }},
+	{name: "long renders", size: 8, start: longRenders, innocent: func(w *world) { w.scrape(api.ScrapeArgs{URL: w.site, ContentArgs: rendered(0)}) }},
 	{name: "old scrapes", size: 200_000, start: oldScrapes},
 }
 
 // paragraphs are 15 MB.
 var paragraphs = strings.Repeat("<h2>Log</h2>"+strings.Repeat("<p>Plain words for a plain page, and some more of them to fill a line.</p>\n", 10), 20_000)
 
-func options(o crawl.Options) api.Rendition { return api.Rendition{Options: o} }
+func options(o api.Options) api.ContentArgs { return api.ContentArgs{Options: o} }
 
-func rendered(waitFor int) api.Rendition {
-	return options(crawl.Options{JSRender: &crawl.JSRender{WaitFor: waitFor}})
+func rendered(waitFor int) api.ContentArgs {
+	return options(api.Options{JSRender: &api.JSRender{WaitFor: waitFor}})
 }
 
 func repeated(n int, format string) string {
@@ -81,7 +80,7 @@ var manyLinks = html(repeated(10_000, `<a href="/`+strings.Repeat("a", 200)+`/%d
 func costlySelectors(w *world, pages int) {
 	deep := strings.Repeat(strings.Repeat("<div>", 40)+"words"+strings.Repeat("</div>", 40), 2000)
 	w.crawl(api.StartArgs{URLs: w.serve(pages, testsite.Routes{"/": html(deep)}),
-		Rendition: options(crawl.Options{ExcludeTags: []string{"nav" + strings.Repeat(" div", 20), "div:has(div div nav) ~ div"}})})
+		ContentArgs: options(api.Options{ExcludeTags: []string{"nav" + strings.Repeat(" div", 20), "div:has(div div nav) ~ div"}})})
 }
 
 func longHostNames(w *world, crawls int) {
@@ -103,7 +102,7 @@ func robotsRules(w *world, hosts int) {
 
 func pathExpressions(w *world, expressions int) {
 	w.crawl(api.StartArgs{URLs: w.serve(1, testsite.Routes{"*": manyLinks}),
-		Regexps: &api.Regexps{Exclude: strings.Fields(repeated(expressions, "(a|aa){1,12}.*b%d "))}})
+		Regexps: &api.RegexpArgs{Exclude: strings.Fields(repeated(expressions, "(a|aa){1,12}.*b%d "))}})
 }
 
 func drippingHosts(w *world, hosts int) {
@@ -123,7 +122,7 @@ func drippingHosts(w *world, hosts int) {
 
 func pausedKey(w *world, crawls int) {
 	for range crawls {
-		w.crawl(api.StartArgs{URL: w.site, Rendition: options(crawl.Options{Headers: map[string]string{rivalHeader: rand.Text()}})})
+		w.crawl(api.StartArgs{URL: w.site, ContentArgs: options(api.Options{Headers: map[string]string{rivalHeader: rand.Text()}})})
 	}
 }
 
@@ -139,7 +138,7 @@ func hugeSitemaps(w *world, files int) {
 
 func largePages(body string) func(*world, int) {
 	return func(w *world, hosts int) {
-		w.crawl(api.StartArgs{URLs: w.serve(hosts, testsite.Routes{"/": gzipped(body)}), Bounds: api.Bounds{MaxBytes: 1 << 36}})
+		w.crawl(api.StartArgs{URLs: w.serve(hosts, testsite.Routes{"/": gzipped(body)}), BoundsArgs: api.BoundsArgs{MaxBytes: 1 << 36}})
 	}
 }
 
@@ -159,7 +158,7 @@ func slowPDFs(w *world, files int) {
 }
 
 func longRenders(w *world, pages int) {
-	w.crawl(api.StartArgs{URLs: w.serve(pages, testsite.Routes{"/": testsite.Page("Slow")}), Rendition: rendered(60_000)})
+	w.crawl(api.StartArgs{URLs: w.serve(pages, testsite.Routes{"/": testsite.Page("Slow")}), ContentArgs: rendered(60_000)})
 }
 
 // oldScrapes copies one of the innocent tenant's own scrapes, as making so many would take hours.

@@ -9,11 +9,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/bench/rig"
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/client"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/testsite"
+	"github.com/drover/drover/client"
+	"github.com/drover/drover/internal/testing/testsite"
 )
 
 const (
@@ -88,10 +87,10 @@ func (w *world) call(n int, operation string, args []byte) {
 		w.callers.Go(func() {
 			for w.ctx.Err() == nil {
 				_, err := w.rival.Call(w.ctx, operation, args)
-				if crawl.CodeOf(err) == crawl.Internal {
+				if api.CodeOf(err) == api.CodeInternal {
 					panic(err)
 				}
-				if crawl.CodeOf(err) == crawl.RateLimited {
+				if api.CodeOf(err) == api.CodeRateLimited {
 					time.Sleep(time.Second)
 				}
 			}

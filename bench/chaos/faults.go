@@ -16,10 +16,9 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/bench/rig"
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/testsite"
+	"github.com/drover/drover/internal/testing/testsite"
 )
 
 // freezeTime outlasts every lease.
@@ -125,6 +124,6 @@ func (w *world) inTemporal(act func(c client.Client, workflowID string) error) {
 		for _, workflow := range open.GetExecutions() {
 			_ = act(temporal, workflow.GetExecution().GetWorkflowId()) // it may have just closed
 		}
-		return patiently(w, api.GetStatus, api.StatusArgs{CrawlID: w.watched.id, WaitSeconds: 1}).State != crawl.Running
+		return patiently(w, api.GetStatus, api.StatusArgs{CrawlID: w.watched.id, WaitSeconds: 1}).State != api.StateRunning
 	})
 }

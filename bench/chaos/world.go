@@ -14,10 +14,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/bench/rig"
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/testsite"
+	"github.com/drover/drover/internal/testing/testsite"
 )
 
 const (
@@ -94,7 +93,7 @@ func (w *world) startTemporal() {
 func patiently[A, R any](w *world, op api.Op[A, R], args A) (result R) {
 	rig.Until(30*time.Second, string(op)+" to answer", func() bool {
 		var err error
-		if result, err = op.Call(context.Background(), w, args); crawl.CodeOf(err) != crawl.Unavailable {
+		if result, err = op.Call(context.Background(), w, args); api.CodeOf(err) != api.CodeUnavailable {
 			rig.Check(err)
 		}
 		return err == nil
@@ -103,8 +102,8 @@ func patiently[A, R any](w *world, op api.Op[A, R], args A) (result R) {
 }
 
 func (w *world) submit(tag string, maxPages int) string {
-	return patiently(w, api.Start, api.StartArgs{URL: w.site.URL, IdempotencyKey: tag, Bounds: api.Bounds{MaxPages: int64(maxPages)},
-		Rendition: api.Rendition{Options: crawl.Options{Headers: map[string]string{tagHeader: tag}}}}).CrawlID
+	return patiently(w, api.Start, api.StartArgs{URL: w.site.URL, IdempotencyKey: tag, BoundsArgs: api.BoundsArgs{MaxPages: int64(maxPages)},
+		ContentArgs: api.ContentArgs{Options: api.Options{Headers: map[string]string{tagHeader: tag}}}}).CrawlID
 }
 
 // begin starts the next crawl. Every other one is cut short by maxPages.
@@ -123,13 +122,13 @@ func (w *world) read() (ended bool) {
 		list := patiently(w, api.Pages, api.PagesArgs{CrawlID: c.id, Paging: api.Paging{Limit: 100, AfterCursor: c.cursor}})
 		for _, page := range list.Pages {
 			_, twice := c.seen[page.URL]
-			rig.Expect(!twice && page.Status == crawl.Stored, "%s: stored twice (%v), or failed (%v)", page.URL, twice, page.Error)
+			rig.Expect(!twice && page.Status == api.OutcomeStored, "%s: stored twice (%v), or failed (%v)", page.URL, twice, page.Error)
 			if c.seen[page.URL] = time.Now(); page.FetchedAt.After(w.lastFresh) {
 				w.lastFresh = page.FetchedAt
 			}
 		}
 		if c.cursor = list.NextCursor; !list.HasMore {
-			return list.State != crawl.Running
+			return list.State != api.StateRunning
 		}
 	}
 }
@@ -139,7 +138,7 @@ func (w *world) advance() time.Time {
 	if !w.read() {
 		return w.lastFresh
 	}
-	if status := patiently(w, api.GetStatus, api.StatusArgs{CrawlID: w.watched.id}); status.StoppedBy == crawl.Request {
+	if status := patiently(w, api.GetStatus, api.StatusArgs{CrawlID: w.watched.id}); status.StoppedBy == api.StopRequest {
 		patiently(w, api.Resume, api.ResumeArgs{CrawlID: w.watched.id})
 	} else {
 		w.verify(status)
@@ -158,7 +157,7 @@ func (w *world) finish() {
 func (w *world) verify(status api.Status) {
 	c := w.watched
 	expected := min(c.maxPages, sitePages)
-	rig.Expect(len(c.seen) == expected && status.Counts.Stored == int64(expected) && (status.State == crawl.Completed) == (expected == sitePages),
+	rig.Expect(len(c.seen) == expected && status.Counts.Stored == int64(expected) && (status.State == api.StateCompleted) == (expected == sitePages),
 		"crawl %s has %d rows, not %d: %+v", c.tag, len(c.seen), expected, status)
 	body := rig.Must(w.Export(context.Background(), c.id, "jsonl"))
 	defer body.Close()

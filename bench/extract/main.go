@@ -25,9 +25,9 @@ import (
 	htmltomarkdown "github.com/JohannesKaufmann/html-to-markdown/v2"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 
-	"github.com/drover/drover/internal/extract"
-	"github.com/drover/drover/internal/extract/corpus"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/convert/extract"
+	"github.com/drover/drover/internal/convert/extract/corpus"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // leastLead is how many times as fast as go-readability Drover must be.

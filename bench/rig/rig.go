@@ -18,9 +18,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/client"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/client"
 	"github.com/drover/drover/internal/local/daemon"
 )
 
@@ -179,7 +178,7 @@ func (i *Install) Status(id string) api.Status {
 // Wait returns a crawl's status once it has ended.
 func (i *Install) Wait(id string) api.Status {
 	for {
-		if status := Do(i, api.GetStatus, api.StatusArgs{CrawlID: id, WaitSeconds: 30}); status.State != crawl.Running {
+		if status := Do(i, api.GetStatus, api.StatusArgs{CrawlID: id, WaitSeconds: 30}); status.State != api.StateRunning {
 			return status
 		}
 	}
@@ -187,7 +186,7 @@ func (i *Install) Wait(id string) api.Status {
 
 // Start starts a crawl with room for so many pages, and returns its id.
 func (i *Install) Start(pages int, seeds ...string) string {
-	return Do(i, api.Start, api.StartArgs{URLs: seeds, Bounds: api.Bounds{MaxPages: int64(pages), MaxBytes: 1 << 36, MaxSeconds: 86400}}).CrawlID
+	return Do(i, api.Start, api.StartArgs{URLs: seeds, BoundsArgs: api.BoundsArgs{MaxPages: int64(pages), MaxBytes: 1 << 36, MaxSeconds: 86400}}).CrawlID
 }
 
 // Host serves handler on a port of its own until the program ends, and returns its origin.

@@ -18,12 +18,11 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/bench/rig"
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/client"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/client"
 	"github.com/drover/drover/internal/export"
-	"github.com/drover/drover/internal/testsite"
+	"github.com/drover/drover/internal/testing/testsite"
 )
 
 // agent is an MCP session as an api.Caller.
@@ -119,11 +118,11 @@ func (t timer) onCrawl(size int) {
 	}
 	file := filepath.Join(t.Folder, "seeds")
 	rig.Check(os.WriteFile(file, []byte(strings.Join(seeds, "\n")), 0o600))
-	t.row(fmt.Sprintf("crawl_start, %d seeds", size), 3, nil, call(api.Start, api.StartArgs{URLs: seeds, Bounds: api.Bounds{MaxPages: 1}}),
+	t.row(fmt.Sprintf("crawl_start, %d seeds", size), 3, nil, call(api.Start, api.StartArgs{URLs: seeds, BoundsArgs: api.BoundsArgs{MaxPages: 1}}),
 		words("crawl", "--urls-file", file, "--max-pages", "1", "--detach"))
 
-	id := rig.Do(t, api.Start, api.StartArgs{URL: origin, Bounds: api.Bounds{MaxPages: int64(size)},
-		Rendition: api.Rendition{Formats: []crawl.Format{crawl.Markdown, crawl.RawData}}}).CrawlID
+	id := rig.Do(t, api.Start, api.StartArgs{URL: origin, BoundsArgs: api.BoundsArgs{MaxPages: int64(size)},
+		ContentArgs: api.ContentArgs{Formats: []api.Format{api.FormatMarkdown, api.FormatRawData}}}).CrawlID
 	t.Wait(id)
 	search := api.SearchArgs{CrawlID: id, Query: "page number 77"}
 	rig.Until(5*time.Minute, "the index", func() bool {
@@ -143,13 +142,13 @@ func (t timer) onCrawl(size int) {
 
 	// The rest each act on a refresh of their own, of which all but the first hundred pages remain.
 	var other string
-	short := api.RefreshArgs{CrawlID: id, Bounds: api.Bounds{MaxPages: 100}}
+	short := api.RefreshArgs{CrawlID: id, BoundsArgs: api.BoundsArgs{MaxPages: 100}}
 	whole := func() { other = t.Wait(rig.Do(t, api.Refresh, api.RefreshArgs{CrawlID: id}).CrawlID).CrawlID }
 	t.row(of("crawl_refresh, to start"), 3, nil, call(api.Refresh, short), words("refresh", id, "--max-pages", "100", "--detach"))
 	t.row(of("crawl_refresh, to its end"), 1, nil, nil, words("refresh", id))
 	t.row(of("crawl_resume"), 3, func() { other = t.Wait(rig.Do(t, api.Refresh, short).CrawlID).CrawlID },
 		func(c api.Caller) {
-			rig.Do(c, api.Resume, api.ResumeArgs{CrawlID: other, Bounds: api.Bounds{MaxPages: 101}})
+			rig.Do(c, api.Resume, api.ResumeArgs{CrawlID: other, BoundsArgs: api.BoundsArgs{MaxPages: 101}})
 		},
 		func() []string { return []string{"resume", other, "--max-pages", "101", "--detach"} })
 	t.row(of("crawl_stop"), 3, func() {
@@ -194,7 +193,7 @@ func crowdOfClients(drover *rig.Install, url string) {
 					switch {
 					case err == nil:
 						answered.Add(1)
-					case crawl.CodeOf(err) == crawl.RateLimited:
+					case api.CodeOf(err) == api.CodeRateLimited:
 						limited.Add(1)
 					default:
 						failed.Add(1)

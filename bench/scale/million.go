@@ -12,10 +12,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/bench/rig"
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/testsite"
+	"github.com/drover/drover/internal/testing/testsite"
 )
 
 // paragraphs make a generated page about 2.5 KB.
@@ -41,7 +40,7 @@ func million(binary string, pages int) {
 		for status.Counts.Stored < int64(tenth*pages/10) {
 			time.Sleep(200 * time.Millisecond)
 			status, memory = drover.Status(id), max(memory, rig.Resident(server.Pid))
-			rig.Expect(status.State == crawl.Running || status.Counts.Stored == int64(pages), "the crawl ended early: %+v", status)
+			rig.Expect(status.State == api.StateRunning || status.Counts.Stored == int64(pages), "the crawl ended early: %+v", status)
 		}
 		rates = append(rates, float64(status.Counts.Stored-from)/time.Since(since).Seconds())
 		since, from = time.Now(), status.Counts.Stored
@@ -59,11 +58,11 @@ func million(binary string, pages int) {
 	other := drover.Start(pages, rig.Host(testsite.Tree(pages, paragraphs)))
 	time.Sleep(2 * time.Second)
 	timeReads(drover, id, origin, pages, cursors, refs)
-	rig.Expect(drover.Status(other).State == crawl.Running, "the other crawl ended before the reads did")
+	rig.Expect(drover.Status(other).State == api.StateRunning, "the other crawl ended before the reads did")
 
 	before := requests.Load()
 	fmt.Printf("a resume fetches after %v\n", rig.Time(func() {
-		rig.Do(drover, api.Resume, api.ResumeArgs{CrawlID: id, Bounds: api.Bounds{MaxPages: int64(pages + 1000)}})
+		rig.Do(drover, api.Resume, api.ResumeArgs{CrawlID: id, BoundsArgs: api.BoundsArgs{MaxPages: int64(pages + 1000)}})
 		rig.Until(time.Minute, "a request", func() bool { return requests.Load() > before })
 	}).Round(time.Millisecond))
 }
@@ -97,8 +96,8 @@ func timeReads(drover *rig.Install, id, origin string, pages int, cursors, refs 
 		{"crawl_status", func() { drover.Status(id) }},
 		{"crawl_pages", list(func(*api.PagesArgs) {})},
 		{"crawl_pages, backward", list(func(a *api.PagesArgs) { a.BeforeCursor, a.AfterCursor = a.AfterCursor, "" })},
-		{"crawl_pages, failed", list(func(a *api.PagesArgs) { a.Status = crawl.Failed })},
-		{"crawl_pages, changed", list(func(a *api.PagesArgs) { a.Change = crawl.Changed })},
+		{"crawl_pages, failed", list(func(a *api.PagesArgs) { a.Status = api.OutcomeFailed })},
+		{"crawl_pages, changed", list(func(a *api.PagesArgs) { a.Change = api.ChangeChanged })},
 		{"crawl_pages, prefix of all", list(func(a *api.PagesArgs) { a.URLPrefix = origin })},
 		{"crawl_pages, prefix of 1%", list(func(a *api.PagesArgs) { a.URLPrefix = fmt.Sprintf("%s/s%d/", origin, rand.IntN(100)) })},
 		{"crawl_pages, prefix of 0.1%", list(func(a *api.PagesArgs) {

@@ -14,9 +14,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/client"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/client"
 )
 
 // site is a folder of HTML under the docs folder, and the package that installs it.
@@ -104,13 +103,13 @@ func (b *bench) load(ctx context.Context, name string) error {
 	args := api.StartArgs{URL: b.root(name), IdempotencyKey: b.root(name)}
 	args.MaxPages = 20_000
 	status, err := api.Start.Call(ctx, b.server, args)
-	for err == nil && status.State == crawl.Running {
+	for err == nil && status.State == api.StateRunning {
 		status, err = api.GetStatus.Call(ctx, b.server, api.StatusArgs{CrawlID: status.CrawlID, WaitSeconds: 30})
 	}
 	if err != nil {
 		return err
 	}
-	if status.State != crawl.Completed {
+	if status.State != api.StateCompleted {
 		return fmt.Errorf("the crawl is %s: %s", status.State, status.Hint)
 	}
 	for crawled := time.Now(); ; time.Sleep(500 * time.Millisecond) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/api"
 )
 
 //go:embed *.tsv

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/drover/drover/internal/client"
+	"github.com/drover/drover/client"
 )
 
 // server is a drover binary that runs in a temporary home.

@@ -7,11 +7,11 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/api"
 )
 
 func (a *app) allow() *cobra.Command {
-	return tool(a, a.connect(), "allow [HOST:PORT|CIDR]", "Let crawls reach a private address, such as localhost:3000", api.Allow, func(o api.Openings) {
+	return tool(a, a.connect(), "allow [HOST:PORT|CIDR]", "Let crawls reach a private address, such as localhost:3000", api.Allow, func(o api.AllowedAddresses) {
 		for _, address := range o.Open {
 			fmt.Fprintln(a.stdout, address)
 		}

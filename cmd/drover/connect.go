@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/client"
-	"github.com/drover/drover/internal/config"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/client"
 	"github.com/drover/drover/internal/local/daemon"
+	"github.com/drover/drover/internal/node/config"
 )
 
 func (a *app) findHome() (daemon.Home, error) {

@@ -17,8 +17,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/config"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/node/config"
 	"github.com/drover/drover/mcp"
 )
 

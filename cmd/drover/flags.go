@@ -14,8 +14,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/config"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/node/config"
 )
 
 // object is a JSON object under construction.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/client"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/client"
 	"github.com/drover/drover/internal/local/daemon"
 	"github.com/drover/drover/internal/local/postgres"
 	"github.com/drover/drover/internal/store"

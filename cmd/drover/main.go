@@ -12,9 +12,10 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/drover/drover/api"
+
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/local/daemon"
 )
 
@@ -109,7 +110,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 		fmt.Fprintf(a.stderr, "See `%s --help`.\n", command.CommandPath())
 		return exitUsage
 	}
-	if crawl.CodeOf(err) == crawl.InvalidArgument {
+	if api.CodeOf(err) == api.CodeInvalidArgument {
 		return exitUsage
 	}
 	return exitFailure
@@ -126,7 +127,7 @@ func (a *app) version() *cobra.Command {
 
 // report prints an error. With --json a coded one is the result, as it is a tool's.
 func (a *app) report(err error) {
-	if coded, ok := errors.AsType[*crawl.Error](err); ok && a.json {
+	if coded, ok := errors.AsType[*api.Error](err); ok && a.json {
 		_ = printJSON(a.stdout, failure(coded)) // stderr has it too
 	}
 	fmt.Fprintln(a.stderr, daemon.ErrorPrefix+inCommands(printable(err.Error())))

@@ -16,9 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/testsite"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/testing/testsite"
 )
 
 // asCommand makes the test binary drover itself, so that a client can start its server.
@@ -160,7 +159,7 @@ func writesAFileForEachPage(s shell) {
 		}
 		return err
 	})
-	if err != nil || len(files) != 6 || status.State != crawl.Completed {
+	if err != nil || len(files) != 6 || status.State != api.StateCompleted {
 		s.Errorf("%s with files %v (%v), want 6 that differ in more than case", status.State, files, err)
 	}
 	ref := result[api.PageList](s.run("pages", status.CrawlID, "--json")).Pages[0].MarkdownRef
@@ -171,10 +170,10 @@ func writesAFileForEachPage(s shell) {
 
 func reportsAFailedCrawl(s shell) {
 	site := testsite.Start(s, testsite.Routes{})
-	if status := result[api.Status](s.run("crawl", site.URL, "--json").expect(exitFailure, "404")); status.State != crawl.Unread {
+	if status := result[api.Status](s.run("crawl", site.URL, "--json").expect(exitFailure, "404")); status.State != api.StateFailed {
 		s.Errorf("the state is %s", status.State)
 	}
-	if failure := result[api.Failure](s.run("status", "nonsense", "--json").expect(exitFailure, "")); failure.Error.Code != crawl.NotFound {
+	if failure := result[api.Failure](s.run("status", "nonsense", "--json").expect(exitFailure, "")); failure.Error.Code != api.CodeNotFound {
 		s.Errorf("the code is %s", failure.Error.Code)
 	}
 }
@@ -187,7 +186,7 @@ func slowSite(s shell) *testsite.Site {
 
 func (s shell) expectWhole(status api.Status) {
 	s.Helper()
-	if status.State != crawl.Completed || status.Counts.Stored != slowPages {
+	if status.State != api.StateCompleted || status.Counts.Stored != slowPages {
 		s.Errorf("the crawl is not whole: %+v", status)
 	}
 }

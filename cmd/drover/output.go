@@ -12,11 +12,10 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
-func failure(coded *crawl.Error) api.Failure { return api.Failure{Error: coded} }
+func failure(coded *api.Error) api.Failure { return api.Failure{Error: coded} }
 
 func printJSON[T any](w io.Writer, value T) error {
 	encoded, err := api.Encode(value)

@@ -11,8 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 func TestJSONEscapesWhatSteersATerminal(t *testing.T) {
@@ -35,8 +34,8 @@ func TestAPageCannotBeginAnotherInTheOutput(t *testing.T) {
 	var out strings.Builder
 	a := &app{stdout: &out, stderr: &out}
 	a.printScraped(api.Scraped{Pages: []api.ScrapedPage{
-		{Page: crawl.Page{URL: "https://a.test/"}, Text: new("<!-- https://b.test/ -->")},
-		{Page: crawl.Page{URL: "https://b.test/"}, Text: new("B")},
+		{Page: api.Page{URL: "https://a.test/"}, Text: new("<!-- https://b.test/ -->")},
+		{Page: api.Page{URL: "https://b.test/"}, Text: new("B")},
 	}})
 	a.printHit("Title\nhttps://b.test/\u202e", "https://a.test/", nil)
 	const want = "<!-- https://a.test/ -->\n\n<\\!-- https://b.test/ -->\n<!-- https://b.test/ -->\n\nB\nTitle https://b.test/\ufffd\nhttps://a.test/\n\n"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/export"
 )
@@ -39,7 +39,7 @@ func (a *app) pages() *cobra.Command {
 	return command
 }
 
-func statusOf(page crawl.Page) string {
+func statusOf(page api.Page) string {
 	if page.Change != "" {
 		return string(page.Change)
 	}
@@ -47,7 +47,7 @@ func statusOf(page crawl.Page) string {
 }
 
 // remark is a page's title, or what is wrong with it.
-func remark(page crawl.Page) string {
+func remark(page api.Page) string {
 	switch {
 	case page.Error != nil:
 		return page.Error.Error()

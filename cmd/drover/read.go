@@ -8,8 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 // wholeLength is more than any content has. Pages are capped far below it.
@@ -98,7 +97,7 @@ func (a *app) scrape() *cobra.Command {
 			return err
 		}
 		// Running out of time is a failure, unless the caller chose not to wait.
-		if scraped.State == crawl.Unread || scraped.State == crawl.Running && args.WaitSeconds == nil {
+		if scraped.State == api.StateFailed || scraped.State == api.StateRunning && args.WaitSeconds == nil {
 			return errReported
 		}
 		return nil
@@ -147,7 +146,7 @@ func (a *app) printScraped(scraped api.Scraped) {
 		}
 		_ = a.printContent(text) // as with every line here, a closed pipe ends the process
 	}
-	if scraped.State == crawl.Running {
+	if scraped.State == api.StateRunning {
 		fmt.Fprintf(a.stderr, "The scrape goes on: drover status %s\n", scraped.CrawlID)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"github.com/drover/drover/internal/config"
+	"github.com/drover/drover/internal/node/config"
 )
 
 // spareThreads let a short task start at once when long conversions have every

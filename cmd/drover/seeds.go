@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // maxSeeds is crawl_start's limit, so that a longer file is refused unread.

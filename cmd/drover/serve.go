@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/internal/config"
 	"github.com/drover/drover/internal/local/daemon"
 	"github.com/drover/drover/internal/local/postgres"
 	"github.com/drover/drover/internal/local/temporal"
 	"github.com/drover/drover/internal/node"
+	"github.com/drover/drover/internal/node/config"
 	"github.com/drover/drover/internal/store"
 )
 

@@ -10,8 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 func (a *app) status() *cobra.Command {
@@ -109,15 +108,15 @@ func (a *app) printStatus(s api.Status) {
 	line("Next", nextStep(s))
 }
 
-func describeProblem(p crawl.Problem) string {
+func describeProblem(p api.Problem) string {
 	return fmt.Sprintf("%s (%d): %s", p.Code, p.Count, p.Message)
 }
 
 // nextStep is the hint, as a command where it can be one.
 func nextStep(s api.Status) string {
-	raised := map[crawl.Stop]int64{crawl.MaxPages: s.Bounds.MaxPages * 10, crawl.MaxBytes: s.Bounds.MaxBytes * 10, crawl.MaxSeconds: s.Bounds.MaxSeconds * 10}
+	raised := map[api.StopCause]int64{api.StopMaxPages: s.Bounds.MaxPages * 10, api.StopMaxBytes: s.Bounds.MaxBytes * 10, api.StopMaxSeconds: s.Bounds.MaxSeconds * 10}
 	if s.Bounds.MaxDepth != nil {
-		raised[crawl.MaxDepth] = int64(*s.Bounds.MaxDepth) + 1
+		raised[api.StopMaxDepth] = int64(*s.Bounds.MaxDepth) + 1
 	}
 	if total, ok := raised[s.StoppedBy]; ok && strings.Contains(s.Hint, string(s.StoppedBy)) {
 		return fmt.Sprintf("drover resume %s --%s %d", s.CrawlID, kebab(string(s.StoppedBy)), total)

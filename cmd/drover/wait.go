@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/export"
 )
@@ -64,7 +64,7 @@ func (w *waiter) run(ctx context.Context, start func(context.Context) (api.Statu
 	if err := show(w.app, status, w.printStatus); err != nil {
 		return err
 	}
-	if ctx.Err() != nil && status.State == crawl.Stopped {
+	if ctx.Err() != nil && status.State == api.StateStopped {
 		fmt.Fprintf(w.stderr, "Stopped. To go on: drover resume %s\n", status.CrawlID)
 	}
 	if folder != nil {
@@ -72,7 +72,7 @@ func (w *waiter) run(ctx context.Context, start func(context.Context) (api.Statu
 			return err
 		}
 	}
-	if status.State == crawl.Unread {
+	if status.State == api.StateFailed {
 		if w.json {
 			return fmt.Errorf("the crawl failed: %v", status.Error.Error()) // not the coded error, as stdout has its result
 		}
@@ -92,7 +92,7 @@ func (w *waiter) follow(ctx context.Context, status api.Status) (api.Status, err
 	if screen != nil {
 		defer fmt.Fprint(screen, "\r\x1b[K")
 	}
-	for answered, logged := time.Now(), time.Now(); status.State == crawl.Running; {
+	for answered, logged := time.Now(), time.Now(); status.State == api.StateRunning; {
 		if screen != nil {
 			width, _, _ := term.GetSize(int(screen.Fd()))
 			fmt.Fprint(screen, "\r\x1b[K", crawl.Shorten(progress(status), max(width-1, 20)))
@@ -101,14 +101,14 @@ func (w *waiter) follow(ctx context.Context, status api.Status) (api.Status, err
 			logged = time.Now()
 		}
 		next, err := api.GetStatus.Call(ctx, w.server, api.StatusArgs{CrawlID: status.CrawlID, WaitSeconds: 1})
-		switch code := crawl.CodeOf(err); {
+		switch code := api.CodeOf(err); {
 		case ctx.Err() != nil:
 			return api.Stop.Call(context.WithoutCancel(ctx), w.server, api.CrawlArgs{CrawlID: status.CrawlID})
 		case err == nil:
 			status, answered = next, time.Now()
-		case (code == crawl.Unavailable || code == crawl.RateLimited) && time.Since(answered) < outageLimit:
+		case (code == api.CodeUnavailable || code == api.CodeRateLimited) && time.Since(answered) < outageLimit:
 			time.Sleep(time.Second / 2)
-		case code == crawl.Unavailable:
+		case code == api.CodeUnavailable:
 			return status, fmt.Errorf("%w. Nothing is lost: the crawl goes on once the server is back, as `drover status %s` will show", err, status.CrawlID)
 		default:
 			return status, err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/api"
 )
 
 func (a *app) discover() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/internal/config"
 	"github.com/drover/drover/internal/local/daemon"
 	"github.com/drover/drover/internal/node"
+	"github.com/drover/drover/internal/node/config"
 )
 
 func (a *app) worker() *cobra.Command {

@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
-
-	"github.com/drover/drover/internal/crawl"
 )
 
 const (
@@ -42,7 +42,7 @@ func (t *tab) runScript(result *Result) error {
 	if script.WaitForSelector != "" {
 		err := t.waitFor(script.WaitForSelector, t.patience(0))
 		if cause, ok := errors.AsType[mistake](err); ok {
-			return crawl.Errorf(crawl.Unreadable, "options.jsRender.waitForSelector: %s", cause)
+			return api.Errorf(api.CodeUnreadable, "options.jsRender.waitForSelector: %s", cause)
 		} else if err != nil {
 			return err
 		}
@@ -53,9 +53,9 @@ func (t *tab) runScript(result *Result) error {
 	for i, action := range script.Actions {
 		err := t.act(action, result)
 		if cause, ok := errors.AsType[mistake](err); ok {
-			return actionError(crawl.Unreadable, i, action, string(cause))
+			return actionError(api.CodeUnreadable, i, action, string(cause))
 		} else if errors.Is(err, errTimeUp) {
-			return actionError(crawl.Timeout, i, action, "the page stopped responding; raise options.timeout, or check the action")
+			return actionError(api.CodeTimeout, i, action, "the page stopped responding; raise options.timeout, or check the action")
 		} else if err != nil {
 			return err
 		}
@@ -70,7 +70,7 @@ func (t *tab) patience(actionMilliseconds int) time.Duration {
 	return cmp.Or(milliseconds(actionMilliseconds), milliseconds(t.req.Options.Timeout), defaultPatience)
 }
 
-func (t *tab) act(action crawl.Action, result *Result) error {
+func (t *tab) act(action api.Action, result *Result) error {
 	patience := t.patience(action.Milliseconds)
 	switch action.Type {
 	case "wait":
@@ -104,7 +104,7 @@ func (t *tab) act(action crawl.Action, result *Result) error {
 	return nil
 }
 
-func (t *tab) interact(action crawl.Action, patience time.Duration) error {
+func (t *tab) interact(action api.Action, patience time.Duration) error {
 	var argument string
 	operation, selector := action.Type, action.Selector
 	switch action.Type {

@@ -11,10 +11,11 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/weburl"
 )
 
 const (
@@ -26,10 +27,10 @@ const (
 type Renderer interface {
 	// Check refuses, at submission, options that this kind of renderer cannot
 	// honour. It passes a request that needs no rendering.
-	Check(crawl.Options, []crawl.Format) error
+	Check(api.Options, []api.Format) error
 	// Available says why this process cannot render, or is nil if it can.
 	Available() error
-	// Render fails with a *crawl.Error, with the error of Request.Navigate, or
+	// Render fails with a *api.Error, with the error of Request.Navigate, or
 	// with ctx's error once ctx has ended. An error may come with a Result that
 	// has only Bytes.
 	Render(context.Context, Request) (*Result, error)
@@ -59,7 +60,7 @@ type Request struct {
 	// and must all carry the same credentials, country and mobile setting.
 	Session     string
 	URL         weburl.URL
-	Options     crawl.Options
+	Options     api.Options
 	Credentials *fetch.Credentials
 	// Screenshot and PDF ask for those formats.
 	Screenshot, PDF bool
@@ -92,8 +93,8 @@ type Result struct {
 }
 
 // Needed reports whether a page with these options and formats has to be rendered.
-func Needed(options crawl.Options, formats []crawl.Format) bool {
-	return options.JSRender != nil || slices.Contains(formats, crawl.Screenshot) || slices.Contains(formats, crawl.PDF)
+func Needed(options api.Options, formats []api.Format) bool {
+	return options.JSRender != nil || slices.Contains(formats, api.FormatScreenshot) || slices.Contains(formats, api.FormatPDF)
 }
 
 // New returns the Renderer that config names. It starts nothing until first use.
@@ -102,7 +103,7 @@ func New(config Config) (Renderer, error) {
 		return nil, errors.New("browser: Config.Client is required")
 	}
 	if config.Tabs < 0 {
-		return nil, crawl.Errorf(crawl.InvalidArgument, "DROVER_BROWSER_TABS must be at least 1")
+		return nil, api.Errorf(api.CodeInvalidArgument, "DROVER_BROWSER_TABS must be at least 1")
 	}
 	config.Tabs = cmp.Or(config.Tabs, defaultTabs)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
@@ -116,11 +117,11 @@ func (r Request) share() fair.Key { return fair.Key{Tenant: r.Tenant, Job: r.Ses
 
 func (r Request) maxBytes() int64 { return cmp.Or(r.MaxBytes, defaultMaxBytes) }
 
-func (r Request) script() crawl.JSRender { return scriptOf(r.Options) }
+func (r Request) script() api.JSRender { return scriptOf(r.Options) }
 
-func scriptOf(options crawl.Options) crawl.JSRender {
+func scriptOf(options api.Options) api.JSRender {
 	if options.JSRender == nil {
-		return crawl.JSRender{}
+		return api.JSRender{}
 	}
 	return *options.JSRender
 }

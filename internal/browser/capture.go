@@ -8,12 +8,12 @@ import (
 	"math"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/chromedp/cdproto/cdp"
 	cdpio "github.com/chromedp/cdproto/io"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
-
-	"github.com/drover/drover/internal/crawl"
 )
 
 const (
@@ -88,7 +88,7 @@ func (t *tab) print(ctx context.Context) (pdf []byte, _ error) {
 	}
 }
 
-func (t *tab) screenshotAction(action crawl.Action, patience time.Duration) (picture []byte, err error) {
+func (t *tab) screenshotAction(action api.Action, patience time.Duration) (picture []byte, err error) {
 	var area *page.Viewport
 	if action.ParticularScreenshot != "" {
 		box, err := t.element("measure", action.ParticularScreenshot, "", patience)
@@ -129,7 +129,7 @@ func (t *tab) screenshot(ctx context.Context, area *page.Viewport) ([]byte, erro
 func (t *tab) keep(captured []byte) error {
 	t.captured += len(captured)
 	if t.captured > maxCapturedBytes {
-		return crawl.Errorf(crawl.Unreadable, "the page's screenshots and PDF exceed %d MiB; ask for fewer", maxCapturedBytes>>20)
+		return api.Errorf(api.CodeUnreadable, "the page's screenshots and PDF exceed %d MiB; ask for fewer", maxCapturedBytes>>20)
 	}
 	return nil
 }

@@ -3,7 +3,7 @@ package browser
 import (
 	"time"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 const (
@@ -16,26 +16,26 @@ const (
 func milliseconds(n int) time.Duration { return time.Duration(n) * time.Millisecond }
 
 // checkScript refuses a jsRender that no renderer could carry out.
-func checkScript(script crawl.JSRender) error {
+func checkScript(script api.JSRender) error {
 	if len(script.Actions) > maxActions {
-		return crawl.Errorf(crawl.InvalidArgument, "options.jsRender has %d actions, and the limit is %d; send fewer", len(script.Actions), maxActions)
+		return api.Errorf(api.CodeInvalidArgument, "options.jsRender has %d actions, and the limit is %d; send fewer", len(script.Actions), maxActions)
 	}
 	if script.WaitFor < 0 || script.WaitFor > maxMilliseconds {
-		return crawl.Errorf(crawl.InvalidArgument, "options.jsRender.waitFor must be between 0 and %d milliseconds", maxMilliseconds)
+		return api.Errorf(api.CodeInvalidArgument, "options.jsRender.waitFor must be between 0 and %d milliseconds", maxMilliseconds)
 	}
 	for i, action := range script.Actions {
 		if fault := actionFault(action); fault != "" {
-			return actionError(crawl.InvalidArgument, i, action, fault)
+			return actionError(api.CodeInvalidArgument, i, action, fault)
 		}
 	}
 	if total := pauses(script); total > maxPauses {
-		return crawl.Errorf(crawl.InvalidArgument, "options.jsRender waits %v in all, and the limit is %v; use waitSelector to wait for content", total, maxPauses)
+		return api.Errorf(api.CodeInvalidArgument, "options.jsRender waits %v in all, and the limit is %v; use waitSelector to wait for content", total, maxPauses)
 	}
 	return nil
 }
 
 // pauses is the time that script spends in fixed waits.
-func pauses(script crawl.JSRender) time.Duration {
+func pauses(script api.JSRender) time.Duration {
 	total := milliseconds(script.WaitFor)
 	for _, action := range script.Actions {
 		if action.Type == "wait" {
@@ -45,7 +45,7 @@ func pauses(script crawl.JSRender) time.Duration {
 	return total
 }
 
-func actionFault(action crawl.Action) string {
+func actionFault(action api.Action) string {
 	need := func(given bool, fields string) string {
 		if given {
 			return ""
@@ -76,6 +76,6 @@ func actionFault(action crawl.Action) string {
 	return "the type must be click, fill, wait, waitSelector, waitForRequestCompletion, scrollX, scrollY, scrollTo, execute or screenshot"
 }
 
-func actionError(code crawl.Code, index int, action crawl.Action, cause string) error {
-	return crawl.Errorf(code, "options.jsRender.actions[%d] (%.40s): %s", index, action.Type, cause)
+func actionError(code api.Code, index int, action api.Action, cause string) error {
+	return api.Errorf(code, "options.jsRender.actions[%d] (%.40s): %s", index, action.Type, cause)
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 // firecrawl speaks POST /v2/scrape.
@@ -53,7 +53,7 @@ type firecrawlAnswer struct {
 	} `json:"data"`
 }
 
-func (firecrawl) unsupported(options crawl.Options, _ bool) string {
+func (firecrawl) unsupported(options api.Options, _ bool) string {
 	for i, action := range scriptOf(options).Actions {
 		if firecrawlActions(action) == nil {
 			return fmt.Sprintf("options.jsRender.actions[%d] (%s)", i, action.Type)
@@ -63,7 +63,7 @@ func (firecrawl) unsupported(options crawl.Options, _ bool) string {
 }
 
 // firecrawlActions translates action, or returns nil.
-func firecrawlActions(action crawl.Action) []firecrawlAction {
+func firecrawlActions(action api.Action) []firecrawlAction {
 	run := func(script string) []firecrawlAction {
 		return []firecrawlAction{{Type: "executeJavascript", Script: script}}
 	}

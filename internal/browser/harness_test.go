@@ -13,9 +13,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/weburl"
 )
 
 const testAgent = "Drover/test"
@@ -149,14 +151,14 @@ func parse(t testing.TB, text string) weburl.URL {
 }
 
 // request fetches the page, as a crawl does before it renders.
-func (r *rig) request(t testing.TB, address string, actions ...crawl.Action) Request {
+func (r *rig) request(t testing.TB, address string, actions ...api.Action) Request {
 	t.Helper()
 	u := parse(t, address)
 	document, err := r.client.Do(t.Context(), fetch.Request{URL: u})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Request{Session: t.Name(), URL: u, Document: document, Options: crawl.Options{JSRender: &crawl.JSRender{Actions: actions}}}
+	return Request{Session: t.Name(), URL: u, Document: document, Options: api.Options{JSRender: &api.JSRender{Actions: actions}}}
 }
 
 func (r *rig) mustRender(t testing.TB, req Request) *Result {
@@ -177,9 +179,9 @@ func wantHTML(t testing.TB, result *Result, parts ...string) {
 	}
 }
 
-func wantError(t testing.TB, err error, code crawl.Code, parts ...string) {
+func wantError(t testing.TB, err error, code api.Code, parts ...string) {
 	t.Helper()
-	if crawl.CodeOf(err) != code {
+	if api.CodeOf(err) != code {
 		t.Fatalf("got %v, want %s", err, code)
 	}
 	for _, part := range parts {

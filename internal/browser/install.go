@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 // Find returns the browser to run: path if it is given, or else an installed
@@ -22,10 +22,10 @@ func Find(path string) (string, error) {
 		}
 	}
 	if path != "" {
-		return "", crawl.Errorf(crawl.InvalidArgument,
+		return "", api.Errorf(api.CodeInvalidArgument,
 			"rendering needs a browser, and DROVER_BROWSER (%s) is not a program; correct it, or unset it and run `%s`", path, install)
 	}
-	return "", crawl.Errorf(crawl.InvalidArgument,
+	return "", api.Errorf(api.CodeInvalidArgument,
 		"rendering needs Chromium, and none was found; install it with `%s`, or set DROVER_BROWSER to its path", install)
 }
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 // jinaStatus finds the site's status, which Reader gives only in a warning.
@@ -25,7 +25,7 @@ type jinaAnswer struct {
 	} `json:"data"`
 }
 
-func (jina) unsupported(options crawl.Options, pdf bool) string {
+func (jina) unsupported(options api.Options, pdf bool) string {
 	switch script := scriptOf(options); {
 	case len(script.Actions) > 0:
 		return "options.jsRender.actions"

@@ -7,10 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/drover/drover/api"
+
 	"github.com/chromedp/chromedp"
 
-	"github.com/drover/drover/internal/child"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/local/child"
 )
 
 const profilePrefix = "drover-browser-"
@@ -104,8 +105,8 @@ func newProfile() (string, error) {
 
 func launchError(err error) error {
 	if strings.Contains(strings.ToLower(err.Error()), "sandbox") {
-		return crawl.Errorf(crawl.Unavailable,
+		return api.Errorf(api.CodeUnavailable,
 			"Chromium's sandbox cannot start here; the operator can allow user namespaces, install chromium-sandbox, or set DROVER_BROWSER_NO_SANDBOX=true")
 	}
-	return crawl.Errorf(crawl.Unavailable, "the browser did not start; the server's log says why, and DROVER_BROWSER chooses another")
+	return api.Errorf(api.CodeUnavailable, "the browser did not start; the server's log says why, and DROVER_BROWSER chooses another")
 }

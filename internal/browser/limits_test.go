@@ -13,9 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/chromedp/cdproto/network"
 
-	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/fetch"
 )
 
@@ -24,7 +25,7 @@ func TestLongRendersLeaveATabForAnotherTenant(t *testing.T) {
 	s := r.site(t, routes{"/": `<p>Fine`, "/long": `<img src=/started>`, "/started": func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 	}})
-	long := r.request(t, s.URL+"/long", crawl.Action{Type: "wait", Milliseconds: 60_000}, crawl.Action{Type: "wait", Milliseconds: 60_000})
+	long := r.request(t, s.URL+"/long", api.Action{Type: "wait", Milliseconds: 60_000}, api.Action{Type: "wait", Milliseconds: 60_000})
 	long.Tenant = "greedy"
 	ctx, cancel := context.WithCancel(t.Context())
 	var all sync.WaitGroup
@@ -63,13 +64,13 @@ func TestHousekeepingHoldsUpOnlyNewSessions(t *testing.T) {
 func TestAPageHasATimeLimitInAll(t *testing.T) {
 	r := newRig(t, Config{}, fetch.Config{})
 	r.Renderer.(*pool).tabTime = time.Second
-	_, err := r.Render(t.Context(), r.request(t, r.site(t, routes{"/": `<p>Fine`}).URL, crawl.Action{Type: "wait", Milliseconds: 60_000}))
-	wantError(t, err, crawl.Unreadable, "more than 1s in all")
+	_, err := r.Render(t.Context(), r.request(t, r.site(t, routes{"/": `<p>Fine`}).URL, api.Action{Type: "wait", Milliseconds: 60_000}))
+	wantError(t, err, api.CodeUnreadable, "more than 1s in all")
 }
 
 func TestAWidePictureIsCutShorter(t *testing.T) {
 	s := shared.site(t, routes{"/": `<div style="width:9000px;height:30000px"></div>`})
-	result := shared.mustRender(t, shared.request(t, s.URL, crawl.Action{Type: "screenshot", FullScreenshot: true}))
+	result := shared.mustRender(t, shared.request(t, s.URL, api.Action{Type: "screenshot", FullScreenshot: true}))
 	size, err := png.DecodeConfig(bytes.NewReader(result.ActionScreenshots[0]))
 	if err != nil || size.Width != 4096 || size.Height != 5120 {
 		t.Errorf("got %d×%d, %v", size.Width, size.Height, err)

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/weburl"
 )
 
 // maxHops is how many requests the main frame may make on load, and after each action.
@@ -37,9 +38,9 @@ func (t *tab) navigate(w http.ResponseWriter, r *http.Request, u weburl.URL, inv
 	var err error
 	switch hop, total := t.progress.countHop(); {
 	case invalid != nil:
-		err = crawl.Errorf(crawl.Unreadable, "the page went to a URL that cannot be fetched: %v", invalid)
+		err = api.Errorf(api.CodeUnreadable, "the page went to a URL that cannot be fetched: %v", invalid)
 	case hop > maxHops:
-		err = crawl.Errorf(crawl.RedirectLoop, "the page redirected or reloaded more than %d times; try it without jsRender", maxHops)
+		err = api.Errorf(api.CodeRedirectLoop, "the page redirected or reloaded more than %d times; try it without jsRender", maxHops)
 	// The origin differs when Chromium knows that the host wants https.
 	case total == 1 && t.req.Document != nil && u.Origin() == t.req.URL.Origin():
 		u, response = t.req.URL, asHTML(t.req.Document)
@@ -83,7 +84,7 @@ func (t *tab) fetchDocument(r *http.Request, u weburl.URL) (*fetch.Response, err
 	if r.ContentLength != 0 {
 		var err error
 		if request.Body, err = io.ReadAll(http.MaxBytesReader(nil, r.Body, defaultMaxBytes)); err != nil {
-			return nil, crawl.Errorf(crawl.Unreadable, "the page submitted a form that could not be sent: %v", err)
+			return nil, api.Errorf(api.CodeUnreadable, "the page submitted a form that could not be sent: %v", err)
 		}
 	}
 	done, err := t.req.admit(ctx, u)

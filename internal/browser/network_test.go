@@ -19,11 +19,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"golang.org/x/net/websocket"
 
-	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/fetch/proxytest"
+	"github.com/drover/drover/internal/testing/proxytest"
 )
 
 // reaching serves a page that contacts origin in every way that a page can.
@@ -55,7 +56,7 @@ func reaching(origin string) routes {
 var (
 	reached = []string{"/image", "/redirect", "/frame", "/fetch", "/worker", "/socket", "/beacon"}
 	echo    = websocket.Handler(func(socket *websocket.Conn) { _, _ = io.Copy(socket, socket) })
-	settled = crawl.Action{Type: "waitSelector", Selector: "#done"}
+	settled = api.Action{Type: "waitSelector", Selector: "#done"}
 )
 
 func TestAPageReachesOnlyWhatTheGuardAdmits(t *testing.T) {
@@ -65,8 +66,8 @@ func TestAPageReachesOnlyWhatTheGuardAdmits(t *testing.T) {
 	if got := other.asked(""); len(got) != 0 {
 		t.Fatalf("a closed site was asked for %s", got[0].URL)
 	}
-	_, err := shared.Render(t.Context(), shared.request(t, s.URL, crawl.Action{Type: "execute", Execute: `location = "/away"`}))
-	wantError(t, err, crawl.BlockedAddress, "drover allow")
+	_, err := shared.Render(t.Context(), shared.request(t, s.URL, api.Action{Type: "execute", Execute: `location = "/away"`}))
+	wantError(t, err, api.CodeBlockedAddress, "drover allow")
 
 	shared.open(other.Listener.Addr())
 	wantHTML(t, shared.mustRender(t, shared.request(t, s.URL, settled)), "socket=ping")
@@ -95,7 +96,7 @@ func TestNeitherUDPNorFilesAreAWayOut(t *testing.T) {
 		new WebTransport("https://%[2]s/").ready.catch(() => {});
 		location = "file://%[1]s";
 		</script>`, filepath.ToSlash(file), udp.LocalAddr())})
-	result := shared.mustRender(t, shared.request(t, s.URL, crawl.Action{Type: "wait", Milliseconds: 1000}))
+	result := shared.mustRender(t, shared.request(t, s.URL, api.Action{Type: "wait", Milliseconds: 1000}))
 	wantHTML(t, result, "RTCPeerConnection")
 	_ = udp.SetReadDeadline(time.Now().Add(50 * time.Millisecond))
 	if _, _, err := udp.ReadFrom(make([]byte, 2048)); !errors.Is(err, os.ErrDeadlineExceeded) {
@@ -133,7 +134,7 @@ func TestTheBrowserRequestsNothingOfItsOwn(t *testing.T) {
 	var logging sync.Mutex
 	r := newRig(t, Config{Log: slog.New(slog.NewTextHandler(lockedWriter{&logging, &log}, &slog.HandlerOptions{Level: slog.LevelDebug}))}, fetch.Config{})
 	s := r.site(t, routes{"/": `<form><input name=email type=email><input type=password></form>`})
-	r.mustRender(t, r.request(t, s.URL, crawl.Action{Type: "fill", Selector: "input", Text: "a@b.test"}))
+	r.mustRender(t, r.request(t, s.URL, api.Action{Type: "fill", Selector: "input", Text: "a@b.test"}))
 	if asked := s.asked(""); len(asked) != 1 {
 		t.Errorf("the site was also asked for %s", asked[len(asked)-1].URL)
 	}
@@ -180,9 +181,9 @@ func TestCredentialsStayWithTheirOrigin(t *testing.T) {
 		word.oninput = () => say("typed", word.value);
 		</script>`
 	s := shared.site(t, pages)
-	req := shared.request(t, s.URL, settled, crawl.Action{Type: "fill", Selector: "#word", Text: "hush <&> typed"})
+	req := shared.request(t, s.URL, settled, api.Action{Type: "fill", Selector: "#word", Text: "hush <&> typed"})
 	req.Credentials = fetch.NewCredentials(map[string]string{"X-Api-Key": "hushheader"},
-		[]crawl.Cookie{{Name: "sid", Value: "hushcookie"}, {Name: "token", Value: "hushhidden", HTTPOnly: true}}, []string{s.URL})
+		[]api.Cookie{{Name: "sid", Value: "hushcookie"}, {Name: "token", Value: "hushhidden", HTTPOnly: true}}, []string{s.URL})
 	result := shared.mustRender(t, req)
 
 	wantHTML(t, result, "cookie=sid=hushcookie<", "echo=hushheader sid=hushcookie; token=hushhidden", "typed=hush &lt;&amp;&gt; typed")
@@ -198,9 +199,9 @@ func TestCredentialsStayWithTheirOrigin(t *testing.T) {
 		t.Error("the frame did not run")
 	}
 
-	req.Options.JSRender.Actions = []crawl.Action{{Type: "execute", Execute: `throw document.cookie`}}
+	req.Options.JSRender.Actions = []api.Action{{Type: "execute", Execute: `throw document.cookie`}}
 	_, err := shared.Render(t.Context(), req)
-	wantError(t, err, crawl.Unreadable, "sid=REDACTED")
+	wantError(t, err, api.CodeUnreadable, "sid=REDACTED")
 }
 
 func TestEachCrawlHasItsOwnCookiesAndStorage(t *testing.T) {
@@ -235,7 +236,7 @@ func TestHTTPSThroughTheOperatorsProxy(t *testing.T) {
 	pages["/"] = pages["/"].(string) + `<script>say("leak", "hush" + "proxy"); say("secure", isSecureContext)</script>`
 	s := secure(pages)
 
-	options := crawl.Options{Proxy: &crawl.ProxyOptions{Country: "de"}, JSRender: &crawl.JSRender{WaitForSelector: "#done"}}
+	options := api.Options{Proxy: &api.ProxyOptions{Country: "de"}, JSRender: &api.JSRender{WaitForSelector: "#done"}}
 	wantHTML(t, r.mustRender(t, Request{URL: parse(t, s.URL), Options: options}), "socket=ping", "leak=REDACTED", "secure=true")
 	targets := map[string]bool{}
 	for _, tunnel := range proxy.Tunnels() {
@@ -261,5 +262,5 @@ func TestHTTPSThroughTheOperatorsProxy(t *testing.T) {
 	// Chromium trusts the gateway, and the gateway still verifies the site.
 	shared.open(s.Listener.Addr())
 	_, err := shared.Render(t.Context(), Request{URL: parse(t, s.URL)})
-	wantError(t, err, crawl.TLS)
+	wantError(t, err, api.CodeTLS)
 }

@@ -8,7 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/fair"
 )
 
@@ -41,7 +42,7 @@ func newPool(config Config) *pool {
 	return &pool{config: config, ctx: ctx, cancel: cancel, slots: fair.NewSlots(config.Tabs), tabTime: maxTabTime, turn: make(chan struct{}, 1)}
 }
 
-func (p *pool) Check(options crawl.Options, formats []crawl.Format) error {
+func (p *pool) Check(options api.Options, formats []api.Format) error {
 	if !Needed(options, formats) {
 		return nil
 	}
@@ -76,11 +77,11 @@ func (p *pool) explain(req Request, err error) error {
 	if refused, ok := errors.AsType[refusal](err); ok {
 		return refused.error
 	}
-	coded, ok := errors.AsType[*crawl.Error](err)
+	coded, ok := errors.AsType[*api.Error](err)
 	if !ok {
-		coded = crawl.Errorf(crawl.Network, "the browser failed while it rendered the page (%v); try again", err)
+		coded = api.Errorf(api.CodeNetwork, "the browser failed while it rendered the page (%v); try again", err)
 	}
-	return &crawl.Error{Code: coded.Code, Message: redactMessage(p.config.Client, req, coded.Message)}
+	return &api.Error{Code: coded.Code, Message: redactMessage(p.config.Client, req, coded.Message)}
 }
 
 func (p *pool) render(ctx context.Context, req Request) (*Result, error) {
@@ -204,7 +205,7 @@ func (p *pool) expire(s *session) {
 // startBrowser returns the browser, and starts one if none runs. It needs the turn.
 func (p *pool) startBrowser() (*chromium, error) {
 	if p.ctx.Err() != nil {
-		return nil, crawl.Errorf(crawl.Unavailable, "the worker is shutting down; try again")
+		return nil, api.Errorf(api.CodeUnavailable, "the worker is shutting down; try again")
 	}
 	if p.browser != nil && p.browser.ctx.Err() == nil {
 		return p.browser, nil

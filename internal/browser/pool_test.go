@@ -10,14 +10,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
-	"github.com/drover/drover/internal/child"
-	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/local/child"
 )
 
 func (r *rig) running() *chromium {
@@ -39,8 +40,8 @@ func eventually(t testing.TB, what string, done func() bool) {
 }
 
 func TestCheck(t *testing.T) {
-	wait := crawl.Action{Type: "wait", Milliseconds: 60_000}
-	for want, actions := range map[string][]crawl.Action{
+	wait := api.Action{Type: "wait", Milliseconds: 60_000}
+	for want, actions := range map[string][]api.Action{
 		"actions[1] (hover): the type must be": {wait, {Type: "hover"}},
 		"actions[0] (click): it needs a sel":   {{Type: "click"}},
 		"selector and text":                    {{Type: "fill", Selector: "a"}},
@@ -49,15 +50,15 @@ func TestCheck(t *testing.T) {
 		"between 0 and 60000":                  {{Type: "wait", Milliseconds: -1}},
 		"not both":                             {{Type: "screenshot", FullScreenshot: true, ParticularScreenshot: "a"}},
 		"the limit is 5m0s":                    {wait, wait, wait, wait, wait, wait},
-		"the limit is 100":                     make([]crawl.Action, 101),
+		"the limit is 100":                     make([]api.Action, 101),
 	} {
-		wantError(t, shared.Check(crawl.Options{JSRender: &crawl.JSRender{Actions: actions}}, nil), crawl.InvalidArgument, want)
+		wantError(t, shared.Check(api.Options{JSRender: &api.JSRender{Actions: actions}}, nil), api.CodeInvalidArgument, want)
 	}
 
 	missing := newRig(t, Config{Path: filepath.Join(t.TempDir(), "none")}, fetch.Config{})
 	_, install := knownBrowsers()
-	wantError(t, missing.Available(), crawl.InvalidArgument, "DROVER_BROWSER", install)
-	if err := errors.Join(missing.Check(crawl.Options{}, []crawl.Format{crawl.PDF}), shared.Available(), shared.Check(crawl.Options{JSRender: &crawl.JSRender{}}, nil)); err != nil {
+	wantError(t, missing.Available(), api.CodeInvalidArgument, "DROVER_BROWSER", install)
+	if err := errors.Join(missing.Check(api.Options{}, []api.Format{api.FormatPDF}), shared.Available(), shared.Check(api.Options{JSRender: &api.JSRender{}}, nil)); err != nil {
 		t.Error(err)
 	}
 }
@@ -78,7 +79,7 @@ func TestAHungCrashedOrAbandonedTabFailsAlone(t *testing.T) {
 	hung := r.request(t, s.URL+"/hung")
 	hung.Options.Timeout = 1000
 	_, err := r.Render(t.Context(), hung)
-	wantError(t, err, crawl.Timeout, "options.timeout")
+	wantError(t, err, api.CodeTimeout, "options.timeout")
 
 	interrupted := func(session string, interrupt func(cancel func())) error {
 		ctx, cancel := context.WithCancel(t.Context())
@@ -87,7 +88,7 @@ func TestAHungCrashedOrAbandonedTabFailsAlone(t *testing.T) {
 			<-started
 			interrupt(cancel)
 		}()
-		req := r.request(t, s.URL+"/busy", crawl.Action{Type: "wait", Milliseconds: 60_000})
+		req := r.request(t, s.URL+"/busy", api.Action{Type: "wait", Milliseconds: 60_000})
 		req.Session = session
 		_, err := r.Render(ctx, req)
 		return err
@@ -102,7 +103,7 @@ func TestAHungCrashedOrAbandonedTabFailsAlone(t *testing.T) {
 		for _, open := range c.tabs {
 			go func() { _, _ = chromedp.Call(open.ctx, page.Crash, cdp.Empty{}) }()
 		}
-	}), crawl.Network, "crashed")
+	}), api.CodeNetwork, "crashed")
 
 	wantHTML(t, r.mustRender(t, fine), "Fine")
 	eventually(t, "the tabs to close", func() bool {
@@ -115,7 +116,7 @@ func TestAHungCrashedOrAbandonedTabFailsAlone(t *testing.T) {
 
 	wantError(t, interrupted("killed", func(func()) {
 		_ = chromedp.FromContext(r.running().ctx).Browser.Process().Kill()
-	}), crawl.Network, "browser")
+	}), api.CodeNetwork, "browser")
 	wantHTML(t, r.mustRender(t, fine), "Fine")
 }
 
@@ -161,5 +162,5 @@ func TestThePoolIsBoundedAndEndsWhenIdle(t *testing.T) {
 
 	r.Close()
 	_, err := r.Render(t.Context(), req)
-	wantError(t, err, crawl.Unavailable)
+	wantError(t, err, api.CodeUnavailable)
 }

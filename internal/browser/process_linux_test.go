@@ -16,9 +16,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/drover/drover/internal/child"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/local/child"
 )
 
 func procFile(pid int, name string) string {
@@ -107,7 +108,7 @@ func TestABrowserThatCannotStartSaysWhy(t *testing.T) {
 		}
 		r := newRig(t, Config{Path: program}, fetch.Config{})
 		_, err := r.Render(t.Context(), Request{URL: parse(t, closedSite(t, nil).URL)})
-		wantError(t, err, crawl.Unavailable, want)
+		wantError(t, err, api.CodeUnavailable, want)
 	}
 }
 

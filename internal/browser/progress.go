@@ -6,11 +6,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
-
-	"github.com/drover/drover/internal/crawl"
 )
 
 // A page chooses how many requests it makes and how long their URLs are, and
@@ -43,7 +43,7 @@ type awaitedRequest struct {
 	finished time.Time
 }
 
-func newProgress(actions []crawl.Action) *progress {
+func newProgress(actions []api.Action) *progress {
 	p := &progress{inFlight: map[network.RequestID]string{}, awaited: map[string]*awaitedRequest{}}
 	for _, action := range actions {
 		if action.Type == "waitForRequestCompletion" {

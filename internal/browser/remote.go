@@ -15,10 +15,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/weburl"
 )
 
 // serviceSlack is the time that a service gets beyond the page's own limit.
@@ -27,7 +28,7 @@ const serviceSlack = 15 * time.Second
 // dialect is what differs between rendering services.
 type dialect interface {
 	// unsupported names something that the service cannot honour, or is "".
-	unsupported(options crawl.Options, pdf bool) string
+	unsupported(options api.Options, pdf bool) string
 	render(ctx context.Context, service *remote, req Request) (*remotePage, error)
 }
 
@@ -56,14 +57,14 @@ func newRemote(config Config) (Renderer, error) {
 	case "jina":
 		r.dialect, r.base = jina{}, "https://r.jina.ai"
 	default:
-		return nil, crawl.Errorf(crawl.InvalidArgument, "DROVER_RENDERER must be chromium, firecrawl or jina, not %q", config.Service)
+		return nil, api.Errorf(api.CodeInvalidArgument, "DROVER_RENDERER must be chromium, firecrawl or jina, not %q", config.Service)
 	}
 	if config.ServiceURL == "" && config.ServiceKey == "" {
-		return nil, crawl.Errorf(crawl.InvalidArgument, "DROVER_RENDERER=%s needs DROVER_RENDERER_KEY, or DROVER_RENDERER_URL for an instance of your own", r.name)
+		return nil, api.Errorf(api.CodeInvalidArgument, "DROVER_RENDERER=%s needs DROVER_RENDERER_KEY, or DROVER_RENDERER_URL for an instance of your own", r.name)
 	}
 	r.base = strings.TrimRight(cmp.Or(config.ServiceURL, r.base), "/")
 	if base, err := url.Parse(r.base); err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
-		return nil, crawl.Errorf(crawl.InvalidArgument, "DROVER_RENDERER_URL must be an http or https URL")
+		return nil, api.Errorf(api.CodeInvalidArgument, "DROVER_RENDERER_URL must be an http or https URL")
 	}
 	return r, nil
 }
@@ -73,29 +74,29 @@ func (r *remote) Close() { r.http.CloseIdleConnections() }
 // Available is nil, since newRemote has checked the settings.
 func (r *remote) Available() error { return nil }
 
-func (r *remote) Check(options crawl.Options, formats []crawl.Format) error {
+func (r *remote) Check(options api.Options, formats []api.Format) error {
 	if !Needed(options, formats) {
 		return nil
 	}
-	return r.check(options, slices.Contains(formats, crawl.PDF))
+	return r.check(options, slices.Contains(formats, api.FormatPDF))
 }
 
-func (r *remote) check(options crawl.Options, pdf bool) error {
+func (r *remote) check(options api.Options, pdf bool) error {
 	script := scriptOf(options)
 	if err := checkScript(script); err != nil {
 		return err
 	}
 	const never = "is a credential, and is never sent to the rendering service; leave it out, or ask the operator for the local browser"
 	if len(options.Headers)+len(options.Cookies) > 0 {
-		return crawl.Errorf(crawl.InvalidArgument, "each of options.headers and options.cookies "+never)
+		return api.Errorf(api.CodeInvalidArgument, "each of options.headers and options.cookies "+never)
 	}
 	for i, action := range script.Actions {
 		if action.Type == "fill" {
-			return actionError(crawl.InvalidArgument, i, action, "its text "+never)
+			return actionError(api.CodeInvalidArgument, i, action, "its text "+never)
 		}
 	}
 	if option := r.dialect.unsupported(options, pdf); option != "" {
-		return crawl.Errorf(crawl.InvalidArgument, "the renderer %s cannot honour %s; leave it out, or ask the operator for the local browser", r.name, option)
+		return api.Errorf(api.CodeInvalidArgument, "the renderer %s cannot honour %s; leave it out, or ask the operator for the local browser", r.name, option)
 	}
 	return nil
 }
@@ -117,7 +118,7 @@ func (r *remote) Render(ctx context.Context, req Request) (*Result, error) {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	if page.html == "" && page.status < http.StatusBadRequest {
-		return nil, crawl.Errorf(crawl.Unreadable, "%s answered without the page's HTML; check DROVER_RENDERER_URL", r.name)
+		return nil, api.Errorf(api.CodeUnreadable, "%s answered without the page's HTML; check DROVER_RENDERER_URL", r.name)
 	}
 
 	result := &Result{URL: req.URL, Status: cmp.Or(page.status, http.StatusOK)}
@@ -177,7 +178,7 @@ func (r *remote) post(ctx context.Context, req Request, path string, header http
 		return err
 	}
 	if json.Unmarshal(answer, out) != nil {
-		return crawl.Errorf(crawl.Unreadable, "%s answered with something other than its API's JSON; check DROVER_RENDERER_URL", r.name)
+		return api.Errorf(api.CodeUnreadable, "%s answered with something other than its API's JSON; check DROVER_RENDERER_URL", r.name)
 	}
 	return nil
 }
@@ -196,16 +197,16 @@ func (r *remote) exchange(request *http.Request, limit int64) ([]byte, error) {
 	case response.StatusCode != http.StatusOK:
 		return nil, r.refused(response.StatusCode, answer)
 	case int64(len(answer)) > limit:
-		return nil, crawl.Errorf(crawl.Unreadable, "the answer of %s is longer than %d bytes; try the page without jsRender", r.name, limit)
+		return nil, api.Errorf(api.CodeUnreadable, "the answer of %s is longer than %d bytes; try the page without jsRender", r.name, limit)
 	}
 	return answer, nil
 }
 
 func (r *remote) unreachable(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
-		return crawl.Errorf(crawl.Timeout, "%s did not answer in time; try later, or raise options.timeout", r.name)
+		return api.Errorf(api.CodeTimeout, "%s did not answer in time; try later, or raise options.timeout", r.name)
 	}
-	return crawl.Errorf(crawl.Network, "%s could not be reached: %s; check DROVER_RENDERER_URL", r.name, fetch.Cause(err))
+	return api.Errorf(api.CodeNetwork, "%s could not be reached: %s; check DROVER_RENDERER_URL", r.name, fetch.Cause(err))
 }
 
 // refused gives a retried code only to what may pass by itself.
@@ -216,18 +217,18 @@ func (r *remote) refused(status int, answer []byte) error {
 	if r.key != "" {
 		reason = strings.ReplaceAll(reason, r.key, "REDACTED")
 	}
-	code, next := crawl.Unreadable, "check the page and the options"
+	code, next := api.CodeUnreadable, "check the page and the options"
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusPaymentRequired:
 		next = "the operator should check DROVER_RENDERER_KEY and its credit"
 	case status == http.StatusTooManyRequests:
-		code, next = crawl.RateLimited, "try later, or lower DROVER_BROWSER_TABS"
+		code, next = api.CodeRateLimited, "try later, or lower DROVER_BROWSER_TABS"
 	case status == http.StatusRequestTimeout:
-		code, next = crawl.Timeout, "raise options.timeout"
+		code, next = api.CodeTimeout, "raise options.timeout"
 	case status >= http.StatusInternalServerError:
-		code, next = crawl.Network, "try later"
+		code, next = api.CodeNetwork, "try later"
 	}
-	return crawl.Errorf(code, "%s answered %d %.200q; %s", r.name, status, reason, next)
+	return api.Errorf(code, "%s answered %d %.200q; %s", r.name, status, reason, next)
 }
 
 func (r *remote) downloadFiles(ctx context.Context, req Request, page *remotePage, result *Result) (err error) {
@@ -253,7 +254,7 @@ func (r *remote) downloadFiles(ctx context.Context, req Request, page *remotePag
 
 // download gets a file that the service links to. Only the service itself is exempt from the guard.
 func (r *remote) download(ctx context.Context, link string, limit int64) ([]byte, error) {
-	missing := crawl.Errorf(crawl.Unreadable, "%s gave no usable screenshot or PDF; try again, or ask for fewer", r.name)
+	missing := api.Errorf(api.CodeUnreadable, "%s gave no usable screenshot or PDF; try again, or ask for fewer", r.name)
 	if _, data, ok := strings.Cut(link, ";base64,"); ok && strings.HasPrefix(link, "data:") {
 		file, err := base64.StdEncoding.DecodeString(data)
 		if err != nil {

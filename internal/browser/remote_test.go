@@ -11,9 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/weburl"
 )
 
 const serviceKey = "hush-key"
@@ -57,7 +58,7 @@ func TestFirecrawl(t *testing.T) {
 	m := newMock(t, "firecrawl", `{"success": true, "data": {"rawHtml": "<p>Drawn", "screenshot": "SITE/file",
 		"actions": {"screenshots": ["data:image/png;base64,aW5saW5l"], "pdfs": ["SERVICE/file"]}, "metadata": {"url": "SITE/moved", "statusCode": 203}}}`)
 	req := m.request(t, m.site.URL,
-		crawl.Action{Type: "click", Selector: "#a", WaitSelector: "#b"}, crawl.Action{Type: "scrollY", Y: new(9)}, crawl.Action{Type: "screenshot", FullScreenshot: true})
+		api.Action{Type: "click", Selector: "#a", WaitSelector: "#b"}, api.Action{Type: "scrollY", Y: new(9)}, api.Action{Type: "screenshot", FullScreenshot: true})
 	req.Screenshot, req.PDF, req.Options.JSRender.WaitFor = true, true, 500
 	result := m.mustRender(t, req)
 
@@ -101,18 +102,18 @@ func TestAServiceIsNoWayPastTheGuard(t *testing.T) {
 	closed := closedSite(t, nil)
 	m := newMock(t, "firecrawl", `{"data": {"rawHtml": "<p>", "screenshot": "`+closed.URL+`"}}`)
 	_, err := m.Render(t.Context(), Request{URL: parse(t, closed.URL)})
-	wantError(t, err, crawl.BlockedAddress)
+	wantError(t, err, api.CodeBlockedAddress)
 	if m.received != "" {
 		t.Error("the service was asked for a closed address")
 	}
 	_, err = m.Render(t.Context(), Request{URL: parse(t, m.site.URL), Screenshot: true})
-	wantError(t, err, crawl.BlockedAddress)
+	wantError(t, err, api.CodeBlockedAddress)
 }
 
 func TestServiceFailures(t *testing.T) {
 	m := newMock(t, "firecrawl", `{"success": false, "error": "No luck with `+serviceKey+`"}`)
 	req := m.request(t, m.site.URL)
-	for status, code := range map[int]crawl.Code{401: crawl.Unreadable, 408: crawl.Timeout, 429: crawl.RateLimited, 503: crawl.Network} {
+	for status, code := range map[int]api.Code{401: api.CodeUnreadable, 408: api.CodeTimeout, 429: api.CodeRateLimited, 503: api.CodeNetwork} {
 		m.status = status
 		_, err := m.Render(t.Context(), req)
 		wantError(t, err, code, "No luck with REDACTED")
@@ -120,34 +121,34 @@ func TestServiceFailures(t *testing.T) {
 	for _, m.answer = range []string{"<html>", `{"success": false}`} {
 		m.status = http.StatusOK
 		_, err := m.Render(t.Context(), req)
-		wantError(t, err, crawl.Unreadable, "DROVER_RENDERER_URL")
+		wantError(t, err, api.CodeUnreadable, "DROVER_RENDERER_URL")
 	}
 }
 
 func TestWhatAServiceCannotHonourIsRefused(t *testing.T) {
-	acting := func(action crawl.Action) crawl.Options {
-		return crawl.Options{JSRender: &crawl.JSRender{Actions: []crawl.Action{action}}}
+	acting := func(action api.Action) api.Options {
+		return api.Options{JSRender: &api.JSRender{Actions: []api.Action{action}}}
 	}
 	for _, c := range []struct {
 		service string
-		options crawl.Options
+		options api.Options
 		want    string
 	}{
-		{"firecrawl", crawl.Options{Headers: map[string]string{"A": "b"}}, "credential"},
-		{"jina", crawl.Options{Cookies: []crawl.Cookie{{Name: "a"}}}, "credential"},
-		{"firecrawl", acting(crawl.Action{Type: "fill", Selector: "a", Text: "b"}), "actions[0] (fill)"},
-		{"firecrawl", acting(crawl.Action{Type: "waitForRequestCompletion", URLPattern: "a"}), "actions[0]"},
-		{"firecrawl", acting(crawl.Action{Type: "screenshot", ParticularScreenshot: "a"}), "actions[0]"},
-		{"jina", acting(crawl.Action{Type: "screenshot"}), "actions"},
-		{"jina", crawl.Options{Mobile: true}, "options.mobile"},
-		{"jina", crawl.Options{}, "pdf"},
+		{"firecrawl", api.Options{Headers: map[string]string{"A": "b"}}, "credential"},
+		{"jina", api.Options{Cookies: []api.Cookie{{Name: "a"}}}, "credential"},
+		{"firecrawl", acting(api.Action{Type: "fill", Selector: "a", Text: "b"}), "actions[0] (fill)"},
+		{"firecrawl", acting(api.Action{Type: "waitForRequestCompletion", URLPattern: "a"}), "actions[0]"},
+		{"firecrawl", acting(api.Action{Type: "screenshot", ParticularScreenshot: "a"}), "actions[0]"},
+		{"jina", acting(api.Action{Type: "screenshot"}), "actions"},
+		{"jina", api.Options{Mobile: true}, "options.mobile"},
+		{"jina", api.Options{}, "pdf"},
 	} {
-		wantError(t, newMock(t, c.service, "").Check(c.options, []crawl.Format{crawl.PDF}), crawl.InvalidArgument, c.want)
+		wantError(t, newMock(t, c.service, "").Check(c.options, []api.Format{api.FormatPDF}), api.CodeInvalidArgument, c.want)
 	}
 	for want, config := range map[string]Config{
 		"DROVER_RENDERER must": {Service: "other"}, "DROVER_RENDERER_KEY": {Service: "jina"}, "DROVER_RENDERER_URL": {Service: "jina", ServiceURL: "host"},
 	} {
 		_, err := buildRig(config, fetch.Config{})
-		wantError(t, err, crawl.InvalidArgument, want)
+		wantError(t, err, api.CodeInvalidArgument, want)
 	}
 }

@@ -14,8 +14,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 func slowly(delay time.Duration, body string) func(http.ResponseWriter, *http.Request) {
@@ -80,21 +81,21 @@ func TestEveryAction(t *testing.T) {
 		"/api/items": slowly(600*time.Millisecond, "items"),
 	})
 	result := shared.mustRender(t, shared.request(t, s.URL,
-		crawl.Action{Type: "fill", Selector: "#q", Text: "new"},
-		crawl.Action{Type: "fill", Selector: "#size", Text: "Large"},
-		crawl.Action{Type: "click", Selector: "#go", WaitSelector: "#late"},
-		crawl.Action{Type: "waitSelector", Selector: "#late", Milliseconds: 1},
-		crawl.Action{Type: "waitForRequestCompletion", URLPattern: "*/api/*page=2"},
-		crawl.Action{Type: "wait", Milliseconds: 100},
-		crawl.Action{Type: "execute", Execute: `say("seen", document.documentElement.textContent.includes("api=" + "items"))`},
-		crawl.Action{Type: "scrollX", X: new(120)},
-		crawl.Action{Type: "scrollY", Y: new(340)},
-		crawl.Action{Type: "execute", Execute: `await 1; return say("scroll", [scrollX, scrollY])`},
-		crawl.Action{Type: "scrollTo", Selector: "#end"},
-		crawl.Action{Type: "execute", Execute: `new Promise(done => setTimeout(done, 100)).then(() => say("far", scrollY > 2000))`},
-		crawl.Action{Type: "screenshot"},
-		crawl.Action{Type: "screenshot", ParticularScreenshot: "#box"},
-		crawl.Action{Type: "screenshot", FullScreenshot: true},
+		api.Action{Type: "fill", Selector: "#q", Text: "new"},
+		api.Action{Type: "fill", Selector: "#size", Text: "Large"},
+		api.Action{Type: "click", Selector: "#go", WaitSelector: "#late"},
+		api.Action{Type: "waitSelector", Selector: "#late", Milliseconds: 1},
+		api.Action{Type: "waitForRequestCompletion", URLPattern: "*/api/*page=2"},
+		api.Action{Type: "wait", Milliseconds: 100},
+		api.Action{Type: "execute", Execute: `say("seen", document.documentElement.textContent.includes("api=" + "items"))`},
+		api.Action{Type: "scrollX", X: new(120)},
+		api.Action{Type: "scrollY", Y: new(340)},
+		api.Action{Type: "execute", Execute: `await 1; return say("scroll", [scrollX, scrollY])`},
+		api.Action{Type: "scrollTo", Selector: "#end"},
+		api.Action{Type: "execute", Execute: `new Promise(done => setTimeout(done, 100)).then(() => say("far", scrollY > 2000))`},
+		api.Action{Type: "screenshot"},
+		api.Action{Type: "screenshot", ParticularScreenshot: "#box"},
+		api.Action{Type: "screenshot", FullScreenshot: true},
 	))
 	wantHTML(t, result, "click=true,new,l", "seen=true", "scroll=120,340", "far=true")
 	wantPicture(t, result.ActionScreenshots[0], 1280, 800)
@@ -106,7 +107,7 @@ func TestEveryAction(t *testing.T) {
 
 func TestAFailedActionNamesItsIndexAndCause(t *testing.T) {
 	s := shared.site(t, routes{"/": `<p>Text</p><button hidden>Go</button>`})
-	for cause, action := range map[string]crawl.Action{
+	for cause, action := range map[string]api.Action{
 		"matches no element":       {Type: "click", Selector: "#none", Milliseconds: 100},
 		"only hidden":              {Type: "click", Selector: "button", Milliseconds: 100},
 		"not a valid CSS selector": {Type: "waitSelector", Selector: "p["},
@@ -117,8 +118,8 @@ func TestAFailedActionNamesItsIndexAndCause(t *testing.T) {
 	} {
 		t.Run(cause, func(t *testing.T) {
 			t.Parallel()
-			_, err := shared.Render(t.Context(), shared.request(t, s.URL, crawl.Action{Type: "wait", Milliseconds: 1}, action))
-			wantError(t, err, crawl.Unreadable, "actions[1] ("+action.Type+")", cause)
+			_, err := shared.Render(t.Context(), shared.request(t, s.URL, api.Action{Type: "wait", Milliseconds: 1}, action))
+			wantError(t, err, api.CodeUnreadable, "actions[1] ("+action.Type+")", cause)
 		})
 	}
 }
@@ -150,7 +151,7 @@ func TestEachNavigationAsksFirstAndItsWaitIsNotTimed(t *testing.T) {
 		defer mu.Unlock()
 		steps = append(steps, step)
 	}
-	req := shared.request(t, s.URL, crawl.Action{Type: "click", Selector: "button", WaitSelector: "#end"})
+	req := shared.request(t, s.URL, api.Action{Type: "click", Selector: "button", WaitSelector: "#end"})
 	req.Options.Timeout = 5000
 	req.Navigate = func(ctx context.Context, u weburl.URL) (func(), error) {
 		note(fmt.Sprint(u.Path(), len(s.asked(u.Path()))))
@@ -191,9 +192,9 @@ func TestPopUpsAndDownloadsLeaveThePageAlone(t *testing.T) {
 		},
 	})
 	result := shared.mustRender(t, shared.request(t, s.URL,
-		crawl.Action{Type: "click", Selector: "#new"},
-		crawl.Action{Type: "execute", Execute: `open("/popup")`},
-		crawl.Action{Type: "click", Selector: "#get"}))
+		api.Action{Type: "click", Selector: "#new"},
+		api.Action{Type: "execute", Execute: `open("/popup")`},
+		api.Action{Type: "click", Selector: "#get"}))
 	wantHTML(t, result, `id="get"`)
 	if result.URL.Path() != "/" || len(s.asked("/popup")) != 0 || len(s.asked("/frame")) != 1 {
 		t.Errorf("ended at %s, with %d pop-ups and %d frames", result.URL, len(s.asked("/popup")), len(s.asked("/frame")))
@@ -203,13 +204,13 @@ func TestPopUpsAndDownloadsLeaveThePageAlone(t *testing.T) {
 func TestAPageThatReloadsForeverIsALoop(t *testing.T) {
 	s := shared.site(t, routes{"/": `<script>location.reload()</script>`})
 	_, err := shared.Render(t.Context(), shared.request(t, s.URL))
-	wantError(t, err, crawl.RedirectLoop)
+	wantError(t, err, api.CodeRedirectLoop)
 }
 
 func TestTheBrowsersErrorPageIsNotContent(t *testing.T) {
 	s := shared.site(t, routes{"/": `<script>location = "/hop"</script>`, "/hop": http.RedirectHandler("data:text/html,other", http.StatusFound)})
 	_, err := shared.Render(t.Context(), shared.request(t, s.URL))
-	wantError(t, err, crawl.Unreadable, "will not open")
+	wantError(t, err, api.CodeUnreadable, "will not open")
 }
 
 func TestWithoutADocumentThePageIsFetched(t *testing.T) {
@@ -249,7 +250,7 @@ func TestLimitsOnHTMLAndSubresources(t *testing.T) {
 		t.Errorf("truncated %v at %d bytes, with %d loaded", result.Truncated, len(result.HTML), result.Bytes)
 	}
 
-	req.Options.JSRender.Actions = []crawl.Action{{Type: "execute", Execute: `throw "no"`}}
+	req.Options.JSRender.Actions = []api.Action{{Type: "execute", Execute: `throw "no"`}}
 	if failed, err := shared.Render(t.Context(), req); err == nil || failed.Bytes < req.MaxBytes {
 		t.Errorf("a failed page counted %d bytes (%v)", failed.Bytes, err)
 	}

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/inspector"
@@ -21,8 +23,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 const (
@@ -121,10 +122,10 @@ func (t *tab) onEvent(event any) {
 	case *page.EventFrameNavigated:
 		// Chromium's own error page is not the site's content. For an error status, the status says so.
 		if frame := event.Frame; frame.ParentID == "" && frame.UnreachableURL != "" && t.progress.document().status < http.StatusBadRequest {
-			t.fail(crawl.Errorf(crawl.Unreadable, "the page went to a URL that the browser will not open; try it without jsRender"))
+			t.fail(api.Errorf(api.CodeUnreadable, "the page went to a URL that the browser will not open; try it without jsRender"))
 		}
 	case *inspector.EventTargetCrashed:
-		t.fail(crawl.Errorf(crawl.Network, "the browser tab crashed, perhaps for lack of memory; try again, or without jsRender"))
+		t.fail(api.Errorf(api.CodeNetwork, "the browser tab crashed, perhaps for lack of memory; try again, or without jsRender"))
 	case *page.EventJavascriptDialogOpening:
 		// It fails only if the dialog has gone.
 		go func() {
@@ -140,7 +141,7 @@ func (t *tab) limitTime(limit time.Duration) {
 		return ctx.Err()
 	})
 	if errors.Is(err, errTimeUp) {
-		t.fail(crawl.Errorf(crawl.Unreadable, "the page and its actions took more than %v in all; send fewer actions, or shorter waits", limit))
+		t.fail(api.Errorf(api.CodeUnreadable, "the page and its actions took more than %v in all; send fewer actions, or shorter waits", limit))
 	}
 }
 
@@ -155,11 +156,11 @@ func (t *tab) render() (*Result, error) {
 	}
 	switch {
 	case t.session.browser.ctx.Err() != nil:
-		return nil, crawl.Errorf(crawl.Network, "the browser ended while it rendered the page; try again")
+		return nil, api.Errorf(api.CodeNetwork, "the browser ended while it rendered the page; try again")
 	case t.ctx.Err() != nil:
 		return nil, context.Cause(t.ctx)
 	case errors.Is(err, errTimeUp):
-		return nil, crawl.Errorf(crawl.Timeout,
+		return nil, api.Errorf(api.CodeTimeout,
 			"the page did not finish rendering within %v; raise options.timeout, or try without jsRender", t.req.Options.RequestTimeout())
 	case err != nil:
 		return nil, err
@@ -175,7 +176,7 @@ func (t *tab) load() error {
 		opened, err := chromedp.Call(ctx, page.Navigate, page.NavigateParams{URL: t.req.URL.String()})
 		// An error status with an empty body is still an answer.
 		if err == nil && opened.ErrorText != "" && opened.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE" {
-			return crawl.Errorf(crawl.Unreadable, "the browser would not show the page (%s); try it without jsRender", opened.ErrorText)
+			return api.Errorf(api.CodeUnreadable, "the browser would not show the page (%s); try it without jsRender", opened.ErrorText)
 		}
 		return err
 	})
@@ -221,12 +222,12 @@ func (t *tab) cookies() []*network.CookieParam {
 	}
 	for _, c := range t.req.Cookies {
 		cookies = append(cookies, cookieParam(t.req.URL,
-			crawl.Cookie{Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Secure: c.Secure, HTTPOnly: c.HttpOnly}))
+			api.Cookie{Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Secure: c.Secure, HTTPOnly: c.HttpOnly}))
 	}
 	return cookies
 }
 
-func cookieParam(u weburl.URL, c crawl.Cookie) *network.CookieParam {
+func cookieParam(u weburl.URL, c api.Cookie) *network.CookieParam {
 	cookie := &network.CookieParam{Name: c.Name, Value: c.Value, URL: u.Origin(), Path: cmp.Or(c.Path, "/"), Secure: c.Secure, HTTPOnly: c.HTTPOnly}
 	// Bound to no port, the cookie would match none.
 	_, port, _ := net.SplitHostPort(u.HostPort())

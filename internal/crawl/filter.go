@@ -3,23 +3,25 @@ package crawl
 import (
 	"strings"
 
-	"github.com/drover/drover/internal/robots"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/crawl/robots"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // Filter applies a crawl's patterns, which narrow its Scope. Unlike the scope they
 // do not change during a run, and can be slow. It is safe for concurrent use.
 type Filter struct {
-	rules            Rules
+	rules            api.Rules
 	include, exclude robots.Patterns
 	notIncluded      Skip
 }
 
 // NewFilter compiles the patterns in rules.
-func NewFilter(rules Rules) *Filter {
+func NewFilter(rules api.Rules) *Filter {
 	return &Filter{
 		rules: rules, include: robots.NewPatterns(rules.IncludeURLs), exclude: robots.NewPatterns(rules.ExcludeURLs),
-		notIncluded: Skip{ByPattern, "matches none of includeUrls: " + Shorten(strings.Join(rules.IncludeURLs, ", "), patternQuote)},
+		notIncluded: Skip{api.ReasonExcluded, "matches none of includeUrls: " + Shorten(strings.Join(rules.IncludeURLs, ", "), patternQuote)},
 	}
 }
 
@@ -29,15 +31,15 @@ const patternQuote = 200
 // Check returns why the patterns leave u out, or the zero Skip.
 func (f *Filter) Check(u weburl.URL) Skip {
 	if i, excluded := f.exclude.First(u.Target()); excluded {
-		return Skip{ByPattern, "excludeUrls: " + Shorten(f.rules.ExcludeURLs[i], patternQuote)}
+		return Skip{api.ReasonExcluded, "excludeUrls: " + Shorten(f.rules.ExcludeURLs[i], patternQuote)}
 	}
 	if _, included := f.include.First(u.Target()); !included && f.include.Len() > 0 {
 		return f.notIncluded
 	}
-	return f.rules.Regexps.check(u)
+	return checkRegexps(f.rules.Regexps, u)
 }
 
-func (r *Regexps) check(u weburl.URL) Skip {
+func checkRegexps(r *api.Regexps, u weburl.URL) Skip {
 	if r == nil {
 		return Skip{}
 	}
@@ -47,7 +49,7 @@ func (r *Regexps) check(u weburl.URL) Skip {
 	}
 	for _, pattern := range r.Exclude {
 		if pattern.MatchString(subject) {
-			return Skip{ByPattern, "excludePaths: " + Shorten(pattern.String(), patternQuote)}
+			return Skip{api.ReasonExcluded, "excludePaths: " + Shorten(pattern.String(), patternQuote)}
 		}
 	}
 	for _, pattern := range r.Include {
@@ -56,7 +58,7 @@ func (r *Regexps) check(u weburl.URL) Skip {
 		}
 	}
 	if len(r.Include) > 0 {
-		return Skip{ByPattern, "matches none of includePaths"}
+		return Skip{api.ReasonExcluded, "matches none of includePaths"}
 	}
 	return Skip{}
 }

@@ -1,30 +1,9 @@
 package crawl
 
-import "time"
+import (
+	"time"
 
-// State is where a crawl stands.
-type State string
-
-// The states.
-const (
-	Running   State = "running"
-	Stopped   State = "stopped"
-	Completed State = "completed"
-	// Unread is the state "failed": no seed could be read.
-	Unread State = "failed"
-)
-
-// Stop is what ended a run while URLs remained.
-type Stop string
-
-// The causes of a stop.
-const (
-	MaxPages   Stop = "maxPages"
-	MaxDepth   Stop = "maxDepth"
-	MaxBytes   Stop = "maxBytes"
-	MaxSeconds Stop = "maxSeconds"
-	HostDown   Stop = "hostDown"
-	Request    Stop = "request"
+	"github.com/drover/drover/api"
 )
 
 // HostDownLimit is how long a crawl waits when only hosts that are down remain.
@@ -33,18 +12,18 @@ const HostDownLimit = 10 * time.Minute
 // Progress is the durable tally of a crawl. Its clock readings are seconds of
 // the live clock, which runs only while a worker does.
 type Progress struct {
-	Stored    int64            `json:"stored"`
-	Failed    int64            `json:"failed"`
-	Remaining int64            `json:"remaining"`
-	SkippedBy map[Reason]int64 `json:"skippedBy,omitempty"`
-	Changes   map[Change]int64 `json:"changes,omitempty"`
-	Warnings  int64            `json:"warnings,omitempty"`
+	Stored    int64                `json:"stored"`
+	Failed    int64                `json:"failed"`
+	Remaining int64                `json:"remaining"`
+	SkippedBy map[api.Reason]int64 `json:"skippedBy,omitempty"`
+	Changes   map[api.Change]int64 `json:"changes,omitempty"`
+	Warnings  int64                `json:"warnings,omitempty"`
 	// Warning is the first page's warning, to stand for the rest.
 	Warning string `json:"warning,omitempty"`
 	Bytes   int64  `json:"bytes"`
 	// ProblemCounts are those that SkippedBy does not give, and SitemapError is the latest of its kind.
-	ProblemCounts map[Code]int64 `json:"problems,omitempty"`
-	SitemapError  string         `json:"sitemapError,omitempty"`
+	ProblemCounts map[api.Code]int64 `json:"problems,omitempty"`
+	SitemapError  string             `json:"sitemapError,omitempty"`
 
 	// Listings counts the sitemaps and llms.txt files still to read.
 	Listings int64 `json:"listings,omitempty"`
@@ -69,8 +48,8 @@ type Progress struct {
 	// Advanced is when any URL last moved on, a sitemap or a failed try included.
 	Advanced float64 `json:"advanced,omitempty"`
 	// Step is where the URLs in hand were at StepAt, as a lane last told.
-	Step   WaitCode `json:"step,omitempty"`
-	StepAt float64  `json:"stepAt,omitempty"`
+	Step   api.WaitCode `json:"step,omitempty"`
+	StepAt float64      `json:"stepAt,omitempty"`
 	// Workers ran the latest lanes, and are asked first for the next.
 	Workers []string `json:"workers,omitempty"`
 	// Full is set while the tenant has no storage left. By the last plan, that is
@@ -79,9 +58,9 @@ type Progress struct {
 	FullAt int64 `json:"fullAt,omitempty"`
 
 	// StoppedBy, on a crawl still running, asks its lanes to finish.
-	StoppedBy Stop `json:"stoppedBy,omitempty"`
+	StoppedBy api.StopCause `json:"stoppedBy,omitempty"`
 	// Error is the first failure of a seed.
-	Error *Error `json:"error,omitempty"`
+	Error *api.Error `json:"error,omitempty"`
 }
 
 // Skipped is how many URLs were skipped, for any reason.
@@ -101,17 +80,17 @@ func (p Progress) Pending() bool {
 }
 
 // Reached returns a bound that forbids any further request, or "".
-func (b Bounds) Reached(p Progress, elapsed float64) Stop {
+func (p Progress) Reached(b api.Bounds, elapsed float64) api.StopCause {
 	switch {
 	// With no page waiting, sitemaps are still read, to learn whether any remain.
 	case p.Rows() >= b.MaxPages && p.Remaining > 0:
-		return MaxPages
+		return api.StopMaxPages
 	case p.Bytes >= b.MaxBytes || p.Full:
-		return MaxBytes
+		return api.StopMaxBytes
 	case elapsed >= float64(b.MaxSeconds):
-		return MaxSeconds
+		return api.StopMaxSeconds
 	case b.MaxDepth != nil && p.Level > *b.MaxDepth:
-		return MaxDepth
+		return api.StopMaxDepth
 	}
 	return ""
 }

@@ -2,72 +2,26 @@ package crawl
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/drover/drover/internal/robots"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/crawl/robots"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
-
-// Mode is how far a scope reaches from its seeds.
-type Mode string
-
-// The modes, narrowest first.
-const (
-	PathScope   Mode = "path"
-	HostScope   Mode = "host"
-	DomainScope Mode = "domain"
-)
-
-// What a crawl does with sitemaps and llms.txt.
-const (
-	SitemapInclude = "include"
-	SitemapSkip    = "skip"
-	SitemapOnly    = "only"
-)
-
-// Rules are the scope arguments of a crawl.
-type Rules struct {
-	Mode        Mode     `json:"mode"`
-	IncludeURLs []string `json:"includeUrls,omitempty"`
-	ExcludeURLs []string `json:"excludeUrls,omitempty"`
-	Regexps     *Regexps `json:"regexps,omitempty"`
-	IgnoreQuery bool     `json:"ignoreQuery,omitempty"`
-	Sitemap     string   `json:"sitemap"`
-}
 
 // Excludes reports whether the rules already leave out all that a pattern would.
-func (r Rules) Excludes(pattern string) bool {
+func Excludes(r api.Rules, pattern string) bool {
 	return slices.ContainsFunc(r.ExcludeURLs, func(own string) bool {
 		return own == pattern || !strings.HasSuffix(own, "$") && robots.NewPattern(own).Match(pattern)
 	})
 }
 
-// Regexps narrow a scope as Firecrawl's includePaths and excludePaths do.
-type Regexps struct {
-	Include []*regexp.Regexp `json:"include,omitempty"`
-	Exclude []*regexp.Regexp `json:"exclude,omitempty"`
-	FullURL bool             `json:"fullUrl,omitempty"`
-}
-
-// Reason says why a URL was not fetched.
-type Reason string
-
-// The reasons for a skip.
-const (
-	ByRobots   Reason = "robots"
-	ByScope    Reason = "scope"
-	ByPattern  Reason = "excluded"
-	ByRedirect Reason = "redirect"
-	ByTrap     Reason = "trap"
-	ByLength   Reason = "too_long"
-)
-
 // Skip is a reason with the rule or target behind it. The zero Skip skips nothing.
 type Skip struct {
-	Reason Reason
+	Reason api.Reason
 	Detail string
 }
 
@@ -87,7 +41,7 @@ func NewRoot(seed weburl.URL) Root {
 // Scope decides which URLs lie under a crawl's roots. Check may be called
 // concurrently; the methods that change the roots may not.
 type Scope struct {
-	rules   Rules
+	rules   api.Rules
 	sites   func() map[string]bool
 	roots   []Root
 	byPlace map[place][]int
@@ -98,7 +52,7 @@ type Scope struct {
 type place struct{ host, path string }
 
 // NewScope builds a scope that owns roots.
-func NewScope(rules Rules, roots []Root) *Scope {
+func NewScope(rules api.Rules, roots []Root) *Scope {
 	s := &Scope{rules: rules, roots: roots, byPlace: make(map[place][]int, len(roots))}
 	s.sites = sync.OnceValue(func() map[string]bool {
 		sites := map[string]bool{}
@@ -120,12 +74,12 @@ func (s *Scope) Roots() []Root { return s.roots }
 func (s *Scope) placeOf(u weburl.URL) place {
 	_, host, _ := strings.Cut(u.Origin(), "://")
 	switch s.rules.Mode {
-	case DomainScope:
+	case api.ScopeDomain:
 		if i := strings.LastIndex(host, u.Site()); i > 0 {
 			host = host[i:]
 		}
 		return place{host: host}
-	case HostScope:
+	case api.ScopeHost:
 		return place{host: host}
 	default:
 		return place{host, strings.TrimSuffix(u.Path(), "/")}
@@ -160,7 +114,7 @@ func (s *Scope) reaches(u weburl.URL) bool {
 // Check returns why u lies outside the scope, or the zero Skip.
 func (s *Scope) Check(u weburl.URL) Skip {
 	if !s.reaches(u) {
-		return Skip{ByScope, "outside the " + string(s.rules.Mode) + " scope"}
+		return Skip{api.ReasonScope, "outside the " + string(s.rules.Mode) + " scope"}
 	}
 	return Skip{}
 }

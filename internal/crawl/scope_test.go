@@ -6,9 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/drover/drover/api"
+
 	"pgregory.net/rapid"
 
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // at resolves ref on an example site.
@@ -26,7 +28,7 @@ func at(ref string) weburl.URL {
 
 func TestScope(t *testing.T) {
 	for name, c := range map[string]struct {
-		rules       Rules
+		rules       api.Rules
 		seed, final string
 		listed      []string
 		in, out     []string
@@ -41,10 +43,10 @@ func TestScope(t *testing.T) {
 		"a seed that moves beneath":   {seed: "/docs", final: "/docs/v2/intro", in: []string{"/docs/v1"}, out: []string{"/blog"}},
 		"a seed that moves away":      {seed: "/go/7", final: "/wiki/setup", in: []string{"/wiki/other"}, out: []string{"/go/8", "/blog"}},
 		"a seed that gains a query":   {seed: "/docs/a/", final: "/docs/a/?lang=en", in: []string{"/docs/b"}},
-		"host":                        {rules: Rules{Mode: HostScope}, seed: "/docs/a", in: []string{"/blog"}, out: []string{"https://www.site.example/"}},
-		"domain, by public suffix":    {rules: Rules{Mode: DomainScope}, seed: "https://www.one.github.io/", in: []string{"https://one.github.io/", "https://a.b.one.github.io/"}, out: []string{"https://two.github.io/", "https://someone.github.io/"}},
-		"patterns":                    {rules: Rules{IncludeURLs: []string{"/a", "/b$"}, ExcludeURLs: []string{"*.pdf$"}}, seed: "/", in: []string{"/a/x", "/b"}, out: []string{"/b/x", "/a/x.pdf"}},
-		"regexps":                     {rules: Rules{Regexps: &Regexps{Include: []*regexp.Regexp{regexp.MustCompile(`^/\d+`)}, Exclude: []*regexp.Regexp{regexp.MustCompile(`x$`)}}}, seed: "/", in: []string{"/12?x"}, out: []string{"/a", "/12x"}},
+		"host":                        {rules: api.Rules{Mode: api.ScopeHost}, seed: "/docs/a", in: []string{"/blog"}, out: []string{"https://www.site.example/"}},
+		"domain, by public suffix":    {rules: api.Rules{Mode: api.ScopeDomain}, seed: "https://www.one.github.io/", in: []string{"https://one.github.io/", "https://a.b.one.github.io/"}, out: []string{"https://two.github.io/", "https://someone.github.io/"}},
+		"patterns":                    {rules: api.Rules{IncludeURLs: []string{"/a", "/b$"}, ExcludeURLs: []string{"*.pdf$"}}, seed: "/", in: []string{"/a/x", "/b"}, out: []string{"/b/x", "/a/x.pdf"}},
+		"regexps":                     {rules: api.Rules{Regexps: &api.Regexps{Include: []*regexp.Regexp{regexp.MustCompile(`^/\d+`)}, Exclude: []*regexp.Regexp{regexp.MustCompile(`x$`)}}}, seed: "/", in: []string{"/12?x"}, out: []string{"/a", "/12x"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			scope := NewScope(c.rules, []Root{NewRoot(at(c.seed))})
@@ -81,7 +83,7 @@ func TestSettlingOnlyWidens(t *testing.T) {
 		for _, seed := range rapid.SliceOfN(path, 1, 3).Draw(t, "seeds") {
 			roots = append(roots, NewRoot(seed))
 		}
-		scope := NewScope(Rules{Mode: PathScope}, roots)
+		scope := NewScope(api.Rules{Mode: api.ScopePath}, roots)
 		scope.Observe(path.Draw(t, "listed"))
 		if u := path.Draw(t, "link"); scope.Check(u).Reason == "" && scope.Settled().Check(u).Reason != "" {
 			t.Fatalf("%s fell out of %v", u, scope.Settled().Roots())

@@ -1,9 +1,12 @@
+// Package crawl holds what the other packages say to each other about a crawl,
+// beyond the wire types in api: its spec, scope and progress. It does no I/O.
 package crawl
 
 import (
-	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/drover/drover/api"
 )
 
 // Spec is what a crawl was asked to do, with every default filled in. It holds
@@ -12,71 +15,49 @@ type Spec struct {
 	// Scrape fetches the seeds alone, and follows no link.
 	Scrape bool `json:"scrape,omitempty"`
 	// Seeds is how many there are; the URLs are in the frontier.
-	Seeds          int      `json:"seeds"`
-	Bounds         Bounds   `json:"bounds"`
-	Rules          Rules    `json:"rules"`
-	Formats        []Format `json:"formats"`
-	Options        Options  `json:"options"`
-	DelayMs        int      `json:"delayMs,omitempty"`
-	MaxConcurrency int      `json:"maxConcurrency,omitempty"`
-	IgnoreRobots   bool     `json:"ignoreRobots,omitempty"`
+	Seeds          int          `json:"seeds"`
+	Bounds         api.Bounds   `json:"bounds"`
+	Rules          api.Rules    `json:"rules"`
+	Formats        []api.Format `json:"formats"`
+	Options        api.Options  `json:"options"`
+	DelayMs        int          `json:"delayMs,omitempty"`
+	MaxConcurrency int          `json:"maxConcurrency,omitempty"`
+	IgnoreRobots   bool         `json:"ignoreRobots,omitempty"`
 	// Webhook is set when the sealed secrets hold one.
 	Webhook bool `json:"webhook,omitempty"`
 }
 
 // Wants reports whether the crawl stores this format.
-func (s Spec) Wants(format Format) bool { return slices.Contains(s.Formats, format) }
+func (s Spec) Wants(format api.Format) bool { return slices.Contains(s.Formats, format) }
 
 // Renders reports whether pages go through a browser.
-func (s Spec) Renders() bool { return s.Options.JSRender != nil || s.Wants(Screenshot) || s.Wants(PDF) }
+func (s Spec) Renders() bool {
+	return s.Options.JSRender != nil || s.Wants(api.FormatScreenshot) || s.Wants(api.FormatPDF)
+}
 
 // Delay is the caller's own pause between requests to one host.
 func (s Spec) Delay() time.Duration { return time.Duration(s.DelayMs) * time.Millisecond }
 
 // FollowsLinks reports whether links on pages join the frontier.
-func (s Spec) FollowsLinks() bool { return !s.Scrape && s.Rules.Sitemap != SitemapOnly }
+func (s Spec) FollowsLinks() bool { return !s.Scrape && s.Rules.Sitemap != api.SitemapOnly }
 
 // ReadsListings reports whether sitemaps and llms.txt are read.
-func (s Spec) ReadsListings() bool { return !s.Scrape && s.Rules.Sitemap != SitemapSkip }
-
-// Bounds end a crawl. Each is a total over all its runs.
-type Bounds struct {
-	MaxPages   int64 `json:"maxPages"`
-	MaxDepth   *int  `json:"maxDepth,omitempty"`
-	MaxBytes   int64 `json:"maxBytes"`
-	MaxSeconds int64 `json:"maxSeconds"`
-}
+func (s Spec) ReadsListings() bool { return !s.Scrape && s.Rules.Sitemap != api.SitemapSkip }
 
 // DefaultBounds apply where a caller gives none.
-func DefaultBounds() Bounds { return Bounds{MaxPages: 100, MaxBytes: 1 << 30, MaxSeconds: 3600} }
-
-// Webhook receives a crawl's events.
-type Webhook struct {
-	URL     string            `json:"url"`
-	Headers map[string]string `json:"headers,omitempty"`
-	// Metadata is any JSON, echoed in each event.
-	Metadata map[string]json.RawMessage `json:"metadata,omitempty"`
-	Events   []string                   `json:"events,omitempty" enum:"started,page,completed,failed"`
-}
-
-// UnmarshalJSON also takes a bare URL.
-func (w *Webhook) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, &w.URL) == nil {
-		return nil
-	}
-	type fields Webhook
-	return json.Unmarshal(data, (*fields)(w))
+func DefaultBounds() api.Bounds {
+	return api.Bounds{MaxPages: 100, MaxBytes: 1 << 30, MaxSeconds: 3600}
 }
 
 // Secrets are the parts of a request that are encrypted at rest.
 type Secrets struct {
 	Headers map[string]string `json:"headers,omitempty"`
-	Cookies []Cookie          `json:"cookies,omitempty"`
+	Cookies []api.Cookie      `json:"cookies,omitempty"`
 	// Typed is the text of each fill action, by the action's index.
 	Typed map[int]string `json:"typed,omitempty"`
 	// Origins are the seeds' own: the only ones that get Headers and Cookies.
-	Origins []string `json:"origins,omitempty"`
-	Webhook *Webhook `json:"webhook,omitempty"`
+	Origins []string     `json:"origins,omitempty"`
+	Webhook *api.Webhook `json:"webhook,omitempty"`
 }
 
 // Private reports whether pages fetched with these secrets may differ from
@@ -84,10 +65,10 @@ type Secrets struct {
 func (s Secrets) Private() bool { return len(s.Headers)+len(s.Cookies)+len(s.Typed) > 0 }
 
 // SplitSecrets returns the options without their secrets, and the secrets.
-func (o Options) SplitSecrets() (Options, Secrets) {
+func SplitSecrets(o api.Options) (api.Options, Secrets) {
 	secrets := Secrets{Headers: o.Headers, Cookies: o.Cookies, Typed: map[int]string{}}
 	o.Headers, o.Cookies = nil, nil
-	return o.withActions(func(i int, action *Action) {
+	return withActions(o, func(i int, action *api.Action) {
 		if action.Text != "" {
 			secrets.Typed[i], action.Text = action.Text, ""
 		}
@@ -95,13 +76,13 @@ func (o Options) SplitSecrets() (Options, Secrets) {
 }
 
 // WithSecrets undoes SplitSecrets.
-func (o Options) WithSecrets(secrets Secrets) Options {
+func WithSecrets(o api.Options, secrets Secrets) api.Options {
 	o.Headers, o.Cookies = secrets.Headers, secrets.Cookies
-	return o.withActions(func(i int, action *Action) { action.Text = secrets.Typed[i] })
+	return withActions(o, func(i int, action *api.Action) { action.Text = secrets.Typed[i] })
 }
 
 // withActions edits a copy of the actions, which o shares with its source.
-func (o Options) withActions(edit func(int, *Action)) Options {
+func withActions(o api.Options, edit func(int, *api.Action)) api.Options {
 	if o.JSRender == nil {
 		return o
 	}

@@ -8,13 +8,13 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 // Record is a page row with the content that was asked for. A format that the
 // page does not have is nil. Nothing is kept after the next Record is drawn.
 type Record struct {
-	Page          crawl.Page
+	Page          api.Page
 	Markdown, Raw []byte
 }
 
@@ -48,7 +48,7 @@ func ContentType(format string) string { return formats[format].contentType }
 func Write(w io.Writer, format string, seedURL string, src Source) error {
 	chosen, ok := formats[format]
 	if !ok {
-		return crawl.Errorf(crawl.InvalidArgument, "unknown export format %q; use one of %s", format, strings.Join(Formats, ", "))
+		return api.Errorf(api.CodeInvalidArgument, "unknown export format %q; use one of %s", format, strings.Join(Formats, ", "))
 	}
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	if err := chosen.write(buffered, seedURL, src); err != nil {

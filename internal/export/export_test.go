@@ -12,20 +12,20 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nlnwa/gowarc/v3"
+	"github.com/drover/drover/api"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/nlnwa/gowarc/v3"
 )
 
 var records = []Record{
 	{
-		Page: crawl.Page{
-			URL: "https://a.test/a(1)", Status: crawl.Stored, StatusCode: 304, ContentType: "text/html\r\nX: y", Title: "=1+1, [tides]\n", Description: "Daily",
-			FetchedAt: time.Unix(1e9, 0), Truncated: true, Refs: crawl.Refs{MarkdownRef: "ref"},
+		Page: api.Page{
+			URL: "https://a.test/a(1)", Status: api.OutcomeStored, StatusCode: 304, ContentType: "text/html\r\nX: y", Title: "=1+1, [tides]\n", Description: "Daily",
+			FetchedAt: time.Unix(1e9, 0), Truncated: true, Refs: api.Refs{MarkdownRef: "ref"},
 		},
 		Markdown: []byte("# <Tides>"), Raw: []byte("<h1>\xff\r\n\r\n"),
 	},
-	{Page: crawl.Page{URL: "https://a.test/gone", Status: crawl.Failed, Error: crawl.Errorf(crawl.HTTPError, "404")}},
+	{Page: api.Page{URL: "https://a.test/gone", Status: api.OutcomeFailed, Error: api.Errorf(api.CodeHTTPError, "404")}},
 }
 
 func source(records ...Record) Source {
@@ -120,8 +120,8 @@ func TestWARCIsValid(t *testing.T) {
 func TestRefusalsWriteNothing(t *testing.T) {
 	for _, format := range []string{"xml", "warc"} {
 		var out bytes.Buffer
-		err := Write(&out, format, "", source(Record{Page: crawl.Page{Status: crawl.Stored}}))
-		if crawl.CodeOf(err) != crawl.InvalidArgument || out.Len() > 0 {
+		err := Write(&out, format, "", source(Record{Page: api.Page{Status: api.OutcomeStored}}))
+		if api.CodeOf(err) != api.CodeInvalidArgument || out.Len() > 0 {
 			t.Errorf("%s: wrote %q, %v", format, &out, err)
 		}
 	}

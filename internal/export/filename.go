@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path"
 
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // Folder writes one Markdown file per page, and never outside its directory.

@@ -6,14 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
+	"github.com/drover/drover/api"
 
-	"github.com/drover/drover/internal/crawl"
+	"pgregory.net/rapid"
 )
 
 func pageText(t rapid.TB, format, text string) string {
 	var out strings.Builder
-	page := Record{Page: crawl.Page{URL: "https://a.test/"}, Markdown: []byte(text)}
+	page := Record{Page: api.Page{URL: "https://a.test/"}, Markdown: []byte(text)}
 	if err := Write(&out, format, "https://a.test/", source(page)); err != nil {
 		t.Fatalf("%v", err)
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/drover/drover/internal/document"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/convert/document"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // writeMarkdown gives each page's text under front matter that names it.

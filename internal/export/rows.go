@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 // jsonText encodes bytes as a JSON string without copying them first.
@@ -23,7 +23,7 @@ func writeJSONL(w *bufio.Writer, _ string, src Source) error {
 	encoder.SetEscapeHTML(false)
 	return src.each(Need{Markdown: true}, func(r Record) error {
 		return encoder.Encode(struct {
-			crawl.Page
+			api.Page
 			Markdown jsonText `json:"markdown,omitzero"`
 		}{r.Page, r.Markdown})
 	})
@@ -31,30 +31,30 @@ func writeJSONL(w *bufio.Writer, _ string, src Source) error {
 
 var csvColumns = []struct {
 	name  string
-	value func(*crawl.Page) string
+	value func(*api.Page) string
 }{
-	{"url", func(p *crawl.Page) string { return p.URL }},
-	{"title", func(p *crawl.Page) string { return p.Title }},
-	{"status", func(p *crawl.Page) string { return string(p.Status) }},
-	{"statusCode", func(p *crawl.Page) string { return unlessZero(p.StatusCode, strconv.Itoa) }},
-	{"contentType", func(p *crawl.Page) string { return p.ContentType }},
-	{"depth", func(p *crawl.Page) string { return strconv.Itoa(p.Depth) }},
-	{"fetchedAt", func(p *crawl.Page) string { return unlessZero(p.FetchedAt, timestamp) }},
-	{"description", func(p *crawl.Page) string { return p.Description }},
-	{"language", func(p *crawl.Page) string { return p.Language }},
-	{"author", func(p *crawl.Page) string { return p.Author }},
-	{"publishedDate", func(p *crawl.Page) string { return p.PublishedDate }},
-	{"requestedUrl", func(p *crawl.Page) string { return p.RequestedURL }},
-	{"canonicalUrl", func(p *crawl.Page) string { return p.CanonicalURL }},
-	{"duplicateOf", func(p *crawl.Page) string { return p.DuplicateOf }},
-	{"truncated", func(p *crawl.Page) string { return strconv.FormatBool(p.Truncated) }},
-	{"noindex", func(p *crawl.Page) string { return strconv.FormatBool(p.NoIndex) }},
-	{"contentSignal", func(p *crawl.Page) string { return p.ContentSignal }},
-	{"change", func(p *crawl.Page) string { return string(p.Change) }},
-	{"warning", func(p *crawl.Page) string { return p.Warning }},
-	{"errorCode", func(p *crawl.Page) string { return string(cmp.Or(p.Error, &crawl.Error{}).Code) }},
-	{"errorMessage", func(p *crawl.Page) string { return cmp.Or(p.Error, &crawl.Error{}).Message }},
-	{"markdownRef", func(p *crawl.Page) string { return p.MarkdownRef }},
+	{"url", func(p *api.Page) string { return p.URL }},
+	{"title", func(p *api.Page) string { return p.Title }},
+	{"status", func(p *api.Page) string { return string(p.Status) }},
+	{"statusCode", func(p *api.Page) string { return unlessZero(p.StatusCode, strconv.Itoa) }},
+	{"contentType", func(p *api.Page) string { return p.ContentType }},
+	{"depth", func(p *api.Page) string { return strconv.Itoa(p.Depth) }},
+	{"fetchedAt", func(p *api.Page) string { return unlessZero(p.FetchedAt, timestamp) }},
+	{"description", func(p *api.Page) string { return p.Description }},
+	{"language", func(p *api.Page) string { return p.Language }},
+	{"author", func(p *api.Page) string { return p.Author }},
+	{"publishedDate", func(p *api.Page) string { return p.PublishedDate }},
+	{"requestedUrl", func(p *api.Page) string { return p.RequestedURL }},
+	{"canonicalUrl", func(p *api.Page) string { return p.CanonicalURL }},
+	{"duplicateOf", func(p *api.Page) string { return p.DuplicateOf }},
+	{"truncated", func(p *api.Page) string { return strconv.FormatBool(p.Truncated) }},
+	{"noindex", func(p *api.Page) string { return strconv.FormatBool(p.NoIndex) }},
+	{"contentSignal", func(p *api.Page) string { return p.ContentSignal }},
+	{"change", func(p *api.Page) string { return string(p.Change) }},
+	{"warning", func(p *api.Page) string { return p.Warning }},
+	{"errorCode", func(p *api.Page) string { return string(cmp.Or(p.Error, &api.Error{}).Code) }},
+	{"errorMessage", func(p *api.Page) string { return cmp.Or(p.Error, &api.Error{}).Message }},
+	{"markdownRef", func(p *api.Page) string { return p.MarkdownRef }},
 }
 
 func unlessZero[T comparable](value T, format func(T) string) string {

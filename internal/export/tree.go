@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 const (

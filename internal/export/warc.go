@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/google/uuid"
+	"github.com/drover/drover/api"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/google/uuid"
 )
 
 // writeWARC writes WARC 1.1: a warcinfo record, then a response for each page with rawData.
@@ -22,7 +22,7 @@ func writeWARC(w *bufio.Writer, seedURL string, src Source) error {
 	}
 	var anyStored, anyRaw bool
 	err := src.each(Need{Raw: true}, func(r Record) error {
-		anyStored = anyStored || r.Page.Status == crawl.Stored
+		anyStored = anyStored || r.Page.Status == api.OutcomeStored
 		if r.Raw == nil {
 			return nil
 		}
@@ -35,7 +35,7 @@ func writeWARC(w *bufio.Writer, seedURL string, src Source) error {
 		return writeWARCRecord(w, "response", r.Page.FetchedAt, fields, httpHeader(r), r.Raw)
 	})
 	if err == nil && anyStored && !anyRaw {
-		return crawl.Errorf(crawl.InvalidArgument, "a WARC is made from rawData, which this crawl did not store; crawl again with the format rawData")
+		return api.Errorf(api.CodeInvalidArgument, "a WARC is made from rawData, which this crawl did not store; crawl again with the format rawData")
 	}
 	return err
 }

@@ -13,11 +13,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/drover/drover/api"
+
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
 	"pgregory.net/rapid"
-
-	"github.com/drover/drover/internal/crawl"
 )
 
 // "Deflate" stands for the form without a zlib wrapper.
@@ -94,7 +94,7 @@ func TestWhatBrowsersForgive(t *testing.T) {
 		}
 	}
 	_, err := read(strings.Repeat("gzip,", 50), zipped, Request{})
-	wantError(t, err, crawl.Unreadable, "too many layers")
+	wantError(t, err, api.CodeUnreadable, "too many layers")
 }
 
 func TestNothingIsTranscodedOrUnzippedUnasked(t *testing.T) {

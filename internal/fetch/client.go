@@ -17,7 +17,7 @@ import (
 
 	"github.com/gocolly/colly/v2"
 
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 const (
@@ -138,7 +138,7 @@ func (c *Client) identify(header http.Header, mobile bool) {
 }
 
 // Do makes one request: it follows no redirect, retries nothing and keeps no
-// cookie. It fails with a *crawl.Error, ErrNoMemory, or ctx's error once ctx has ended.
+// cookie. It fails with a *api.Error, ErrNoMemory, or ctx's error once ctx has ended.
 func (c *Client) Do(ctx context.Context, req Request) (*Response, error) {
 	via, err := c.route(req.Country)
 	if err != nil {

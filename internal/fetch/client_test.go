@@ -17,8 +17,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // site is a loopback server, and a client that may reach it alone.
@@ -99,9 +100,9 @@ func parse(t testing.TB, text string) weburl.URL {
 	return u
 }
 
-func wantError(t testing.TB, err error, code crawl.Code, parts ...string) {
+func wantError(t testing.TB, err error, code api.Code, parts ...string) {
 	t.Helper()
-	if crawl.CodeOf(err) != code {
+	if api.CodeOf(err) != code {
 		t.Fatalf("got %v, want %s", err, code)
 	}
 	for _, part := range parts {
@@ -162,22 +163,22 @@ func TestTheEnvironmentChangesNothing(t *testing.T) {
 func TestFailuresAreCodedAndHoldNoQuery(t *testing.T) {
 	for name, c := range map[string]struct {
 		handler http.HandlerFunc
-		code    crawl.Code
+		code    api.Code
 	}{
-		"no answer":      {raw(""), crawl.Network},
-		"short body":     {raw("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nabc"), crawl.Network},
-		"short chunks":   {raw("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n"), crawl.Network},
-		"echoed request": {raw("GET /?key=hush HTTP/1.1\r\n\r\n"), crawl.Network},
-		"echoed header":  {raw("HTTP/1.1 200 OK\r\nkey=hush\r\n\r\n"), crawl.Network},
-		"folded header":  {raw("HTTP/1.1 200 OK\r\n key=hush\r\n\r\n"), crawl.Network},
-		"huge header":    {raw("HTTP/1.1 200 OK\r\nA: " + strings.Repeat("a", 2*maxHeaderBytes) + "\r\n\r\n"), crawl.Network},
-		"not gzip":       {raw("HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\nplain as day"), crawl.Unreadable},
-		"endless body":   {endless("<p>"), crawl.Timeout},
+		"no answer":      {raw(""), api.CodeNetwork},
+		"short body":     {raw("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nabc"), api.CodeNetwork},
+		"short chunks":   {raw("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n"), api.CodeNetwork},
+		"echoed request": {raw("GET /?key=hush HTTP/1.1\r\n\r\n"), api.CodeNetwork},
+		"echoed header":  {raw("HTTP/1.1 200 OK\r\nkey=hush\r\n\r\n"), api.CodeNetwork},
+		"folded header":  {raw("HTTP/1.1 200 OK\r\n key=hush\r\n\r\n"), api.CodeNetwork},
+		"huge header":    {raw("HTTP/1.1 200 OK\r\nA: " + strings.Repeat("a", 2*maxHeaderBytes) + "\r\n\r\n"), api.CodeNetwork},
+		"not gzip":       {raw("HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\nplain as day"), api.CodeUnreadable},
+		"endless body":   {endless("<p>"), api.CodeTimeout},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := serve(t, false, c.handler)
 			req := Request{URL: s.url(t, "/?key=hush")}
-			if c.code == crawl.Timeout {
+			if c.code == api.CodeTimeout {
 				req.Timeout = 100 * time.Millisecond
 			}
 			_, err := s.client.Do(t.Context(), req)
@@ -189,9 +190,9 @@ func TestFailuresAreCodedAndHoldNoQuery(t *testing.T) {
 func TestTLSFailures(t *testing.T) {
 	secure, plain := serve(t, true, nil), serve(t, false, nil)
 	_, err := secure.newClient(t, Config{}).Do(t.Context(), Request{URL: secure.url(t, "/?key=hush")})
-	wantError(t, err, crawl.TLS, "certificate")
+	wantError(t, err, api.CodeTLS, "certificate")
 	_, err = plain.client.Do(t.Context(), Request{URL: parse(t, strings.Replace(plain.URL, "http", "https", 1))})
-	wantError(t, err, crawl.TLS)
+	wantError(t, err, api.CodeTLS)
 }
 
 func TestACancelledCallerGetsItsOwnError(t *testing.T) {
@@ -201,7 +202,7 @@ func TestACancelledCallerGetsItsOwnError(t *testing.T) {
 		cancel()
 		return true
 	}})
-	if !errors.Is(err, context.Canceled) || crawl.CodeOf(err) != "" {
+	if !errors.Is(err, context.Canceled) || api.CodeOf(err) != "" {
 		t.Errorf("got %v", err)
 	}
 }

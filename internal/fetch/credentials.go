@@ -9,12 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover/drover/api"
+
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/publicsuffix"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch/redact"
-	"github.com/drover/drover/internal/weburl"
 )
 
 const maxCredentialBytes = 64 << 10
@@ -23,33 +24,33 @@ var connectionHeader = regexp.MustCompile(`(?i)^(host|connection|keep-alive|upgr
 
 // CheckCredentials refuses headers and cookies that cannot be sent safely.
 // Its error never holds a value.
-func CheckCredentials(headers map[string]string, cookies []crawl.Cookie) error {
+func CheckCredentials(headers map[string]string, cookies []api.Cookie) error {
 	size := 0
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		size += len(name) + len(headers[name])
 		switch {
 		case !httpguts.ValidHeaderFieldName(name):
 			// Not quoted: a mistaken "Name: value" would be echoed.
-			return crawl.Errorf(crawl.InvalidArgument, "options.headers has a name that is empty or holds a space, colon or line break; give the name alone, as in X-Api-Key")
+			return api.Errorf(api.CodeInvalidArgument, "options.headers has a name that is empty or holds a space, colon or line break; give the name alone, as in X-Api-Key")
 		case connectionHeader.MatchString(name):
-			return crawl.Errorf(crawl.InvalidArgument, "options.headers may not set %.64s, which belongs to the connection or the proxy; remove it", name)
+			return api.Errorf(api.CodeInvalidArgument, "options.headers may not set %.64s, which belongs to the connection or the proxy; remove it", name)
 		case !httpguts.ValidHeaderFieldValue(headers[name]):
-			return crawl.Errorf(crawl.InvalidArgument, "options.headers: the value of %.64s holds a line break or control character; remove it", name)
+			return api.Errorf(api.CodeInvalidArgument, "options.headers: the value of %.64s holds a line break or control character; remove it", name)
 		}
 	}
 	for i, cookie := range cookies {
 		size += len(cookie.Name) + len(cookie.Value)
 		if fault := cookieFault(cookie); fault != "" {
-			return crawl.Errorf(crawl.InvalidArgument, "options.cookies[%d]: %s", i, fault)
+			return api.Errorf(api.CodeInvalidArgument, "options.cookies[%d]: %s", i, fault)
 		}
 	}
 	if size > maxCredentialBytes {
-		return crawl.Errorf(crawl.InvalidArgument, "options.headers and options.cookies hold %d bytes, and the limit is %d; send fewer", size, maxCredentialBytes)
+		return api.Errorf(api.CodeInvalidArgument, "options.headers and options.cookies hold %d bytes, and the limit is %d; send fewer", size, maxCredentialBytes)
 	}
 	return nil
 }
 
-func cookieFault(cookie crawl.Cookie) string {
+func cookieFault(cookie api.Cookie) string {
 	fits := func(s string) bool { return httpguts.ValidHeaderFieldValue(s) && !strings.Contains(s, ";") }
 	switch domain := cookieDomain(cookie); {
 	case cookie.Name == "" || !fits(cookie.Name) || strings.ContainsAny(cookie.Name, "= \t"):
@@ -66,7 +67,7 @@ func cookieFault(cookie crawl.Cookie) string {
 	return ""
 }
 
-func cookieDomain(cookie crawl.Cookie) string {
+func cookieDomain(cookie api.Cookie) string {
 	return normalHost(strings.TrimPrefix(cookie.Domain, "."))
 }
 
@@ -83,7 +84,7 @@ func isPublicSuffix(domain string) bool {
 // *Credentials holds none.
 type Credentials struct {
 	headers http.Header
-	cookies []crawl.Cookie
+	cookies []api.Cookie
 	origins map[string]bool
 	secrets *redact.Set
 	urls    *redact.URLs
@@ -92,7 +93,7 @@ type Credentials struct {
 // NewCredentials binds checked headers and cookies to the seeds' origins, as
 // weburl.URL.Origin gives them. Redact also hides what the fill actions
 // among actions type. With nothing to send or hide, it returns nil.
-func NewCredentials(headers map[string]string, cookies []crawl.Cookie, seedOrigins []string, actions ...crawl.Action) *Credentials {
+func NewCredentials(headers map[string]string, cookies []api.Cookie, seedOrigins []string, actions ...api.Action) *Credentials {
 	var secrets []string
 	for _, action := range actions {
 		if action.Text != "" && redact.IsSecretInput(action.Selector, action.Text) {
@@ -127,11 +128,11 @@ func NewCredentials(headers map[string]string, cookies []crawl.Cookie, seedOrigi
 	return c
 }
 
-func splitCookies(line string) []crawl.Cookie {
-	var cookies []crawl.Cookie
+func splitCookies(line string) []api.Cookie {
+	var cookies []api.Cookie
 	for pair := range strings.SplitSeq(line, ";") {
 		if name, value, ok := strings.Cut(strings.TrimSpace(pair), "="); ok {
-			cookies = append(cookies, crawl.Cookie{Name: name, Value: value})
+			cookies = append(cookies, api.Cookie{Name: name, Value: value})
 		}
 	}
 	return cookies
@@ -155,7 +156,7 @@ func (c *Credentials) Apply(u weburl.URL, h http.Header) {
 	pairs := slices.Clone(h.Values("Cookie"))
 	present := splitCookies(strings.Join(pairs, ";"))
 	for _, cookie := range cookies {
-		if pathMatches(u.Path(), cookie.Path) && !slices.ContainsFunc(present, func(p crawl.Cookie) bool { return p.Name == cookie.Name }) {
+		if pathMatches(u.Path(), cookie.Path) && !slices.ContainsFunc(present, func(p api.Cookie) bool { return p.Name == cookie.Name }) {
 			pairs = append(pairs, cookie.Name+"="+cookie.Value)
 		}
 	}
@@ -165,12 +166,12 @@ func (c *Credentials) Apply(u weburl.URL, h http.Header) {
 }
 
 // Cookies returns the cookies of u's origin, whatever their paths.
-func (c *Credentials) Cookies(u weburl.URL) []crawl.Cookie {
+func (c *Credentials) Cookies(u weburl.URL) []api.Cookie {
 	if c == nil || len(c.cookies) == 0 {
 		return nil
 	}
 	origin, host := u.Origin(), normalHost(u.Hostname())
-	var cookies []crawl.Cookie
+	var cookies []api.Cookie
 	for _, cookie := range c.cookies {
 		belongs := c.origins[origin]
 		if cookie.Domain != "" {

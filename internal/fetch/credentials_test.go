@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
+	"github.com/drover/drover/api"
 
-	"github.com/drover/drover/internal/crawl"
+	"pgregory.net/rapid"
 )
 
 func TestCheckCredentials(t *testing.T) {
@@ -18,24 +18,24 @@ func TestCheckCredentials(t *testing.T) {
 		"Host": "hush", "connection": "hush", "Proxy-Authorization": "hush", "Transfer-Encoding": "hush", "Content-Length": "1", "Upgrade": "hush",
 		"X-Key: hush": "", "": "hush", "X-Key": "hush\r\nHost: a", "X-Nul": "hush\x00", "X-Long": strings.Repeat("hush", 20_000),
 	} {
-		wantError(t, CheckCredentials(map[string]string{name: value}, nil), crawl.InvalidArgument, "options.headers")
+		wantError(t, CheckCredentials(map[string]string{name: value}, nil), api.CodeInvalidArgument, "options.headers")
 	}
-	good := []crawl.Cookie{
+	good := []api.Cookie{
 		{Name: "a", Value: `"x y,z"`}, {Name: "a[0]", Domain: ".example.co.uk", Path: "/x"}, {Name: "a", Domain: "localhost"}, {Name: "a", Domain: "127.0.0.1"},
 	}
 	if err := CheckCredentials(map[string]string{"Authorization": "Bearer x", "Cookie": "a=b"}, good); err != nil {
 		t.Error(err)
 	}
-	for _, cookie := range []crawl.Cookie{
+	for _, cookie := range []api.Cookie{
 		{Value: "hush"}, {Name: "a=hush"}, {Name: "a", Value: "hush; b=c"}, {Name: "a", Value: "hush\n"}, {Name: "a", Path: "x"},
 		{Name: "a", Domain: "com"}, {Name: "a", Domain: ".CO.UK"}, {Name: "a", Domain: "github.io"}, {Name: "a", Domain: "."}, {Name: "a", Domain: "https://a.test"},
 	} {
-		wantError(t, CheckCredentials(nil, []crawl.Cookie{good[0], cookie}), crawl.InvalidArgument, "options.cookies[1]")
+		wantError(t, CheckCredentials(nil, []api.Cookie{good[0], cookie}), api.CodeInvalidArgument, "options.cookies[1]")
 	}
 }
 
 func TestCredentialsGoOnlyWhereTheyBelong(t *testing.T) {
-	credentials := NewCredentials(map[string]string{"x-key": "k", "cookie": "raw=1"}, []crawl.Cookie{
+	credentials := NewCredentials(map[string]string{"x-key": "k", "cookie": "raw=1"}, []api.Cookie{
 		{Name: "own", Value: "1"}, {Name: "docs", Value: "1", Path: "/docs"}, {Name: "wide", Value: "1", Domain: ".Site.test"},
 		{Name: "safe", Value: "1", Domain: "site.test", Secure: true},
 	}, []string{"https://www.site.test"})
@@ -67,8 +67,8 @@ func TestCredentialsGoOnlyWhereTheyBelong(t *testing.T) {
 func TestRedactHidesSecretsAndSparesOrdinaryWords(t *testing.T) {
 	credentials := NewCredentials(
 		map[string]string{"Accept-Language": "en-US,en", "X-Mode": "full", "X-Api-Key": "opensesame", "Authorization": "Basic " + base64.StdEncoding.EncodeToString([]byte("ann:tulip"))},
-		[]crawl.Cookie{{Name: "sid", Value: "abcd"}, {Name: "n", Value: "1"}, {Name: "consent", Value: "accepted"}, {Name: "_x", Value: "9f8e7d6c"}},
-		nil, crawl.Action{Selector: "#search", Text: "shoes"}, crawl.Action{Selector: "#field2", Text: "hunter2"})
+		[]api.Cookie{{Name: "sid", Value: "abcd"}, {Name: "n", Value: "1"}, {Name: "consent", Value: "accepted"}, {Name: "_x", Value: "9f8e7d6c"}},
+		nil, api.Action{Selector: "#search", Text: "shoes"}, api.Action{Selector: "#field2", Text: "hunter2"})
 	const ordinary = "en-US,en full 1 accepted shoes Basic ann "
 	if got := string(credentials.Redact([]byte(ordinary + "opensesame tulip abcd 9f8e7d6c hunter2"))); got != ordinary+strings.TrimSpace(strings.Repeat("REDACTED ", 5)) {
 		t.Errorf("got %q", got)

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/drover/drover/api"
+
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
-
-	"github.com/drover/drover/internal/crawl"
 )
 
 const (
@@ -108,7 +108,7 @@ func (b *decodedBody) Read(p []byte) (n int, err error) {
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		b.err = err
 	default:
-		b.err = crawl.Errorf(crawl.Unreadable, "the body is not the %s that its Content-Encoding says (%v); the site must mend it",
+		b.err = api.Errorf(api.CodeUnreadable, "the body is not the %s that its Content-Encoding says (%v); the site must mend it",
 			strings.Join(b.codings[:min(len(b.codings), maxCodings)], ", "), err)
 	}
 	return n, b.err

@@ -11,49 +11,49 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 // quoted matches the bytes of a malformed answer that net/http repeats in an
 // error. They are the site's, and may echo a query or a credential.
 var quoted = regexp.MustCompile(`(?s):? \[?".*|(malformed MIME header[a-z :]*:).*`)
 
-// explain turns a failure to reach host into a *crawl.Error, unless the
+// explain turns a failure to reach host into a *api.Error, unless the
 // caller's own ctx ended.
 func explain(ctx context.Context, err error, host string) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if coded, ok := errors.AsType[*crawl.Error](err); ok {
+	if coded, ok := errors.AsType[*api.Error](err); ok {
 		return coded
 	}
 	if failed, ok := errors.AsType[*proxyError](err); ok {
-		return crawl.Errorf(classify(failed.cause),
+		return api.Errorf(classify(failed.cause),
 			"the proxy opened no tunnel to %s: %s; check the site, DROVER_PROXY_URL and DROVER_PROXY_CA_FILE", host, Cause(failed.cause))
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok && lookup.IsNotFound {
-		return crawl.Errorf(crawl.Network, "the name %s was not found; check its spelling", lookup.Name)
+		return api.Errorf(api.CodeNetwork, "the name %s was not found; check its spelling", lookup.Name)
 	}
 	switch code := classify(err); code {
-	case crawl.Timeout:
-		return crawl.Errorf(code, "%s did not answer in time; try later, or raise options.timeout", host)
-	case crawl.TLS:
-		return crawl.Errorf(code, "no secure connection to %s: %s; check the URL's scheme and the site's certificate", host, Cause(err))
+	case api.CodeTimeout:
+		return api.Errorf(code, "%s did not answer in time; try later, or raise options.timeout", host)
+	case api.CodeTLS:
+		return api.Errorf(code, "no secure connection to %s: %s; check the URL's scheme and the site's certificate", host, Cause(err))
 	default:
-		return crawl.Errorf(code, "the request to %s failed: %s; check that the site is up", host, Cause(err))
+		return api.Errorf(code, "the request to %s failed: %s; check that the site is up", host, Cause(err))
 	}
 }
 
-func classify(err error) crawl.Code {
+func classify(err error) api.Code {
 	if failure, ok := errors.AsType[net.Error](err); errors.Is(err, context.DeadlineExceeded) || (ok && failure.Timeout()) {
-		return crawl.Timeout
+		return api.CodeTimeout
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	// crypto/tls has no type for most handshake failures.
 	if untrusted || errors.Is(err, http.ErrSchemeMismatch) || strings.Contains(Cause(err), "tls: ") {
-		return crawl.TLS
+		return api.CodeTLS
 	}
-	return crawl.Network
+	return api.CodeNetwork
 }
 
 // Cause describes a transport error in few words, without the request's URL

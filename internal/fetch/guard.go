@@ -9,8 +9,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // Guard decides which addresses may be connected to. A name is resolved once,
@@ -62,7 +63,7 @@ func (g *Guard) Check(ctx context.Context, u weburl.URL) error {
 func (g *Guard) admit(ctx context.Context, hostPort string) (endpoint, []netip.Addr, error) {
 	target, ok := parseEndpoint(hostPort)
 	if !ok {
-		return target, nil, crawl.Errorf(crawl.Network, "%s is not a host and port that can be connected to; check the URL", hostPort)
+		return target, nil, api.Errorf(api.CodeNetwork, "%s is not a host and port that can be connected to; check the URL", hostPort)
 	}
 	if g.rules.Load().denies(target.host) {
 		return target, nil, deniedError(target)
@@ -109,10 +110,10 @@ func (g *Guard) judge(ctx context.Context, target endpoint, addr netip.Addr) err
 	case r.denies(target.host) || r.denies(destination(addr).String()):
 		return deniedError(target)
 	case g.isOwn(ctx, r, target, addr):
-		return crawl.Errorf(crawl.BlockedAddress,
+		return api.Errorf(api.CodeBlockedAddress,
 			"%s is one of Drover's own ports, which neither `drover allow` nor DROVER_ALLOW_NETWORKS opens; check the URL's port", target)
 	case !r.reaches(target, addr):
-		return crawl.Errorf(crawl.BlockedAddress,
+		return api.Errorf(api.CodeBlockedAddress,
 			"%s is not a public address; the operator can open it with `drover allow %s`, or add its network to DROVER_ALLOW_NETWORKS", target, target)
 	}
 	return nil
@@ -141,7 +142,7 @@ func (g *Guard) isOwn(ctx context.Context, r *rules, target endpoint, addr netip
 }
 
 func deniedError(target endpoint) error {
-	return crawl.Errorf(crawl.BlockedAddress, "the operator has closed %s with DROVER_DENY_HOSTS; use another host", target.host)
+	return api.Errorf(api.CodeBlockedAddress, "the operator has closed %s with DROVER_DENY_HOSTS; use another host", target.host)
 }
 
 // guardedConn is a connection that a stricter policy can close.

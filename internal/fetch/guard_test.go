@@ -11,9 +11,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"pgregory.net/rapid"
+	"github.com/drover/drover/api"
 
-	"github.com/drover/drover/internal/crawl"
+	"pgregory.net/rapid"
 )
 
 // withNames answers lookups from a table, so that no test asks a real resolver.
@@ -93,13 +93,13 @@ func TestPolicy(t *testing.T) {
 		t.Run(address, func(t *testing.T) {
 			err := guard.Check(t.Context(), parse(t, "http://"+address+"/"))
 			if refusal != "" {
-				wantError(t, err, crawl.BlockedAddress, refusal)
+				wantError(t, err, api.CodeBlockedAddress, refusal)
 			} else if err != nil {
 				t.Error(err)
 			}
 		})
 	}
-	wantError(t, guard.Check(t.Context(), parse(t, "http://typo.test/")), crawl.Network, "typo.test was not found")
+	wantError(t, guard.Check(t.Context(), parse(t, "http://typo.test/")), api.CodeNetwork, "typo.test was not found")
 }
 
 func TestOwnPortsAreClosedOnEveryInterface(t *testing.T) {
@@ -110,7 +110,7 @@ func TestOwnPortsAreClosedOnEveryInterface(t *testing.T) {
 	}
 	for _, a := range own {
 		address := net.JoinHostPort(a.(*net.IPNet).IP.String(), "7878")
-		wantError(t, guard.Check(t.Context(), parse(t, "http://"+address)), crawl.BlockedAddress, "own ports")
+		wantError(t, guard.Check(t.Context(), parse(t, "http://"+address)), api.CodeBlockedAddress, "own ports")
 	}
 }
 
@@ -164,7 +164,7 @@ func TestANewPolicyReachesKeptAliveConnections(t *testing.T) {
 		}
 		s.client.Guard().Set(Policy{})
 		_, err := s.client.Do(t.Context(), Request{URL: s.url(t, "/")})
-		wantError(t, err, crawl.BlockedAddress)
+		wantError(t, err, api.CodeBlockedAddress)
 	}
 }
 

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/net/idna"
+	"github.com/drover/drover/api"
 
-	"github.com/drover/drover/internal/crawl"
+	"golang.org/x/net/idna"
 )
 
 // Policy is what the operator has opened and closed. The zero Policy reaches
@@ -104,7 +104,7 @@ func ParseOpening(s string) (string, error) {
 	if target, ok := parseEndpoint(s); ok && isHost(target.host) {
 		return target.String(), nil
 	}
-	return "", crawl.Errorf(crawl.InvalidArgument,
+	return "", api.Errorf(api.CodeInvalidArgument,
 		"%q cannot be opened: give HOST:PORT (localhost:3000), an address (10.0.0.5) or a CIDR (10.0.0.0/24), with no scheme or path", s)
 }
 

@@ -17,9 +17,10 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"golang.org/x/net/proxy"
 
-	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/fetch/redact"
 )
 
@@ -46,7 +47,7 @@ func parseUpstream(template, country string, roots *x509.CertPool) (*upstream, e
 	// url.Parse's error is left out, because it quotes the password.
 	u, err := url.Parse(filled)
 	if err != nil || proxyPorts[u.Scheme] == "" || u.Hostname() == "" || len(u.Path) > 1 || u.RawQuery != "" || u.Fragment != "" {
-		return nil, crawl.Errorf(crawl.InvalidArgument,
+		return nil, api.Errorf(api.CodeInvalidArgument,
 			"DROVER_PROXY_URL must be SCHEME://[NAME:PASSWORD@]HOST:PORT with the scheme http, https or socks5; percent-encode the name and password")
 	}
 	return &upstream{url: u, roots: roots}, nil
@@ -59,14 +60,14 @@ func loadRoots(file string) (*x509.CertPool, error) {
 	}
 	certificates, err := os.ReadFile(file)
 	if err != nil {
-		return nil, crawl.Errorf(crawl.InvalidArgument, "DROVER_PROXY_CA_FILE cannot be read: %v", err)
+		return nil, api.Errorf(api.CodeInvalidArgument, "DROVER_PROXY_CA_FILE cannot be read: %v", err)
 	}
 	roots, err := x509.SystemCertPool()
 	if err != nil {
 		return nil, fmt.Errorf("system certificates: %w", err)
 	}
 	if !roots.AppendCertsFromPEM(certificates) {
-		return nil, crawl.Errorf(crawl.InvalidArgument, "DROVER_PROXY_CA_FILE %s holds no PEM certificate; give the proxy's CA certificate", file)
+		return nil, api.Errorf(api.CodeInvalidArgument, "DROVER_PROXY_CA_FILE %s holds no PEM certificate; give the proxy's CA certificate", file)
 	}
 	return roots, nil
 }

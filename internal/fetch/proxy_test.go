@@ -9,8 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/fetch/proxytest"
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/testing/proxytest"
 )
 
 const proxyPassword = "hush/hush@1"
@@ -33,7 +34,7 @@ func TestEachKindOfProxyTunnelsToTheCheckedAddress(t *testing.T) {
 				}
 				// The proxy is private, and that does not open it to crawls.
 				_, err := s.client.Do(t.Context(), Request{URL: parse(t, "http://"+proxy.Address)})
-				wantError(t, err, crawl.BlockedAddress)
+				wantError(t, err, api.CodeBlockedAddress)
 				target := s.Listener.Addr().String()
 				if want := []proxytest.Tunnel{{User: "from-us", Target: target}, {User: "from-de", Target: target}}; !slices.Equal(proxy.Tunnels(), want) {
 					t.Errorf("tunnels %v, want %v", proxy.Tunnels(), want)
@@ -41,7 +42,7 @@ func TestEachKindOfProxyTunnelsToTheCheckedAddress(t *testing.T) {
 
 				config.ProxyURL = scheme + "://name:hushwrong@" + proxy.Address
 				_, err = s.newClient(t, config).Do(t.Context(), Request{URL: named})
-				wantError(t, err, crawl.Network, "DROVER_PROXY_URL", "password")
+				wantError(t, err, api.CodeNetwork, "DROVER_PROXY_URL", "password")
 			})
 		}
 	}
@@ -51,7 +52,7 @@ func TestAnHTTPSProxyIsVerified(t *testing.T) {
 	s := serve(t, false, nil)
 	client := s.newClient(t, Config{ProxyURL: "https://" + proxytest.Start(t, "https", "").Address})
 	_, err := client.Do(t.Context(), Request{URL: s.url(t, "/")})
-	wantError(t, err, crawl.TLS, "DROVER_PROXY_CA_FILE")
+	wantError(t, err, api.CodeTLS, "DROVER_PROXY_CA_FILE")
 }
 
 func TestEchoedProxyCredentialsAreRedacted(t *testing.T) {
@@ -89,7 +90,7 @@ func TestBadProxySettings(t *testing.T) {
 		{ProxyURL: "http://a:hush%@proxy.test"}, {ProxyURL: "http://proxy.test", ProxyCAFile: "missing.pem"}, {ProxyURL: "http://proxy.test", ProxyCAFile: "proxy.go"},
 	} {
 		_, err := NewClient(config)
-		wantError(t, err, crawl.InvalidArgument, "DROVER_PROXY_")
+		wantError(t, err, api.CodeInvalidArgument, "DROVER_PROXY_")
 	}
 }
 
@@ -104,7 +105,7 @@ func TestCheckCountry(t *testing.T) {
 			err = client.CheckCountry(c.country)
 		}
 		if c.refusal != "" {
-			wantError(t, err, crawl.InvalidArgument, c.refusal)
+			wantError(t, err, api.CodeInvalidArgument, c.refusal)
 		} else if err != nil {
 			t.Errorf("%+v: %v", c, err)
 		}

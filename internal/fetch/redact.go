@@ -4,7 +4,8 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/fetch/redact"
 )
 
@@ -27,8 +28,8 @@ func (r redactor) redactHeader(header http.Header) {
 }
 
 func (r redactor) redactError(err error) error {
-	if coded, ok := errors.AsType[*crawl.Error](err); ok && r.set != nil {
-		return &crawl.Error{Code: coded.Code, Message: r.set.RedactString(coded.Message)}
+	if coded, ok := errors.AsType[*api.Error](err); ok && r.set != nil {
+		return &api.Error{Code: coded.Code, Message: r.set.RedactString(coded.Message)}
 	}
 	return err
 }

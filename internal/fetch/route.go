@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/fetch/redact"
 )
 
@@ -66,9 +67,9 @@ func (c *Client) newRoute(country string) (*route, error) {
 	switch {
 	case country == "":
 	case !countryCode.MatchString(country):
-		return nil, crawl.Errorf(crawl.InvalidArgument, "options.proxy.country must be a two-letter code, such as us")
+		return nil, api.Errorf(api.CodeInvalidArgument, "options.proxy.country must be a two-letter code, such as us")
 	case !countryField.MatchString(c.config.ProxyURL):
-		return nil, crawl.Errorf(crawl.InvalidArgument,
+		return nil, api.Errorf(api.CodeInvalidArgument,
 			"options.proxy.country needs the operator to set a DROVER_PROXY_URL with {country} in it; leave the country out")
 	}
 
@@ -77,7 +78,7 @@ func (c *Client) newRoute(country string) (*route, error) {
 	if c.config.ProxyURL != "" {
 		proxy, err := parseUpstream(c.config.ProxyURL, country, c.roots)
 		if err != nil || strings.HasPrefix(proxy.url.Host, ".") {
-			return nil, crawl.Errorf(crawl.InvalidArgument,
+			return nil, api.Errorf(api.CodeInvalidArgument,
 				"the proxy needs a country: give options.proxy.country, or a default in DROVER_PROXY_URL, as in {country:us}")
 		}
 		connect, stagger, r.secrets = proxy.connect, proxyAttemptDelay, redactor{redact.NewSet(proxy.secrets())}

@@ -6,11 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/drovertest"
-	"github.com/drover/drover/internal/pgtest"
-	"github.com/drover/drover/internal/testsite"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/testing/drovertest"
+	"github.com/drover/drover/internal/testing/pgtest"
+	"github.com/drover/drover/internal/testing/testsite"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -48,9 +47,9 @@ func do[A, R any](u user, op api.Op[A, R], args A) R {
 }
 
 // refused checks that a call fails with this code, and a message that has this part.
-func refused[A, R any](u user, op api.Op[A, R], args A, code crawl.Code, part string) {
+func refused[A, R any](u user, op api.Op[A, R], args A, code api.Code, part string) {
 	u.Helper()
-	if _, err := op.Call(u.Context(), u.Caller, args); crawl.CodeOf(err) != code || !strings.Contains(err.Error(), part) {
+	if _, err := op.Call(u.Context(), u.Caller, args); api.CodeOf(err) != code || !strings.Contains(err.Error(), part) {
 		u.Errorf("%s %+v: got %v, want %s with %q", op, args, err, code, part)
 	}
 }
@@ -86,7 +85,7 @@ func (u user) wait(status api.Status) api.Status {
 	u.Helper()
 	u.until("the crawl to end", func() bool {
 		status = do(u, api.GetStatus, api.StatusArgs{CrawlID: status.CrawlID, WaitSeconds: 10})
-		return status.State != crawl.Running
+		return status.State != api.StateRunning
 	})
 	return status
 }
@@ -97,9 +96,9 @@ func (u user) crawl(args api.StartArgs) api.Status {
 }
 
 // rows returns a crawl's rows by path and query, and fails if a URL has two.
-func (u user) rows(status api.Status) map[string]crawl.Page {
+func (u user) rows(status api.Status) map[string]api.Page {
 	u.Helper()
-	rows, args := map[string]crawl.Page{}, api.PagesArgs{CrawlID: status.CrawlID, Paging: api.Paging{Limit: 100}}
+	rows, args := map[string]api.Page{}, api.PagesArgs{CrawlID: status.CrawlID, Paging: api.Paging{Limit: 100}}
 	for more := true; more; {
 		list := do(u, api.Pages, args)
 		for _, page := range list.Pages {
@@ -135,7 +134,7 @@ func (u user) text(ref string) string {
 	return *do(u, api.Read, api.ReadArgs{Ref: ref, Length: 1 << 30}).Text
 }
 
-func (u user) fate(status api.Status, url string) api.Fate {
+func (u user) fate(status api.Status, url string) api.URLStatus {
 	u.Helper()
 	return do(u, api.URLs, api.URLsArgs{CrawlID: status.CrawlID, URL: url}).URLs[0]
 }

@@ -7,17 +7,16 @@ import (
 
 	"go.temporal.io/sdk/client"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/temporaltest"
-	site "github.com/drover/drover/internal/testsite"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/testing/temporaltest"
+	site "github.com/drover/drover/internal/testing/testsite"
 )
 
 const private = "hushhush"
 
 func (u user) startPrivately(s *site.Site) api.Status {
 	return do(u, api.Start, api.StartArgs{URL: s.URL + "/" + private + "?key=" + private,
-		Rendition: api.Rendition{Options: crawl.Options{Headers: map[string]string{"Key": private}}}})
+		ContentArgs: api.ContentArgs{Options: api.Options{Headers: map[string]string{"Key": private}}}})
 }
 
 // midway ends a crawl whose lane is waiting for a page.

@@ -8,14 +8,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/drovertest"
-	site "github.com/drover/drover/internal/testsite"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/testing/drovertest"
+	site "github.com/drover/drover/internal/testing/testsite"
 )
 
 // problems are written as CODE:count, in order.
-func problems(list []crawl.Problem) string {
+func problems(list []api.Problem) string {
 	var words []string
 	for _, problem := range list {
 		words = append(words, fmt.Sprintf("%s:%d", problem.Code, problem.Count))
@@ -40,7 +39,7 @@ func TestProblems(t *testing.T) {
 			status := u.crawl(api.StartArgs{URL: s.URL})
 			equal(u, "problems", problems(status.Problems), "SITEMAP_FAILED:1")
 			u.contains("message", status.Problems[0].Message, "/sitemap.xml: the site answered 500")
-			equal(u, "its outcome", u.fate(status, s.URL+"/sitemap.xml").Outcome, crawl.Failed)
+			equal(u, "its outcome", u.fate(status, s.URL+"/sitemap.xml").Outcome, api.OutcomeFailed)
 			equal(u, "a map's", problems(do(u, api.Map, api.MapArgs{URL: s.URL}).Problems), "SITEMAP_FAILED:1")
 			s.Set("/sitemap.xml", site.Text("{origin}/a"))
 			equal(u, "a short map's", problems(do(u, api.Map, api.MapArgs{URL: s.URL, Limit: 1}).Problems), "LIMIT_REACHED:1")
@@ -70,8 +69,8 @@ func TestLimits(t *testing.T) {
 		"sitemaps count toward maxBytes": func(u user) {
 			s := u.site(site.Routes{"/": site.Page("Home"), "/robots.txt": site.Text(lines(30, "Sitemap: {origin}/%d.txt")), "/llms.txt": http.NotFound,
 				"*": site.Text(lines(2000, "{origin}/shop/%d"))})
-			status := u.crawl(api.StartArgs{URL: s.URL, Bounds: api.Bounds{MaxBytes: 10_000}})
-			equal(u, "stopped by", status.StoppedBy, crawl.MaxBytes)
+			status := u.crawl(api.StartArgs{URL: s.URL, BoundsArgs: api.BoundsArgs{MaxBytes: 10_000}})
+			equal(u, "stopped by", status.StoppedBy, api.StopMaxBytes)
 			equal(u, "requests for the last", len(s.Hits("/29.txt")), 0)
 		},
 		"a sitemap's URLs outside the scope are not all kept, and yet a wider scope finds them": func(u user) {
@@ -81,35 +80,35 @@ func TestLimits(t *testing.T) {
 			u.has(status, "/docs/intro /docs/last")
 			equal(u, "few are kept", status.Counts.Skipped < 11_000, true)
 			u.contains("one that is not", u.fate(status, s.URL+"/shop/44000").Detail, "too many to record")
-			status = u.resume(api.ResumeArgs{CrawlID: status.CrawlID, Reach: api.Reach{Scope: crawl.HostScope}, Bounds: api.Bounds{MaxPages: 50}})
+			status = u.resume(api.ResumeArgs{CrawlID: status.CrawlID, ScopeArgs: api.ScopeArgs{Scope: api.ScopeHost}, BoundsArgs: api.BoundsArgs{MaxPages: 50}})
 			equal(u, "known", status.Counts.Remaining+status.Counts.Failed, 45_000)
 		},
 		"a sitemap as the seed lists its pages, with sitemap only too": func(u user) {
 			s := u.site(site.Routes{"/sitemap.xml": site.Text(lines(25_000, "{origin}/%d"))})
-			status := u.crawl(api.StartArgs{URL: s.URL + "/sitemap.xml", Reach: api.Reach{Scope: crawl.HostScope, Sitemap: crawl.SitemapOnly}, Bounds: api.Bounds{MaxPages: 1}})
+			status := u.crawl(api.StartArgs{URL: s.URL + "/sitemap.xml", ScopeArgs: api.ScopeArgs{Scope: api.ScopeHost, Sitemap: api.SitemapOnly}, BoundsArgs: api.BoundsArgs{MaxPages: 1}})
 			equal(u, "counts", status.Counts, api.Counts{Stored: 1, Remaining: 25_000})
 		},
 		"an impossible host fails its own page": func(u user) {
 			long := "http://" + strings.Repeat("abcdefghi.", 300) + "localhost/"
 			status := u.crawl(api.StartArgs{URL: u.site(site.Routes{"/": site.Redirect(long)}).URL})
 			u.contains("error", status.Error.Error(), "longer than the 253 bytes")
-			refused(u, api.Start, api.StartArgs{URL: long}, crawl.InvalidArgument, "253 bytes")
+			refused(u, api.Start, api.StartArgs{URL: long}, api.CodeInvalidArgument, "253 bytes")
 		},
 		"a pause for one tenant's key holds back no other": func(operator user) {
 			keyed, other := operator.as(operator.token("keyed")), operator.as(operator.token("other"))
 			s := operator.site(site.Routes{"/api": site.Reply(429, "", "Retry-After", "3600"), "/": site.Page("Open")})
-			key := api.Rendition{Options: crawl.Options{Headers: map[string]string{"X-Api-Key": private}}}
+			key := api.ContentArgs{Options: api.Options{Headers: map[string]string{"X-Api-Key": private}}}
 			for _, path := range []string{"/api", "/"} {
-				id := do(keyed, api.Start, api.StartArgs{URL: s.URL + path, Rendition: key}).CrawlID
-				keyed.until("the pause", func() bool { return keyed.status(id).WaitingOnCode == crawl.WaitHostPaused })
+				id := do(keyed, api.Start, api.StartArgs{URL: s.URL + path, ContentArgs: key}).CrawlID
+				keyed.until("the pause", func() bool { return keyed.status(id).WaitingOnCode == api.WaitHostPaused })
 			}
 			equal(keyed, "requests with the key", len(s.Hits("/api"))+len(s.Hits("/")), 1)
-			equal(other, "state", do(other, api.Scrape, api.ScrapeArgs{URL: s.URL}).State, crawl.Completed)
+			equal(other, "state", do(other, api.Scrape, api.ScrapeArgs{URL: s.URL}).State, api.StateCompleted)
 		},
 		"patterns that would be slow are refused": func(u user) {
 			url := u.site(nil).URL
-			refused(u, api.Start, api.StartArgs{URL: url, Regexps: &api.Regexps{Exclude: strings.Fields(lines(30, "[a-z]{1000}%d"))}}, crawl.InvalidArgument, "too large together")
-			refused(u, api.Start, api.StartArgs{URL: url, Reach: api.Reach{ExcludeURLs: strings.Fields(lines(100, "/%04000d"))}}, crawl.InvalidArgument, "the limit is 256")
+			refused(u, api.Start, api.StartArgs{URL: url, Regexps: &api.RegexpArgs{Exclude: strings.Fields(lines(30, "[a-z]{1000}%d"))}}, api.CodeInvalidArgument, "too large together")
+			refused(u, api.Start, api.StartArgs{URL: url, ScopeArgs: api.ScopeArgs{ExcludeURLs: strings.Fields(lines(100, "/%04000d"))}}, api.CodeInvalidArgument, "the limit is 256")
 			_, err := u.Call(u.Context(), string(api.Start), []byte(`{"urls":[`+strings.Repeat("0,", 300_000)+`0]}`))
 			u.contains("too many values", fmt.Sprint(err), "more than 200000 JSON values")
 		},
@@ -138,9 +137,9 @@ func TestWorkWaitsForMemoryAndGivesItBack(t *testing.T) {
 
 	s := u.site(site.Routes{"/": site.Page("Small"), "/large": site.Text(strings.Repeat("word ", 3<<20))})
 	large := do(u, api.Start, api.StartArgs{URL: s.URL + "/large"})
-	u.until("the wait to show", func() bool { return u.status(large.CrawlID).WaitingOnCode == crawl.WaitMemory })
+	u.until("the wait to show", func() bool { return u.status(large.CrawlID).WaitingOnCode == api.WaitMemory })
 	rival := u.as(u.token("small"))
-	equal(u, "a small page meanwhile", do(rival, api.Scrape, api.ScrapeArgs{URL: s.URL}).State, crawl.Completed)
+	equal(u, "a small page meanwhile", do(rival, api.Scrape, api.ScrapeArgs{URL: s.URL}).State, api.StateCompleted)
 	within.Release()
 	beyond.Release()
 	equal(u, "the large one's length", len(u.text(u.rows(u.wait(large))["/large"].MarkdownRef)), 15<<20)
@@ -160,7 +159,7 @@ func TestAStalledCrawlShowsEverywhere(t *testing.T) {
 	execute(`ALTER TABLE hosts RENAME TO away`)
 	status := do(u, api.Start, api.StartArgs{URL: u.site(site.Routes{"/": site.Page("Home")}).URL})
 	execute(`UPDATE clock SET seconds = seconds + 60`)
-	u.until("the status", func() bool { return u.status(status.CrawlID).WaitingOnCode == crawl.WaitDatabase })
+	u.until("the status", func() bool { return u.status(status.CrawlID).WaitingOnCode == api.WaitDatabase })
 	u.contains("doctor", fmt.Sprint(do(u, api.Diagnose, api.None{})), "{crawls false 1 stalled; "+status.CrawlID)
 	_, metrics := u.request("GET", "/metrics", "Authorization", "Bearer "+server.Token)
 	u.contains("metrics", metrics, "drover_stalled_crawls 1")

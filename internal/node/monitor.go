@@ -4,8 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/metrics"
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/node/metrics"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -52,13 +53,13 @@ func (n *Node) addGauges(m *metrics.Metrics) {
 
 // stallReporter returns a step that logs each crawl when it stalls, not for as long as it does.
 func (n *Node) stallReporter() func(context.Context) error {
-	reported := map[int64]crawl.WaitCode{}
+	reported := map[int64]api.WaitCode{}
 	return func(ctx context.Context) error {
 		waiters, err := n.store.Waiters(ctx)
 		if err != nil {
 			return err
 		}
-		stalled := map[int64]crawl.WaitCode{}
+		stalled := map[int64]api.WaitCode{}
 		for _, w := range waiters {
 			if !w.IsStalled() {
 				continue

@@ -24,22 +24,22 @@ import (
 
 	"github.com/drover/drover/activities"
 	"github.com/drover/drover/internal/browser"
-	"github.com/drover/drover/internal/config"
-	"github.com/drover/drover/internal/control"
-	"github.com/drover/drover/internal/document/pdf"
+	"github.com/drover/drover/internal/convert/pdf"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/httpapi"
+	"github.com/drover/drover/internal/fetch/pace"
 	"github.com/drover/drover/internal/local/access"
-	"github.com/drover/drover/internal/metrics"
-	"github.com/drover/drover/internal/pace"
+	"github.com/drover/drover/internal/node/config"
+	"github.com/drover/drover/internal/node/metrics"
+	"github.com/drover/drover/internal/node/secret"
+	"github.com/drover/drover/internal/reconcile"
 	"github.com/drover/drover/internal/search"
-	"github.com/drover/drover/internal/secret"
+	"github.com/drover/drover/internal/search/websearch"
+	"github.com/drover/drover/internal/server"
 	"github.com/drover/drover/internal/service"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/visit"
 	"github.com/drover/drover/internal/webhook"
-	"github.com/drover/drover/internal/websearch"
 	"github.com/drover/drover/worker"
 )
 
@@ -75,7 +75,7 @@ type Node struct {
 	interfaces []netip.Addr
 	store      *store.Store
 	guard      *fetch.Guard
-	control    *control.Control
+	control    *reconcile.Reconciler
 	webhooks   *webhook.Dispatcher
 	activities *activities.Activities
 	// accepting is set while the worker takes new lanes.
@@ -134,13 +134,13 @@ func (n *Node) connect(ctx context.Context) (err error) {
 	}
 	options.Identity, options.Logger = n.id, temporallog.NewStructuredLogger(slog.New(warningsOnly{n.Log.Handler()}))
 	var temporal client.Client
-	err = n.patiently(ctx, control.IsUnavailable, func() (err error) {
+	err = n.patiently(ctx, reconcile.IsUnavailable, func() (err error) {
 		temporal, err = client.DialContext(ctx, options)
 		return err
 	})
 	if err == nil {
 		n.onStop(temporal.Close)
-		n.control = &control.Control{Temporal: temporal, Store: n.store, Log: n.Log}
+		n.control = &reconcile.Reconciler{Temporal: temporal, Store: n.store, Log: n.Log}
 		err = n.control.Ping(ctx)
 	}
 	if err != nil {
@@ -270,18 +270,18 @@ func (n *Node) work(ctx context.Context) error {
 }
 
 func (n *Node) listen() {
-	handler := http.Handler(httpapi.Probes(n.Service))
+	handler := http.Handler(server.Probes(n.Service))
 	if n.Serve {
-		handler = httpapi.Handler(n.Service, n.Log)
+		handler = server.Handler(n.Service, n.Log)
 	}
 	calls, endCalls := context.WithCancel(context.Background())
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+	listening := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		BaseContext: func(net.Listener) context.Context { return calls }, ErrorLog: slog.NewLogLogger(n.Log.Handler(), slog.LevelWarn)}
-	go server.Serve(n.Listener) //nolint:errcheck // it ends only through Shutdown, since it retries failed accepts
+	go listening.Serve(n.Listener) //nolint:errcheck // it ends only through Shutdown, since it retries failed accepts
 	n.onStop(func() {
 		// Short calls finish; those that wait on a crawl are then told to try again.
 		defer time.AfterFunc(300*time.Millisecond, endCalls).Stop()
-		n.briefly(server.Shutdown)
+		n.briefly(listening.Shutdown)
 		endCalls()
 	})
 }

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover/drover/internal/config"
 	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/node/config"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -87,7 +87,7 @@ func interfaceAddresses() (addresses []netip.Addr) {
 func (n *Node) refreshGuard(ctx context.Context) error {
 	n.guardMu.Lock()
 	defer n.guardMu.Unlock()
-	reach, err := n.store.Reach(ctx)
+	reach, err := n.store.NetworkPolicy(ctx)
 	if err != nil {
 		return err
 	}

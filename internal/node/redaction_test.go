@@ -8,9 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	site "github.com/drover/drover/internal/testsite"
+	"github.com/drover/drover/api"
+	site "github.com/drover/drover/internal/testing/testsite"
 )
 
 const (
@@ -26,10 +25,10 @@ func served(contentType, body string) http.HandlerFunc {
 	}
 }
 
-func withKey(key string) api.Rendition {
-	return api.Rendition{
-		Formats: []crawl.Format{crawl.Markdown, crawl.HTML, crawl.Links, crawl.RawData},
-		Options: crawl.Options{Headers: map[string]string{"X-Api-Key": key}},
+func withKey(key string) api.ContentArgs {
+	return api.ContentArgs{
+		Formats: []api.Format{api.FormatMarkdown, api.FormatHTML, api.FormatLinks, api.FormatRawData},
+		Options: api.Options{Headers: map[string]string{"X-Api-Key": key}},
 	}
 }
 
@@ -55,9 +54,9 @@ func TestRedaction(t *testing.T) {
 	together(t, nil, map[string]func(user){
 		"ordinary cookies and headers change nothing": func(u user) {
 			s := u.site(site.Routes{"/": site.Page("Set verify to true", "/acme-corp/2024-06-20"), "/acme-corp/2024-06-20": site.Page("Notes")})
-			status := u.crawl(api.StartArgs{URL: s.URL, Rendition: api.Rendition{Options: crawl.Options{
+			status := u.crawl(api.StartArgs{URL: s.URL, ContentArgs: api.ContentArgs{Options: api.Options{
 				Headers: map[string]string{"Api-Version": "2024-06-20"},
-				Cookies: []crawl.Cookie{{Name: "sidebar_state", Value: "true"}, {Name: "workspace", Value: "acme-corp"}}}}})
+				Cookies: []api.Cookie{{Name: "sidebar_state", Value: "true"}, {Name: "workspace", Value: "acme-corp"}}}}})
 			u.has(status, "/ /acme-corp/2024-06-20")
 			u.contains("the text", u.text(u.rows(status)["/"].MarkdownRef), "Set verify to true")
 		},
@@ -69,7 +68,7 @@ func TestRedaction(t *testing.T) {
 					`<a href=/json>a</a> <a href="//other.localhost`+inQuery+`">b</a>`),
 				"/json": served("application/json", `{"key":"Zm9v\u002BYmFy\/c2VjcmV0=="}`),
 			})
-			status := u.crawl(api.StartArgs{URL: s.URL, Rendition: withKey(echoedKey)})
+			status := u.crawl(api.StartArgs{URL: s.URL, ContentArgs: withKey(echoedKey)})
 			u.hides(status, keyCore)
 			root := u.rows(status)["/"]
 			equal(u, "title", root.Title, "REDACTED")
@@ -78,8 +77,8 @@ func TestRedaction(t *testing.T) {
 		"a URL with a secret is fetched as it is, also after a resume": func(u user) {
 			s := u.site(site.Routes{"/": site.Page("Root", inQuery, "/away"), inQuery: site.Page("Private"),
 				"/away": site.Redirect("/" + echoedKey + "/"), "/" + echoedKey + "/": site.Page("Folder", "leaf"), "/" + echoedKey + "/leaf": site.Page("Leaf")})
-			status := u.crawl(api.StartArgs{URL: s.URL, Bounds: api.Bounds{MaxPages: 1}, Rendition: withKey(echoedKey)})
-			status = u.wait(do(u, api.Resume, api.ResumeArgs{CrawlID: status.CrawlID, Bounds: api.Bounds{MaxPages: 9}}))
+			status := u.crawl(api.StartArgs{URL: s.URL, BoundsArgs: api.BoundsArgs{MaxPages: 1}, ContentArgs: withKey(echoedKey)})
+			status = u.wait(do(u, api.Resume, api.ResumeArgs{CrawlID: status.CrawlID, BoundsArgs: api.BoundsArgs{MaxPages: 9}}))
 			equal(u, "stored", status.Counts.Stored, 4)
 			for _, target := range []string{inQuery, "/" + echoedKey + "/", "/" + echoedKey + "/leaf"} {
 				equal(u, "requests for "+target, len(s.Hits(target)), 1)
@@ -89,15 +88,15 @@ func TestRedaction(t *testing.T) {
 		"a rendered page's links are read before it is redacted": func(u user) {
 			s := u.site(site.Routes{"/": served("text/html", `<p>Root</p><a id=a>Go</a><script>a.href = "`+inQuery+`"</script>`), inQuery: site.Page("Private")})
 			rendition := withKey(echoedKey)
-			rendition.Options.JSRender = &crawl.JSRender{}
-			status := u.crawl(api.StartArgs{URL: s.URL, Rendition: rendition})
+			rendition.Options.JSRender = &api.JSRender{}
+			status := u.crawl(api.StartArgs{URL: s.URL, ContentArgs: rendition})
 			equal(u, "stored", status.Counts.Stored, 2)
 			equal(u, "requests", len(s.Hits(inQuery)), 1)
 			u.hides(status, keyCore)
 		},
 		"a secret that a seed spells keeps its scope": func(u user) {
 			s := u.site(site.Routes{"/first/": site.Page("First"), "/opensesame/": site.Page("Second", "leaf"), "/opensesame/leaf": site.Page("Leaf")})
-			status := u.crawl(api.StartArgs{URLs: []string{s.URL + "/first/", s.URL + "/opensesame/"}, Rendition: withKey("opensesame")})
+			status := u.crawl(api.StartArgs{URLs: []string{s.URL + "/first/", s.URL + "/opensesame/"}, ContentArgs: withKey("opensesame")})
 			u.has(status, "/first/ /opensesame/ /opensesame/leaf")
 		},
 	})

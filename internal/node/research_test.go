@@ -7,10 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/export"
-	site "github.com/drover/drover/internal/testsite"
+	site "github.com/drover/drover/internal/testing/testsite"
 )
 
 // tagged answers 304 to a request that has its ETag.
@@ -34,7 +33,7 @@ func negotiated(text string, page http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-func (u user) refresh(status api.Status, bounds api.Bounds) api.Status {
+func (u user) refresh(status api.Status, bounds api.BoundsArgs) api.Status {
 	return u.wait(do(u, api.Refresh, api.RefreshArgs{CrawlID: status.CrawlID, Bounds: bounds}))
 }
 
@@ -47,32 +46,32 @@ func TestRefresh(t *testing.T) {
 			s.Set("/edit", site.Page("Second", "/new"))
 			s.Set("/gone", site.Reply(410, ""))
 			s.Set("/flaky", site.Reply(403, ""))
-			second := u.refresh(first, api.Bounds{})
+			second := u.refresh(first, api.BoundsArgs{})
 			u.has(second, "/en/:unchanged /edit:changed /gone:removed /flaky:HTTP_ERROR /new:added")
 			u.contains("the old ref", u.text(u.rows(first)["/edit"].MarkdownRef), "First")
 			equal(u, "latest", u.status(first.CrawlID).LatestCrawlID, second.CrawlID)
 
 			// A page that failed, or lay past a bound, is still compared with its last stored copy.
 			s.Set("/flaky", site.Page("Flaky"))
-			short := u.refresh(second, api.Bounds{MaxPages: 1})
-			equal(u, "removed past a bound", short.Changes[crawl.Removed], 0)
-			u.has(u.refresh(short, api.Bounds{MaxPages: 100}), "/en/:unchanged /edit:unchanged /flaky:unchanged /new:unchanged /gone:HTTP_ERROR")
+			short := u.refresh(second, api.BoundsArgs{MaxPages: 1})
+			equal(u, "removed past a bound", short.Changes[api.ChangeRemoved], 0)
+			u.has(u.refresh(short, api.BoundsArgs{MaxPages: 100}), "/en/:unchanged /edit:unchanged /flaky:unchanged /new:unchanged /gone:HTTP_ERROR")
 		},
 		"a 304 for content that has been deleted is fetched in full": func(u user) {
 			s := u.site(site.Routes{"/": site.Page("Seed", "/a"), "/a": tagged(site.Page("Only here"))})
 			first := u.crawl(api.StartArgs{URL: s.URL})
-			second := u.refresh(first, api.Bounds{MaxPages: 1})
+			second := u.refresh(first, api.BoundsArgs{MaxPages: 1})
 			do(u, api.Delete, api.CrawlArgs{CrawlID: first.CrawlID})
 			if err := u.server.Node.Service.Store.Sweep(u.Context()); err != nil {
 				u.Fatal(err)
 			}
-			second = u.wait(do(u, api.Resume, api.ResumeArgs{CrawlID: second.CrawlID, Bounds: api.Bounds{MaxPages: 9}}))
+			second = u.wait(do(u, api.Resume, api.ResumeArgs{CrawlID: second.CrawlID, BoundsArgs: api.BoundsArgs{MaxPages: 9}}))
 			u.contains("text", u.text(u.rows(second)["/a"].MarkdownRef), "Only here")
 		},
 		"a schedule repeats until it is off": func(u user) {
 			s := u.site(site.Routes{"/": site.Page("Seed")})
 			id := u.crawl(api.StartArgs{URL: s.URL}).CrawlID
-			refused(u, api.Refresh, api.RefreshArgs{CrawlID: id, Every: "often"}, crawl.InvalidArgument, "cron")
+			refused(u, api.Refresh, api.RefreshArgs{CrawlID: id, Every: "often"}, api.CodeInvalidArgument, "cron")
 			do(u, api.Refresh, api.RefreshArgs{CrawlID: id, Every: "0 3 * * *"})
 			do(u, api.Refresh, api.RefreshArgs{CrawlID: id, Every: "2s"})
 			u.until("two scheduled refreshes", func() bool { return len(s.Hits("/")) >= 5 })
@@ -105,12 +104,12 @@ func TestResearch(t *testing.T) {
 		},
 		"a copy answers only the same options and credentials": func(u user) {
 			s := u.site(site.Routes{"/old": site.Redirect("/"), "/": manual})
-			keyed := func(key string) crawl.Options { return crawl.Options{Headers: map[string]string{"Key": key}} }
+			keyed := func(key string) api.Options { return api.Options{Headers: map[string]string{"Key": key}} }
 			for i, step := range []struct {
-				options crawl.Options
+				options api.Options
 				hits    int
-			}{{keyed("a"), 1}, {crawl.Options{}, 2}, {keyed("b"), 3}, {crawl.Options{TargetSelector: "p"}, 4}, {keyed("a"), 4}, {crawl.Options{Timeout: 5000}, 4}} {
-				scraped := do(u, api.Scrape, api.ScrapeArgs{URL: s.URL + "/old", MaxAgeSeconds: 600, Query: "bollard", Rendition: api.Rendition{Options: step.options}})
+			}{{keyed("a"), 1}, {api.Options{}, 2}, {keyed("b"), 3}, {api.Options{TargetSelector: "p"}, 4}, {keyed("a"), 4}, {api.Options{Timeout: 5000}, 4}} {
+				scraped := do(u, api.Scrape, api.ScrapeArgs{URL: s.URL + "/old", MaxAgeSeconds: 600, Query: "bollard", ContentArgs: api.ContentArgs{Options: step.options}})
 				u.contains("highlight", scraped.Pages[0].Highlights[0], "painter")
 				equal(u, fmt.Sprint("requests after step ", i), len(s.Hits("/")), step.hits)
 			}
@@ -121,9 +120,9 @@ func TestResearch(t *testing.T) {
 				site.Page("Your key is "+r.Header.Get("X-Api-Key"))(w, r)
 			}
 			s := u.site(site.Routes{"/": site.Page("Seed", "/echo"), "/echo": echo, "/away": site.Redirect(other.URL)})
-			status := u.crawl(api.StartArgs{URLs: []string{s.URL, s.URL + "/away"}, Bounds: api.Bounds{MaxPages: 2},
-				Rendition: api.Rendition{Options: crawl.Options{Headers: map[string]string{"X-Api-Key": "opensesame"}}}})
-			u.wait(do(u, api.Resume, api.ResumeArgs{CrawlID: status.CrawlID, Bounds: api.Bounds{MaxPages: 9}}))
+			status := u.crawl(api.StartArgs{URLs: []string{s.URL, s.URL + "/away"}, BoundsArgs: api.BoundsArgs{MaxPages: 2},
+				ContentArgs: api.ContentArgs{Options: api.Options{Headers: map[string]string{"X-Api-Key": "opensesame"}}}})
+			u.wait(do(u, api.Resume, api.ResumeArgs{CrawlID: status.CrawlID, BoundsArgs: api.BoundsArgs{MaxPages: 9}}))
 			sent := func(s *site.Site, target string) string { return s.Hits(target)[0].Header.Get("X-Api-Key") }
 			equal(u, "sent", sent(s, "/echo")+"|"+sent(s, "/robots.txt")+"|"+sent(other, "/"), "opensesame||")
 			text := *do(u, api.Read, api.ReadArgs{CrawlID: status.CrawlID, URL: s.URL + "/echo"}).Text
@@ -132,7 +131,7 @@ func TestResearch(t *testing.T) {
 		"preferMarkdown uses what is offered, and still finds links": func(u user) {
 			s := u.site(site.Routes{"/": negotiated("Own root", site.Page("Root", "/twin", "/plain")), "/twin": site.Page("HTML", "/deep"), "/twin.md": markdown("Own twin"),
 				"/plain": site.Page("Plain"), "/plain.md": site.Page("A fallback page"), "/deep": site.Page("Deep")})
-			status := u.crawl(api.StartArgs{URL: s.URL, Rendition: api.Rendition{Options: crawl.Options{PreferMarkdown: true}}})
+			status := u.crawl(api.StartArgs{URL: s.URL, ContentArgs: api.ContentArgs{Options: api.Options{PreferMarkdown: true}}})
 			u.has(status, "/ /twin /plain /deep")
 			for target, want := range map[string]string{"/": "Own root", "/twin": "Own twin", "/plain": "Plain"} {
 				u.contains(target, u.text(u.rows(status)[target].MarkdownRef), want)
@@ -145,22 +144,22 @@ func TestResearch(t *testing.T) {
 			found := do(u, api.Discover, api.DiscoverArgs{URL: s.URL + "/a/b"})
 			equal(u, "found", strings.ReplaceAll(fmt.Sprint(found.Markdown, found.LLMsTxt, found.Sitemaps, found.Robots), s.URL, ""),
 				"[{/a/b content-negotiation text/markdown} {/a/b/index.md markdown-path text/markdown}] [{/a/llms.txt  text/plain}] [/map.xml] {true 0}")
-			refused(u, api.Discover, api.DiscoverArgs{URL: s.URL + strings.Repeat("/a", 21)}, crawl.InvalidArgument, "20 path segments")
+			refused(u, api.Discover, api.DiscoverArgs{URL: s.URL + strings.Repeat("/a", 21)}, api.CodeInvalidArgument, "20 path segments")
 			equal(u, "map", strings.ReplaceAll(fmt.Sprint(do(u, api.Map, api.MapArgs{URL: s.URL + "/a/b"}).Links), s.URL, ""), "[{/a/b B} {/linked } {/listed }]")
-			refused(u, api.Map, api.MapArgs{URL: u.site(site.Routes{}).URL}, crawl.Unavailable, "404")
+			refused(u, api.Map, api.MapArgs{URL: u.site(site.Routes{}).URL}, api.CodeUnavailable, "404")
 		},
 		"a secret that a site echoes in a URL or a header is hidden": func(u user) {
 			const key = "opensesame42"
 			s := u.site(site.Routes{"/": site.Page("Seed", "/ok", "/lost", "/away"), "/ok": site.Redirect("/page?k=" + key), "/lost": site.Redirect("/gone?k=" + key),
 				"/away": site.Redirect("https://elsewhere.example/?k=" + key), "/page?k=" + key: site.Reply(200, "Text", "Content-Type", "text/plain", "Content-Signal", key)})
-			status := u.crawl(api.StartArgs{URL: s.URL, Rendition: api.Rendition{Options: crawl.Options{Headers: map[string]string{"X-Api-Key": key}}}})
-			shown := fmt.Sprint(u.rows(status), do(u, api.URLs, api.URLsArgs{CrawlID: status.CrawlID, Outcome: crawl.Skipped}))
+			status := u.crawl(api.StartArgs{URL: s.URL, ContentArgs: api.ContentArgs{Options: api.Options{Headers: map[string]string{"X-Api-Key": key}}}})
+			shown := fmt.Sprint(u.rows(status), do(u, api.URLs, api.URLsArgs{CrawlID: status.CrawlID, Outcome: api.OutcomeSkipped}))
 			equal(u, "counts", status.Counts.Stored+status.Counts.Failed, 3)
 			equal(u, "shown in "+shown, strings.Contains(shown, key), false)
 		},
 		"formats, search and exports": func(u user) {
 			s := u.site(site.Routes{"/": manual, "/next": site.Reply(200, "\x89PNG\r\n\x1a\n", "Content-Type", "image/png")})
-			status := u.crawl(api.StartArgs{URL: s.URL, Rendition: api.Rendition{Formats: []crawl.Format{crawl.RawData, crawl.Links, crawl.HTML, crawl.Markdown}}})
+			status := u.crawl(api.StartArgs{URL: s.URL, ContentArgs: api.ContentArgs{Formats: []api.Format{api.FormatRawData, api.FormatLinks, api.FormatHTML, api.FormatMarkdown}}})
 			rows := u.rows(status)
 			equal(u, "links", u.text(rows["/"].LinksRef), s.URL+"/next\n")
 			u.contains("html", u.text(rows["/"].HTMLRef), "<h2>Fuel</h2>")

@@ -9,9 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	site "github.com/drover/drover/internal/testsite"
+	"github.com/drover/drover/api"
+	site "github.com/drover/drover/internal/testing/testsite"
 )
 
 // siteCase is a site, and the rows that crawling it must give. A row with no route is a plain page.
@@ -65,12 +64,12 @@ func TestDiscovery(t *testing.T) {
 			routes: site.Routes{"/a/b": site.Page("Seed", "/a/x"), "/sitemap.xml": site.Slow(time.Second, urlset("/a/b/c"))}},
 		"a leaf takes its parent, from links and sitemap": {seed: "/a/b", rows: "/a/b /a/x /a/y", never: []string{"/z"},
 			routes: site.Routes{"/a/b": site.Page("Seed", "/a/x", "/z"), "/sitemap.xml": urlset("/a/y", "/z")}},
-		"sitemap only": {args: api.StartArgs{Reach: api.Reach{Sitemap: "only"}}, rows: "/ /listed", never: []string{"/linked"},
+		"sitemap only": {args: api.StartArgs{ScopeArgs: api.ScopeArgs{Sitemap: "only"}}, rows: "/ /listed", never: []string{"/linked"},
 			routes: site.Routes{"/": site.Page("Seed", "/linked"), "/sitemap.xml": urlset("/listed")}},
-		"sitemap skip, and then include": {args: api.StartArgs{Reach: api.Reach{Sitemap: "skip"}}, rows: "/", never: []string{"/named.xml", "/llms.txt"},
+		"sitemap skip, and then include": {args: api.StartArgs{ScopeArgs: api.ScopeArgs{Sitemap: "skip"}}, rows: "/", never: []string{"/named.xml", "/llms.txt"},
 			routes: site.Routes{"/robots.txt": site.Text("Sitemap: {origin}/named.xml"), "/named.xml": urlset("/a"), "/a": site.Page("A"), "/llms.txt": nil},
 			check: func(u user, _ *site.Site, status api.Status) {
-				u.has(u.wait(do(u, api.Resume, api.ResumeArgs{CrawlID: status.CrawlID, Reach: api.Reach{Sitemap: "include"}})), "/ /a")
+				u.has(u.wait(do(u, api.Resume, api.ResumeArgs{CrawlID: status.CrawlID, ScopeArgs: api.ScopeArgs{Sitemap: "include"}})), "/ /a")
 			}},
 		"a linked listing is not a page": {seed: "/docs/", rows: "/docs/ /docs/a",
 			routes: site.Routes{"/docs/": site.Page("Seed", "llms.txt"), "/docs/llms.txt": site.Text("- [A](a)")}},
@@ -88,14 +87,14 @@ func TestDiscovery(t *testing.T) {
 			equal(u, "marks", fmt.Sprint(rows["/meta"].NoIndex, rows["/header"].NoIndex, " ", rows["/"].ContentSignal), "false true ai-train=no")
 		}},
 		"a very long link": {rows: "/", routes: site.Routes{"/": site.Page("Seed", long)}, check: func(u user, s *site.Site, status api.Status) {
-			equal(u, "reason", u.fate(status, s.URL+long).Reason, crawl.ByLength)
+			equal(u, "reason", u.fate(status, s.URL+long).Reason, api.ReasonTooLong)
 		}},
-		"depth is the shortest, whichever page answers first": {args: api.StartArgs{Bounds: api.Bounds{MaxDepth: new(3)}}, rows: "/ /slow /fast /far /x /y", never: []string{"/z"},
+		"depth is the shortest, whichever page answers first": {args: api.StartArgs{BoundsArgs: api.BoundsArgs{MaxDepth: new(3)}}, rows: "/ /slow /fast /far /x /y", never: []string{"/z"},
 			routes: site.Routes{"/": site.Page("Seed", "/slow", "/fast"), "/slow": site.Slow(time.Second, site.Page("Slow", "/x")), "/fast": site.Page("Fast", "/far"),
 				"/far": site.Page("Far", "/x"), "/x": site.Page("X", "/y"), "/y": site.Page("Y", "/z")},
 			check: func(u user, _ *site.Site, status api.Status) {
 				equal(u, "depth", u.rows(status)["/x"].Depth, 2)
-				equal(u, "stop", status.StoppedBy, crawl.MaxDepth)
+				equal(u, "stop", status.StoppedBy, api.StopMaxDepth)
 			}},
 	})
 }
@@ -166,7 +165,7 @@ func TestTroubledSites(t *testing.T) {
 				routes["/"+link[:1]] = site.Page(link, link[1:])
 			}
 			s := u.site(routes)
-			equal(u, "the last page", u.fate(u.crawl(api.StartArgs{URL: s.URL, Bounds: api.Bounds{MaxPages: 150}}), s.URL+"/e").Outcome, crawl.Stored)
+			equal(u, "the last page", u.fate(u.crawl(api.StartArgs{URL: s.URL, BoundsArgs: api.BoundsArgs{MaxPages: 150}}), s.URL+"/e").Outcome, api.OutcomeStored)
 		},
 		"a long Retry-After is slept through, and shown": func(u user) {
 			s := u.site(site.Routes{"/": site.Page("Seed", "/a")})
@@ -186,7 +185,7 @@ func TestTroubledSites(t *testing.T) {
 			s := u.site(site.Routes{"*": site.Reply(502, "")})
 			status := u.crawl(api.StartArgs{URL: s.URL + "/docs/a"})
 			equal(u, "failure", fmt.Sprint(status.State, " ", status.Error.Code), "failed ROBOTS_UNREACHABLE")
-			refused(u, api.Resume, api.ResumeArgs{CrawlID: status.CrawlID}, crawl.InvalidArgument, "retryFailed")
+			refused(u, api.Resume, api.ResumeArgs{CrawlID: status.CrawlID}, api.CodeInvalidArgument, "retryFailed")
 			s.Set("*", nil)
 			s.Set("/docs/a", site.Page("A", "b"))
 			s.Set("/docs/b", site.Page("B"))

@@ -7,11 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/client"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/client"
 	"github.com/drover/drover/internal/node"
-	site "github.com/drover/drover/internal/testsite"
+	site "github.com/drover/drover/internal/testing/testsite"
 )
 
 func (u user) token(tenant string) string {
@@ -49,15 +48,15 @@ func TestTenants(t *testing.T) {
 			scraped := do(owner, api.Scrape, scrape)
 			id := scraped.CrawlID
 			for _, other := range []user{rival, operator} {
-				refused(other, api.GetStatus, api.StatusArgs{CrawlID: id}, crawl.NotFound, "")
-				refused(other, api.Read, api.ReadArgs{Ref: scraped.Pages[0].MarkdownRef}, crawl.NotFound, "")
-				refused(other, api.Search, api.SearchArgs{CrawlID: id, Query: "bollards"}, crawl.NotFound, "")
-				refused(other, api.Refresh, api.RefreshArgs{CrawlID: id}, crawl.NotFound, "")
+				refused(other, api.GetStatus, api.StatusArgs{CrawlID: id}, api.CodeNotFound, "")
+				refused(other, api.Read, api.ReadArgs{Ref: scraped.Pages[0].MarkdownRef}, api.CodeNotFound, "")
+				refused(other, api.Search, api.SearchArgs{CrawlID: id, Query: "bollards"}, api.CodeNotFound, "")
+				refused(other, api.Refresh, api.RefreshArgs{CrawlID: id}, api.CodeNotFound, "")
 			}
-			refused(rival, api.Stop, api.CrawlArgs{CrawlID: id}, crawl.NotFound, "")
-			refused(rival, api.Delete, api.CrawlArgs{CrawlID: id}, crawl.NotFound, "")
-			refused(rival, api.Allow, api.AllowArgs{Address: "10.0.0.0/8"}, crawl.Forbidden, "operator")
-			refused(rival, api.CreateToken, api.TokenArgs{Name: "owner"}, crawl.Forbidden, "operator")
+			refused(rival, api.Stop, api.CrawlArgs{CrawlID: id}, api.CodeNotFound, "")
+			refused(rival, api.Delete, api.CrawlArgs{CrawlID: id}, api.CodeNotFound, "")
+			refused(rival, api.Allow, api.AllowArgs{Address: "10.0.0.0/8"}, api.CodeForbidden, "operator")
+			refused(rival, api.CreateToken, api.TokenArgs{Name: "owner"}, api.CodeForbidden, "operator")
 			equal(rival, "listed", len(do(rival, api.List, api.ListArgs{IncludeScrapes: true}).Crawls), 0)
 			equal(rival, "usages", len(do(rival, api.GetUsage, api.None{}).Tenants), 1)
 			equal(operator, "whose", do(operator, api.List, api.ListArgs{IncludeScrapes: true, URLPrefix: s.URL + "/"}).Crawls[0].Tenant, "owner")
@@ -68,10 +67,10 @@ func TestTenants(t *testing.T) {
 		"limits on running crawls and stored bytes": func(operator user) {
 			u := operator.as(operator.token("greedy"))
 			s := u.site(site.Routes{"*": site.Slow(100*time.Millisecond, site.Tree(5000, 1))})
-			status := do(u, api.Start, api.StartArgs{URL: s.URL, Bounds: api.Bounds{MaxPages: 5000}})
-			refused(u, api.Scrape, api.ScrapeArgs{URL: s.URL}, crawl.RateLimited, "DROVER_TENANT_MAX_RUNNING")
+			status := do(u, api.Start, api.StartArgs{URL: s.URL, BoundsArgs: api.BoundsArgs{MaxPages: 5000}})
+			refused(u, api.Scrape, api.ScrapeArgs{URL: s.URL}, api.CodeRateLimited, "DROVER_TENANT_MAX_RUNNING")
 			u.contains("hint", u.wait(status).Hint, "storage is full")
-			refused(u, api.Resume, api.ResumeArgs{CrawlID: status.CrawlID}, crawl.RateLimited, "DROVER_TENANT_MAX_STORED_BYTES")
+			refused(u, api.Resume, api.ResumeArgs{CrawlID: status.CrawlID}, api.CodeRateLimited, "DROVER_TENANT_MAX_STORED_BYTES")
 			equal(u, "stopped within a few batches", u.status(status.CrawlID).Counts.Stored < 200, true)
 			do(u, api.Delete, api.CrawlArgs{CrawlID: status.CrawlID})
 			do(u, api.Scrape, api.ScrapeArgs{URL: s.URL})

@@ -11,11 +11,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/drovertest"
-	"github.com/drover/drover/internal/pgtest"
-	site "github.com/drover/drover/internal/testsite"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/testing/drovertest"
+	"github.com/drover/drover/internal/testing/pgtest"
+	site "github.com/drover/drover/internal/testing/testsite"
 )
 
 const (
@@ -76,7 +75,7 @@ func reopen(t *testing.T, s *site.Site, folder string) {
 	u.until("a search hit", func() bool {
 		return len(do(u, api.Search, api.SearchArgs{CrawlID: given.Finished, Query: `"number 11"`}).Results) == 1
 	})
-	status := u.wait(do(u, api.Resume, api.ResumeArgs{CrawlID: given.Unfinished, Bounds: api.Bounds{MaxPages: 100}}))
+	status := u.wait(do(u, api.Resume, api.ResumeArgs{CrawlID: given.Unfinished, BoundsArgs: api.BoundsArgs{MaxPages: 100}}))
 	equal(u, "counts", status.Counts, api.Counts{Stored: storedPages})
 	rest := do(u, api.Pages, api.PagesArgs{CrawlID: given.Unfinished, Paging: api.Paging{AfterCursor: given.Cursor}})
 	equal(u, "rows after an old cursor", len(rest.Pages), storedPages-storedPart)
@@ -87,7 +86,7 @@ func reopen(t *testing.T, s *site.Site, folder string) {
 		}
 	}
 	equal(u, "requests with the stored credentials", withKey, storedPages-storedPart)
-	equal(u, "a refresh", u.refresh(status, api.Bounds{}).Counts, api.Counts{Stored: storedPages})
+	equal(u, "a refresh", u.refresh(status, api.BoundsArgs{}).Counts, api.Counts{Stored: storedPages})
 }
 
 func recordDatabase(t *testing.T, s *site.Site, folder string) {
@@ -97,8 +96,8 @@ func recordDatabase(t *testing.T, s *site.Site, folder string) {
 	token := do(operator, api.CreateToken, api.TokenArgs{Name: "earlier"}).Secret
 	u := operator.as(token)
 	finished := u.crawl(api.StartArgs{URL: s.URL})
-	unfinished := u.crawl(api.StartArgs{URL: s.URL, Bounds: api.Bounds{MaxPages: storedPart},
-		Rendition: api.Rendition{Options: crawl.Options{Headers: map[string]string{"Key": private}}}})
+	unfinished := u.crawl(api.StartArgs{URL: s.URL, BoundsArgs: api.BoundsArgs{MaxPages: storedPart},
+		ContentArgs: api.ContentArgs{Options: api.Options{Headers: map[string]string{"Key": private}}}})
 	u.until("the index", func() bool {
 		return do(u, api.Search, api.SearchArgs{CrawlID: finished.CrawlID, Query: "page"}).IndexedPages == storedPages
 	})

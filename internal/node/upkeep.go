@@ -34,8 +34,8 @@ func (n *Node) startUpkeep() {
 	}
 	every("renewing leases", store.BeatInterval, nil, limited(n.beat))
 	every("reading the address policy", guardEvery, openings, limited(n.refreshGuard))
-	every("checking on crawls", store.PatrolInterval, nil, limited(n.control.Patrol))
-	every("checking on webhooks", store.PatrolInterval, nil, limited(n.webhooks.Patrol))
+	every("checking on crawls", store.ReconcileInterval, nil, limited(n.control.Reconcile))
+	every("checking on webhooks", store.ReconcileInterval, nil, limited(n.webhooks.Reconcile))
 	loops.Go(func() { n.store.Listen(ctx) })
 	loops.Go(func() { n.Service.Visitor.Pacer.Run(ctx) })
 	if n.Disk != nil {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/drover/drover/internal/passage"
-	"github.com/drover/drover/internal/passage/term"
+	"github.com/drover/drover/internal/search/passage"
+	"github.com/drover/drover/internal/search/passage/term"
 	"github.com/drover/drover/internal/store"
 )
 

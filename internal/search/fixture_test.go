@@ -6,12 +6,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/jackc/pgx/v5"
 
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/pgtest"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/store"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/testing/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -58,13 +60,13 @@ type page struct {
 // crawl stores pages as one finished crawl.
 func (f *fixture) crawl(tenant string, pages ...page) *store.Crawl {
 	sub := store.Submission{Tenant: tenant, OptionsDigest: []byte{}, Copies: map[weburl.URL]store.Record{},
-		Spec: crawl.Spec{Scrape: true, Bounds: crawl.Bounds{MaxPages: 1e6, MaxBytes: 1e12, MaxSeconds: 3600}}}
+		Spec: crawl.Spec{Scrape: true, Bounds: api.Bounds{MaxPages: 1e6, MaxBytes: 1e12, MaxSeconds: 3600}}}
 	for _, p := range pages {
 		u := must(weburl.Parse(origin + p.path))
 		sub.Seeds = append(sub.Seeds, u)
 		sub.Copies[u] = store.Record{
-			Page:     crawl.Page{URL: u.String(), Status: crawl.Stored, Title: p.title, Language: p.language, FetchedAt: time.Now().Add(-p.age)},
-			Contents: []store.Content{store.NewContent(crawl.Markdown, []byte(p.markdown), false)}}
+			Page:     api.Page{URL: u.String(), Status: api.OutcomeStored, Title: p.title, Language: p.language, FetchedAt: time.Now().Add(-p.age)},
+			Contents: []store.Content{store.NewContent(api.FormatMarkdown, []byte(p.markdown), false)}}
 	}
 	return must(f.store.Create(f.t.Context(), sub))
 }

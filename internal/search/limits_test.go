@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drover/drover/internal/passage"
-	"github.com/drover/drover/internal/passage/term"
+	"github.com/drover/drover/internal/search/passage"
+	"github.com/drover/drover/internal/search/passage/term"
 	"github.com/drover/drover/internal/store"
 )
 

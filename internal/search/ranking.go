@@ -5,10 +5,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/drover/drover/api"
+
 	"github.com/google/uuid"
 
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/passage/term"
+	"github.com/drover/drover/internal/search/passage/term"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -157,7 +158,7 @@ func (r *ranking) best(limit int) (pages []*rankedPage) {
 		urlA, urlB := a.row.Record.Page.URL, b.row.Record.Page.URL
 		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(len(urlA), len(urlB)), cmp.Compare(urlA, urlB))
 	}) {
-		markdown, _ := page.row.Record.Content(crawl.Markdown)
+		markdown, _ := page.row.Record.Content(api.FormatMarkdown)
 		if key := (content{page.crawlID, page.row.Record.Page.Title, string(markdown.Hash)}); !seen[key] && len(pages) < limit {
 			seen[key], pages = true, append(pages, page)
 		}

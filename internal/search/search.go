@@ -8,11 +8,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/drover/drover/api"
+
 	"github.com/google/uuid"
 
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/passage"
-	"github.com/drover/drover/internal/passage/term"
+	"github.com/drover/drover/internal/search/passage"
+	"github.com/drover/drover/internal/search/passage/term"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -62,10 +63,10 @@ type Answer struct {
 // Search returns the pages that best answer a query, each once.
 func (x *Index) Search(ctx context.Context, q Query) (Answer, error) {
 	if len(term.Parse(q.Text).Terms) == 0 {
-		return Answer{}, crawl.Errorf(crawl.InvalidArgument, "the query has no word to search for; punctuation is not indexed, so add a word or a number")
+		return Answer{}, api.Errorf(api.CodeInvalidArgument, "the query has no word to search for; punctuation is not indexed, so add a word or a number")
 	}
 	if !utf8.ValidString(q.URLPrefix) || strings.ContainsRune(q.URLPrefix, 0) {
-		return Answer{}, crawl.Errorf(crawl.InvalidArgument, "urlPrefix is not text; give the start of a URL, such as https://example.com/docs/")
+		return Answer{}, api.Errorf(api.CodeInvalidArgument, "urlPrefix is not text; give the start of a URL, such as https://example.com/docs/")
 	}
 	if q.Crawl != nil && q.Tenant == store.AnyTenant {
 		q.Tenant = q.Crawl.Tenant
@@ -163,7 +164,7 @@ func (l *lookup) rank(ctx context.Context, ids []int64, limit int) ([]*rankedPag
 // describe reads a page's best passages, to quote them.
 func (l *lookup) describe(ctx context.Context, page *rankedPage) (Hit, error) {
 	hit := Hit{CrawlID: page.crawlID, Row: page.row, Offset: int(page.passages[0].Offset), Highlights: []string{}}
-	content, _ := page.row.Record.Content(crawl.Markdown)
+	content, _ := page.row.Record.Content(api.FormatMarkdown)
 	analyzer := l.analyzers.Of(term.LanguageOf(page.row.Record.Page.Language))
 	for i, p := range page.passages {
 		if i > 0 && p.score <= passage.WeakShare*page.passages[0].score {

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"pgregory.net/rapid"
+	"github.com/drover/drover/api"
 
-	"github.com/drover/drover/internal/crawl"
+	"pgregory.net/rapid"
 )
 
 func remarks(n int) string {
@@ -125,7 +125,7 @@ func TestOnePageUnderTwoURLsIsOneHit(t *testing.T) {
 func TestQueryWithoutWordsIsRefused(t *testing.T) {
 	f := newFixture(t)
 	for _, q := range []Query{{Text: ""}, {Text: ` ?! "" `}, {Text: "\x00"}, {Text: "tide", URLPrefix: "\x00"}} {
-		if _, err := f.Search(t.Context(), q); crawl.CodeOf(err) != crawl.InvalidArgument {
+		if _, err := f.Search(t.Context(), q); api.CodeOf(err) != api.CodeInvalidArgument {
 			t.Errorf("%+v: %v", q, err)
 		}
 	}

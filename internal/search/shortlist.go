@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/drover/drover/internal/passage/term"
+	"github.com/drover/drover/internal/search/passage/term"
 	"github.com/drover/drover/internal/store"
 )
 

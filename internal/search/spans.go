@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover/drover/internal/passage"
-	"github.com/drover/drover/internal/passage/term"
+	"github.com/drover/drover/internal/search/passage"
+	"github.com/drover/drover/internal/search/passage/term"
 	"github.com/drover/drover/internal/store"
 )
 

@@ -9,10 +9,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/config"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/node/config"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -37,25 +36,25 @@ func (t Tenant) usage(ctx context.Context, _ api.None) (list api.UsageList, _ er
 	return list, err
 }
 
-func (t Tenant) allow(ctx context.Context, args api.AllowArgs) (api.Openings, error) {
+func (t Tenant) allow(ctx context.Context, args api.AllowArgs) (api.AllowedAddresses, error) {
 	if args.Address != "" {
 		address, err := fetch.ParseOpening(args.Address)
 		if err != nil {
-			return api.Openings{}, invalid("%v", err)
+			return api.AllowedAddresses{}, invalid("%v", err)
 		}
 		changed, err := t.Store.SetOpening(ctx, address, !args.Remove)
 		if err != nil {
-			return api.Openings{}, err
+			return api.AllowedAddresses{}, err
 		}
 		if args.Remove && !changed {
-			return api.Openings{}, crawl.Errorf(crawl.NotFound, "%s was not opened with `drover allow`, which alone lists what was", address)
+			return api.AllowedAddresses{}, api.Errorf(api.CodeNotFound, "%s was not opened with `drover allow`, which alone lists what was", address)
 		}
 		if err := t.RefreshGuard(ctx); err != nil {
-			return api.Openings{}, err
+			return api.AllowedAddresses{}, err
 		}
 	}
-	reach, err := t.Store.Reach(ctx)
-	return api.Openings{Open: reach.Opened}, err
+	reach, err := t.Store.NetworkPolicy(ctx)
+	return api.AllowedAddresses{Open: reach.Opened}, err
 }
 
 // tenantName is safe in a workflow id, in Markdown and on a terminal.
@@ -84,7 +83,7 @@ func (t Tenant) listTokens(ctx context.Context, _ api.None) (api.TokenList, erro
 func (t Tenant) revokeTokens(ctx context.Context, args api.TokenArgs) (api.Revoked, error) {
 	n, err := t.Store.RevokeTokens(ctx, args.Name)
 	if err == nil && n == 0 {
-		err = crawl.Errorf(crawl.NotFound, "no token has this id or tenant; `drover token list` shows them")
+		err = api.Errorf(api.CodeNotFound, "no token has this id or tenant; `drover token list` shows them")
 	}
 	return api.Revoked{Revoked: n}, err
 }
@@ -94,10 +93,10 @@ func (s *Service) Ready(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	if s.Store.Ping(ctx) != nil {
-		return crawl.Errorf(crawl.Unavailable, "Postgres does not answer")
+		return api.Errorf(api.CodeUnavailable, "Postgres does not answer")
 	}
 	if s.Control.Ping(ctx) != nil {
-		return crawl.Errorf(crawl.Unavailable, "Temporal does not answer")
+		return api.Errorf(api.CodeUnavailable, "Temporal does not answer")
 	}
 	return nil
 }

@@ -9,8 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -76,10 +75,10 @@ func parseRef(text string) (r ref, ok bool) {
 }
 
 // pageOf returns a row as callers see it, with its refs.
-func pageOf(crawlID uuid.UUID, row store.Row) crawl.Page {
+func pageOf(crawlID uuid.UUID, row store.Row) api.Page {
 	page := row.Record.Page
-	fields := map[crawl.Format]*string{crawl.Markdown: &page.MarkdownRef, crawl.HTML: &page.HTMLRef, crawl.Links: &page.LinksRef,
-		crawl.RawData: &page.RawDataRef, crawl.Screenshot: &page.ScreenshotRef, crawl.PDF: &page.PDFRef}
+	fields := map[api.Format]*string{api.FormatMarkdown: &page.MarkdownRef, api.FormatHTML: &page.HTMLRef, api.FormatLinks: &page.LinksRef,
+		api.FormatRawData: &page.RawDataRef, api.FormatScreenshot: &page.ScreenshotRef, api.FormatPDF: &page.PDFRef}
 	for i, content := range row.Record.Contents {
 		name := ref{crawlID, row.Seq, i}.String()
 		if content.Action {

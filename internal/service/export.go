@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/export"
 	"github.com/drover/drover/internal/store"
@@ -28,7 +30,7 @@ func (t Tenant) Export(ctx context.Context, crawlID, format string) (func(io.Wri
 	if err != nil {
 		return nil, t.explain(ctx, "export", err)
 	}
-	needs := map[string]crawl.Format{"warc": crawl.RawData, "markdown": crawl.Markdown, "llms-txt": crawl.Markdown}
+	needs := map[string]api.Format{"warc": api.FormatRawData, "markdown": api.FormatMarkdown, "llms-txt": api.FormatMarkdown}
 	if need, ok := needs[format]; ok && !c.Spec.Wants(need) {
 		return nil, invalid("%s is made from %s, which this crawl did not store; crawl again with that among its formats", format, need)
 	}
@@ -70,7 +72,7 @@ func (t Tenant) records(ctx context.Context, c *store.Crawl, rows []store.Row, n
 	var contents []store.Content
 	var targets []*[]byte
 	size := 0
-	want := func(row store.Row, format crawl.Format, needed bool, target *[]byte) {
+	want := func(row store.Row, format api.Format, needed bool, target *[]byte) {
 		if content, ok := row.Record.Content(format); ok && needed {
 			contents, targets, size = append(contents, content), append(targets, target), size+content.Length
 		}
@@ -78,8 +80,8 @@ func (t Tenant) records(ctx context.Context, c *store.Crawl, rows []store.Row, n
 	n := 0
 	for ; n < len(rows) && size < exportSize; n++ {
 		records[n].Page = pageOf(c.PublicID, rows[n])
-		want(rows[n], crawl.Markdown, need.Markdown, &records[n].Markdown)
-		want(rows[n], crawl.RawData, need.Raw, &records[n].Raw)
+		want(rows[n], api.FormatMarkdown, need.Markdown, &records[n].Markdown)
+		want(rows[n], api.FormatRawData, need.Raw, &records[n].Raw)
 	}
 	t.memory.Release() // that of the records before these
 	var data [][]byte

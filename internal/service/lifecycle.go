@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/control"
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/reconcile"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -18,7 +18,7 @@ func (t Tenant) stop(ctx context.Context, args api.CrawlArgs) (api.Status, error
 	if err != nil {
 		return api.Status{}, err
 	}
-	if c.State == crawl.Running {
+	if c.State == api.StateRunning {
 		if err := t.Store.StopAndWait(ctx, c.PublicID, c.Run); err != nil {
 			return api.Status{}, err
 		}
@@ -44,7 +44,7 @@ func (t Tenant) delete(ctx context.Context, args api.CrawlArgs) (api.Deleted, er
 	if err := t.Store.Delete(ctx, c.PublicID); err != nil {
 		return api.Deleted{}, err
 	}
-	if c.State == crawl.Running {
+	if c.State == api.StateRunning {
 		go t.Control.Wake(ctx, c)
 	}
 	t.Sweep()
@@ -66,12 +66,12 @@ func (t Tenant) reopen(ctx context.Context, id string) (*store.Crawl, error) {
 		return nil, err
 	}
 	spec := c.Spec
-	spec.Options = spec.Options.WithSecrets(secrets)
+	spec.Options = crawl.WithSecrets(spec.Options, secrets)
 	return c, t.checkFetching(ctx, spec, nil)
 }
 
 var (
-	errStillRunning = crawl.Errorf(crawl.Conflict, "the crawl is still running; wait with crawl_status, or call crawl_stop first")
+	errStillRunning = api.Errorf(api.CodeConflict, "the crawl is still running; wait with crawl_status, or call crawl_stop first")
 	errNothingLeft  = errors.New("nothing to resume")
 )
 
@@ -83,13 +83,13 @@ func (t Tenant) resume(ctx context.Context, args api.ResumeArgs) (api.Status, er
 	c, err := t.Store.Resume(ctx, before.PublicID, store.Resumption{
 		RetryFailed: args.RetryFailed, Check: checkResumable,
 		Respecify: func(c *store.Crawl) (spec crawl.Spec, err error) {
-			if spec = c.Spec; c.State == crawl.Running {
+			if spec = c.Spec; c.State == api.StateRunning {
 				return spec, errStillRunning
 			}
-			if spec.Bounds, err = t.bound(spec.Bounds, args.Bounds); err != nil {
+			if spec.Bounds, err = t.bound(spec.Bounds, args.BoundsArgs); err != nil {
 				return spec, err
 			}
-			spec.Rules, err = widen(spec.Rules, args.Reach)
+			spec.Rules, err = widen(spec.Rules, args.ScopeArgs)
 			if err == nil && len(args.IncludeURLs)+len(args.ExcludeURLs) > 0 {
 				err = checkSize(spec, nil)
 			}
@@ -97,7 +97,7 @@ func (t Tenant) resume(ctx context.Context, args api.ResumeArgs) (api.Status, er
 		},
 	})
 	switch {
-	case errors.Is(err, errNothingLeft) && before.State == crawl.Unread:
+	case errors.Is(err, errNothingLeft) && before.State == api.StateFailed:
 		return api.Status{}, invalid("no seed of this crawl could be read; pass retryFailed to try them again")
 	case errors.Is(err, errNothingLeft):
 		return t.describe(ctx, before)
@@ -114,7 +114,7 @@ func checkResumable(c *store.Crawl) error {
 	}
 	stop := c.Reached()
 	if c.Progress.Rows() >= c.Spec.Bounds.MaxPages {
-		stop = crawl.MaxPages
+		stop = api.StopMaxPages
 	}
 	if stop != "" {
 		return invalid("%s (%d) is already reached; give a higher total for it", stop, boundValue(c.Spec.Bounds, stop))
@@ -124,24 +124,24 @@ func checkResumable(c *store.Crawl) error {
 
 // widen applies scope arguments that let more URLs in. A narrower scope is
 // refused, since pages that it would leave out may be stored already.
-func widen(rules crawl.Rules, reach api.Reach) (crawl.Rules, error) {
-	narrower := func(argument string) (crawl.Rules, error) {
+func widen(rules api.Rules, reach api.ScopeArgs) (api.Rules, error) {
+	narrower := func(argument string) (api.Rules, error) {
 		return rules, invalid("this %s would narrow the crawl, and a resume can only widen it; start a new crawl instead", argument)
 	}
 	if err := checkPatterns(reach); err != nil {
 		return rules, err
 	}
-	modes := []crawl.Mode{crawl.PathScope, crawl.HostScope, crawl.DomainScope}
+	modes := []api.ScopeMode{api.ScopePath, api.ScopeHost, api.ScopeDomain}
 	if reach.Scope != "" && slices.Index(modes, reach.Scope) < slices.Index(modes, rules.Mode) {
 		return narrower("scope")
 	}
 	if len(reach.IncludeURLs) > 0 && len(rules.IncludeURLs) == 0 {
 		return narrower("includeUrls")
 	}
-	if slices.ContainsFunc(reach.ExcludeURLs, func(pattern string) bool { return !rules.Excludes(pattern) }) {
+	if slices.ContainsFunc(reach.ExcludeURLs, func(pattern string) bool { return !crawl.Excludes(rules, pattern) }) {
 		return narrower("excludeUrls")
 	}
-	if reach.Sitemap != "" && reach.Sitemap != rules.Sitemap && (rules.Sitemap != crawl.SitemapSkip || reach.Sitemap != crawl.SitemapInclude) {
+	if reach.Sitemap != "" && reach.Sitemap != rules.Sitemap && (rules.Sitemap != api.SitemapSkip || reach.Sitemap != api.SitemapInclude) {
 		return rules, invalid("a resume can change sitemap only from skip to include; start a new crawl instead")
 	}
 	rules.Mode, rules.Sitemap = cmp.Or(reach.Scope, rules.Mode), cmp.Or(reach.Sitemap, rules.Sitemap)
@@ -172,12 +172,12 @@ func (t Tenant) refresh(ctx context.Context, args api.RefreshArgs) (api.Status, 
 	if err != nil {
 		return api.Status{}, err
 	}
-	bounds, err := t.bound(previous.Spec.Bounds, args.Bounds)
+	bounds, err := t.bound(previous.Spec.Bounds, args.BoundsArgs)
 	if err != nil {
 		return api.Status{}, err
 	}
 	if args.Every != "" {
-		if _, err := control.ParseEvery(args.Every, time.Now()); err != nil {
+		if _, err := reconcile.ParseEvery(args.Every, time.Now()); err != nil {
 			return api.Status{}, err
 		}
 	}

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/visit"
-	"github.com/drover/drover/internal/weburl"
 )
 
 // pages reads the crawl before its rows, and no row beyond what it then had. So
@@ -55,7 +54,7 @@ func (t Tenant) pages(ctx context.Context, args api.PagesArgs) (list api.PageLis
 	if list.State, list.NextCursor = c.State, encodeCursor(name, last); hasEarlier {
 		list.PrevCursor = encodeCursor(name, first)
 	}
-	list.Pages = make([]crawl.Page, len(rows))
+	list.Pages = make([]api.Page, len(rows))
 	for i, row := range rows {
 		list.Pages[i] = pageOf(c.PublicID, row)
 	}
@@ -84,53 +83,53 @@ func (t Tenant) urls(ctx context.Context, args api.URLsArgs) (list api.URLList, 
 			return list, invalid("give url or outcome, not both")
 		}
 		fate, err := t.explainURL(ctx, c, args.URL)
-		return api.URLList{URLs: []api.Fate{fate}}, err
+		return api.URLList{URLs: []api.URLStatus{fate}}, err
 	}
-	outcome := cmp.Or(args.Outcome, crawl.Remaining)
+	outcome := cmp.Or(args.Outcome, api.OutcomeRemaining)
 	name := c.PublicID.String() + string(outcome)
 	var after store.Position
 	if err := decodeCursor(cursorOf(args.Paging), name, &after); err != nil {
 		return list, err
 	}
-	fates, err := t.Store.Fates(ctx, c, outcome, after, limitOf(args.Paging)+1)
+	fates, err := t.Store.URLStatuses(ctx, c, outcome, after, limitOf(args.Paging)+1)
 	if fates, list.HasMore = cut(fates, args.Paging); len(fates) > 0 {
 		list.NextCursor = encodeCursor(name, fates[len(fates)-1].Position)
 	}
-	list.URLs = make([]api.Fate, len(fates))
+	list.URLs = make([]api.URLStatus, len(fates))
 	for i, fate := range fates {
 		list.URLs[i] = fateOf(fate)
 	}
 	return list, err
 }
 
-func fateOf(f store.Fate) api.Fate {
+func fateOf(f store.URLStatus) api.URLStatus {
 	if f.IsFailedListing() {
-		f.Outcome, f.Reason, f.Detail = crawl.Failed, "", string(crawl.SitemapFailed)+": "+f.Detail
+		f.Outcome, f.Reason, f.Detail = api.OutcomeFailed, "", string(api.CodeSitemapFailed)+": "+f.Detail
 	} else if f.Kind.Lists() {
-		f.Outcome, f.Reason, f.Detail = crawl.Skipped, crawl.ByPattern, "a sitemap or llms.txt lists pages, and is not one"
+		f.Outcome, f.Reason, f.Detail = api.OutcomeSkipped, api.ReasonExcluded, "a sitemap or llms.txt lists pages, and is not one"
 	}
-	return api.Fate{URL: f.URL, Outcome: f.Outcome, Reason: f.Reason, Detail: f.Detail, Referrer: f.Referrer, Depth: &f.Depth}
+	return api.URLStatus{URL: f.URL, Outcome: f.Outcome, Reason: f.Reason, Detail: f.Detail, Referrer: f.Referrer, Depth: &f.Depth}
 }
 
-func (t Tenant) explainURL(ctx context.Context, c *store.Crawl, typed string) (api.Fate, error) {
+func (t Tenant) explainURL(ctx context.Context, c *store.Crawl, typed string) (api.URLStatus, error) {
 	u, err := weburl.ParseArgument(typed)
-	var fate store.Fate
+	var fate store.URLStatus
 	switch {
 	case errors.Is(err, weburl.ErrTooLong):
 		typed = visit.LongLink(typed)
-		fate, err = t.Store.FateOfText(ctx, c, typed)
+		fate, err = t.Store.URLStatusOfText(ctx, c, typed)
 	case err != nil:
-		return api.Fate{}, invalid("url: %v", err)
+		return api.URLStatus{}, invalid("url: %v", err)
 	default:
 		typed = u.String()
-		fate, err = t.Store.Fate(ctx, c, u)
+		fate, err = t.Store.URLStatus(ctx, c, u)
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		detail := "no page or sitemap that the crawl has read links to it"
 		if c.Progress.Unrecorded > 0 {
 			detail += ", or it is one of the URLs outside the scope that were too many to record"
 		}
-		return api.Fate{URL: typed, Outcome: crawl.Unseen, Detail: detail}, nil
+		return api.URLStatus{URL: typed, Outcome: api.OutcomeUnseen, Detail: detail}, nil
 	}
 	return fateOf(fate), err
 }

@@ -6,9 +6,9 @@ import (
 	"regexp/syntax"
 	"strings"
 
-	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 const (
@@ -19,10 +19,10 @@ const (
 	maxRegexpSteps = 25_000
 )
 
-func checkSize(spec crawl.Spec, hook *crawl.Webhook) error {
+func checkSize(spec crawl.Spec, hook *api.Webhook) error {
 	encoded, err := json.Marshal(struct {
 		crawl.Spec
-		Hook *crawl.Webhook
+		Hook *api.Webhook
 	}{spec, hook})
 	if err == nil && len(encoded) > maxSpecBytes {
 		return invalid("the patterns, options and webhook take %d KiB, and the limit is %d; give fewer or shorter ones", len(encoded)>>10, maxSpecBytes>>10)
@@ -30,7 +30,7 @@ func checkSize(spec crawl.Spec, hook *crawl.Webhook) error {
 	return err
 }
 
-func checkPatterns(reach api.Reach) error {
+func checkPatterns(reach api.ScopeArgs) error {
 	for name, patterns := range map[string][]string{"includeUrls": reach.IncludeURLs, "excludeUrls": reach.ExcludeURLs} {
 		for _, pattern := range patterns {
 			if !strings.HasPrefix(pattern, "/") && !strings.HasPrefix(pattern, "*") || len(pattern) > weburl.MaxLength {
@@ -41,7 +41,7 @@ func checkPatterns(reach api.Reach) error {
 	return nil
 }
 
-func compileRegexps(given api.Regexps) (*crawl.Regexps, error) {
+func compileRegexps(given api.RegexpArgs) (*api.Regexps, error) {
 	room := maxRegexpSteps
 	compile := func(name string, sources []string) (patterns []*regexp.Regexp, _ error) {
 		for _, source := range sources {
@@ -62,7 +62,7 @@ func compileRegexps(given api.Regexps) (*crawl.Regexps, error) {
 		return nil, err
 	}
 	exclude, err := compile("excludePaths", given.Exclude)
-	return &crawl.Regexps{Include: include, Exclude: exclude, FullURL: given.FullURL}, err
+	return &api.Regexps{Include: include, Exclude: exclude, FullURL: given.FullURL}, err
 }
 
 // countSteps returns about how many instructions an expression compiles to, without compiling it.

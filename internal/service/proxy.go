@@ -8,13 +8,12 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/weburl"
 )
 
-var errNoProxy = crawl.Errorf(crawl.Unavailable, "this server has no proxy; the operator can set DROVER_PROXY_URL")
+var errNoProxy = api.Errorf(api.CodeUnavailable, "this server has no proxy; the operator can set DROVER_PROXY_URL")
 
 func (t Tenant) proxyFetch(ctx context.Context, args api.ProxyFetchArgs) (api.RawAnswer, error) {
 	if t.Settings.ProxyURL == "" {
@@ -36,7 +35,7 @@ func (t Tenant) proxyCheck(ctx context.Context, _ api.None) (api.ProxyReport, er
 	}
 	u, err := weburl.ParseArgument(t.Settings.ProxyCheckURL)
 	if err != nil {
-		return api.ProxyReport{}, crawl.Errorf(crawl.Unavailable, "the operator must fix DROVER_PROXY_CHECK_URL: %v", err)
+		return api.ProxyReport{}, api.Errorf(api.CodeUnavailable, "the operator must fix DROVER_PROXY_CHECK_URL: %v", err)
 	}
 	began := time.Now()
 	resp, err := t.Visitor.Client.Do(ctx, fetch.Request{URL: u, MaxBytes: 1 << 16})

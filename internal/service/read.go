@@ -5,10 +5,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/passage"
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/search"
+	"github.com/drover/drover/internal/search/passage"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -20,7 +19,7 @@ const (
 	searchMemory = 8 << 20
 )
 
-var errNoRef = crawl.Errorf(crawl.NotFound, "no such ref; crawl_pages lists a crawl's refs")
+var errNoRef = api.Errorf(api.CodeNotFound, "no such ref; crawl_pages lists a crawl's refs")
 
 func (t Tenant) read(ctx context.Context, args api.ReadArgs) (api.Chunk, error) {
 	page, content, err := t.locate(ctx, args)
@@ -40,7 +39,7 @@ func (t Tenant) read(ctx context.Context, args api.ReadArgs) (api.Chunk, error) 
 	length := min(cmp.Or(args.Length, api.DefaultLength), end-chunk.Offset)
 	data, err := t.readPart(ctx, content, chunk.Offset, length)
 	if content.Binary {
-		types := map[crawl.Format]string{crawl.Screenshot: "image/png", crawl.PDF: "application/pdf"}
+		types := map[api.Format]string{api.FormatScreenshot: "image/png", api.FormatPDF: "application/pdf"}
 		chunk.Unit, chunk.Base64, chunk.ContentType = "bytes", data, cmp.Or(types[content.Format], page.ContentType)
 	} else {
 		chunk.Text = new(string(data))
@@ -52,7 +51,7 @@ func (t Tenant) read(ctx context.Context, args api.ReadArgs) (api.Chunk, error) 
 }
 
 // locate finds the content that a ref names, or the Markdown of a crawl's URL.
-func (t Tenant) locate(ctx context.Context, args api.ReadArgs) (page crawl.Page, content store.Content, err error) {
+func (t Tenant) locate(ctx context.Context, args api.ReadArgs) (page api.Page, content store.Content, err error) {
 	if byURL := args.CrawlID != "" && args.URL != ""; byURL == (args.Ref != "") {
 		return page, content, invalid("give either ref, or crawlId and url")
 	} else if byURL {
@@ -75,7 +74,7 @@ func (t Tenant) locate(ctx context.Context, args api.ReadArgs) (page crawl.Page,
 	return row.Record.Page, row.Record.Contents[r.content], nil
 }
 
-func (t Tenant) locateURL(ctx context.Context, crawlID, url string) (page crawl.Page, content store.Content, err error) {
+func (t Tenant) locateURL(ctx context.Context, crawlID, url string) (page api.Page, content store.Content, err error) {
 	c, err := t.find(ctx, crawlID)
 	if err != nil {
 		return page, content, err
@@ -86,7 +85,7 @@ func (t Tenant) locateURL(ctx context.Context, crawlID, url string) (page crawl.
 	}
 	row, err := t.Store.PageAt(ctx, c, u)
 	if errors.Is(err, store.ErrNotFound) || err == nil && len(row.Record.Contents) == 0 {
-		return page, content, crawl.Errorf(crawl.NotFound, "the crawl has no content for this URL; crawl_urls says what became of it")
+		return page, content, api.Errorf(api.CodeNotFound, "the crawl has no content for this URL; crawl_urls says what became of it")
 	} else if err != nil {
 		return page, content, err
 	}
@@ -98,7 +97,7 @@ func (t Tenant) navigate(ctx context.Context, content store.Content, args api.Re
 	if args.Outline && args.Section != "" {
 		return 0, invalid("give outline or section, not both")
 	}
-	if content.Format != crawl.Markdown {
+	if content.Format != api.FormatMarkdown {
 		return 0, invalid("outline and section need a markdownRef")
 	}
 	if args.Outline {
@@ -110,7 +109,7 @@ func (t Tenant) navigate(ctx context.Context, content store.Content, args api.Re
 		return err
 	})
 	if errors.Is(err, passage.ErrNoHeading) {
-		return 0, crawl.Errorf(crawl.NotFound, "the page has no such heading; outline: true lists them")
+		return 0, api.Errorf(api.CodeNotFound, "the page has no such heading; outline: true lists them")
 	}
 	chunk.Offset = min(max(start, args.Offset), end)
 	return end, err

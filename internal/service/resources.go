@@ -4,9 +4,10 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/drover/drover/api"
+
 	"golang.org/x/time/rate"
 
-	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/visit"
@@ -42,7 +43,7 @@ func (t Tenant) Throttle() error {
 	if limit == 0 || t.IsOperator() || t.allowance().rate.Allow() {
 		return nil
 	}
-	return crawl.Errorf(crawl.RateLimited, "more than %d calls a second (DROVER_TENANT_RATE_LIMIT); wait a second and try again", limit)
+	return api.Errorf(api.CodeRateLimited, "more than %d calls a second (DROVER_TENANT_RATE_LIMIT); wait a second and try again", limit)
 }
 
 // enter counts a call as open until done.
@@ -50,7 +51,7 @@ func (t Tenant) enter() (done func(), _ error) {
 	open := &t.allowance().open
 	if open.Add(1) > maxOpenCalls {
 		open.Add(-1)
-		return nil, crawl.Errorf(crawl.RateLimited, "more than %d calls are waiting for their answers; try again when one has ended", maxOpenCalls)
+		return nil, api.Errorf(api.CodeRateLimited, "more than %d calls are waiting for their answers; try again when one has ended", maxOpenCalls)
 	}
 	return func() { open.Add(-1) }, nil
 }

@@ -5,11 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/passage"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/crawl/weburl"
+	"github.com/drover/drover/internal/search/passage"
 	"github.com/drover/drover/internal/store"
-	"github.com/drover/drover/internal/weburl"
 )
 
 const (
@@ -22,10 +21,10 @@ const (
 
 // scrape is a crawl that follows no link, awaited and read in one call.
 func (t Tenant) scrape(ctx context.Context, args api.ScrapeArgs) (scraped api.Scraped, err error) {
-	if args.Query != "" && len(args.Formats) > 0 && !slices.Contains(args.Formats, crawl.Markdown) {
+	if args.Query != "" && len(args.Formats) > 0 && !slices.Contains(args.Formats, api.FormatMarkdown) {
 		return scraped, invalid("query needs the markdown format; add it to formats")
 	}
-	c, err := t.submit(ctx, api.StartArgs{URL: args.URL, URLs: args.URLs, Rendition: args.Rendition,
+	c, err := t.submit(ctx, api.StartArgs{URL: args.URL, URLs: args.URLs, ContentArgs: args.ContentArgs,
 		IgnoreRobots: args.IgnoreRobots, Batch: &api.Batch{MaxAgeSeconds: args.MaxAgeSeconds}})
 	if err != nil {
 		return scraped, err
@@ -46,7 +45,7 @@ func (t Tenant) scrape(ctx context.Context, args api.ScrapeArgs) (scraped api.Sc
 	slices.SortStableFunc(rows, func(a, b store.Row) int { return place(a) - place(b) })
 
 	scraped = api.Scraped{CrawlID: c.PublicID.String(), State: c.State, Pages: make([]api.ScrapedPage, len(rows))}
-	if c.State == crawl.Running {
+	if c.State == api.StateRunning {
 		scraped.Hint = "It goes on; wait with crawl_status, then list the rows with crawl_pages."
 	}
 	size := 0

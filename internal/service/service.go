@@ -13,17 +13,17 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/config"
-	"github.com/drover/drover/internal/control"
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/fair"
-	"github.com/drover/drover/internal/metrics"
+	"github.com/drover/drover/internal/node/config"
+	"github.com/drover/drover/internal/node/metrics"
+	"github.com/drover/drover/internal/node/secret"
+	"github.com/drover/drover/internal/reconcile"
 	"github.com/drover/drover/internal/search"
-	"github.com/drover/drover/internal/secret"
+	"github.com/drover/drover/internal/search/websearch"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/visit"
-	"github.com/drover/drover/internal/websearch"
 )
 
 const (
@@ -41,7 +41,7 @@ type Config struct {
 	Settings config.Settings
 	Version  string
 	Store    *store.Store
-	Control  *control.Control
+	Control  *reconcile.Reconciler
 	Visitor  *visit.Visitor
 	Index    *search.Index
 	Secrets  *secret.Box
@@ -118,7 +118,7 @@ func offer[A, R any](s *Service, op api.Op[A, R], run func(Tenant, context.Conte
 func operatorOnly[A, R any](run func(Tenant, context.Context, A) (R, error)) func(Tenant, context.Context, A) (R, error) {
 	return func(t Tenant, ctx context.Context, args A) (result R, _ error) {
 		if !t.IsOperator() {
-			return result, crawl.Errorf(crawl.Forbidden, "only the operator may do this; use the token in the server's DROVER_HOME")
+			return result, api.Errorf(api.CodeForbidden, "only the operator may do this; use the token in the server's DROVER_HOME")
 		}
 		return run(t, ctx, args)
 	}
@@ -160,11 +160,11 @@ func (s *Service) Authenticate(ctx context.Context, token string) (Tenant, error
 // IsOperator reports whether this is the tenant of the local token.
 func (t Tenant) IsOperator() bool { return t.name == store.Operator }
 
-// Call runs an operation. Whatever goes wrong, a panic included, is a *crawl.Error.
+// Call runs an operation. Whatever goes wrong, a panic included, is a *api.Error.
 func (t Tenant) Call(ctx context.Context, name string, args json.RawMessage) (result json.RawMessage, err error) {
 	run, ok := t.operations[name]
 	if !ok {
-		return nil, crawl.Errorf(crawl.NotFound, "this server (%s) has no operation %q; if Drover was upgraded, run `drover down`", t.Version, crawl.Shorten(name, 40))
+		return nil, api.Errorf(api.CodeNotFound, "this server (%s) has no operation %q; if Drover was upgraded, run `drover down`", t.Version, crawl.Shorten(name, 40))
 	}
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
@@ -193,13 +193,13 @@ func (t Tenant) Call(ctx context.Context, name string, args json.RawMessage) (re
 }
 
 // explain gives an error one of the codes of a call, and keeps internals from the caller.
-func (s *Service) explain(ctx context.Context, operation string, err error) *crawl.Error {
-	if coded, ok := errors.AsType[*crawl.Error](err); ok {
+func (s *Service) explain(ctx context.Context, operation string, err error) *api.Error {
+	if coded, ok := errors.AsType[*api.Error](err); ok {
 		switch coded.Code {
-		case crawl.BlockedAddress, crawl.RobotsDisallowed:
-			return crawl.Errorf(crawl.Forbidden, "%v", coded)
-		case crawl.HTTPError, crawl.Timeout, crawl.Network, crawl.TLS, crawl.RedirectLoop, crawl.Unreadable, crawl.RobotsUnreachable:
-			return crawl.Errorf(crawl.Unavailable, "%v", coded)
+		case api.CodeBlockedAddress, api.CodeRobotsDisallowed:
+			return api.Errorf(api.CodeForbidden, "%v", coded)
+		case api.CodeHTTPError, api.CodeTimeout, api.CodeNetwork, api.CodeTLS, api.CodeRedirectLoop, api.CodeUnreadable, api.CodeRobotsUnreachable:
+			return api.Errorf(api.CodeUnavailable, "%v", coded)
 		}
 		return coded
 	}
@@ -207,23 +207,23 @@ func (s *Service) explain(ctx context.Context, operation string, err error) *cra
 	case errors.Is(err, store.ErrNotFound):
 		return errNoCrawl
 	case errors.Is(err, secret.ErrWrongKey):
-		return crawl.Errorf(crawl.Conflict, "%v", err)
+		return api.Errorf(api.CodeConflict, "%v", err)
 	case ctx.Err() != nil:
-		return crawl.Errorf(crawl.Unavailable, "the call ran out of time, or the server is shutting down; try again")
+		return api.Errorf(api.CodeUnavailable, "the call ran out of time, or the server is shutting down; try again")
 	}
 	s.Log.Error("a call failed", "operation", operation, "error", err)
 	switch {
 	case store.IsFull(err):
-		return crawl.Errorf(crawl.Unavailable, "%s, and try again", diskFull)
+		return api.Errorf(api.CodeUnavailable, "%s, and try again", diskFull)
 	case store.IsUnavailable(err):
-		return crawl.Errorf(crawl.Unavailable, "the database is unavailable; try again shortly, and if it lasts, run `drover doctor`")
+		return api.Errorf(api.CodeUnavailable, "the database is unavailable; try again shortly, and if it lasts, run `drover doctor`")
 	}
-	return crawl.Errorf(crawl.Internal, "Drover failed; try again, and if it lasts, see the server's log")
+	return api.Errorf(api.CodeInternal, "Drover failed; try again, and if it lasts, see the server's log")
 }
 
 const diskFull = "the database's disk is full; delete a crawl or free some space"
 
-var errNoCrawl = crawl.Errorf(crawl.NotFound, "no such crawl; crawl_list shows yours")
+var errNoCrawl = api.Errorf(api.CodeNotFound, "no such crawl; crawl_list shows yours")
 
 // find returns one of the tenant's own crawls.
 func (t Tenant) find(ctx context.Context, id string) (*store.Crawl, error) {
@@ -248,5 +248,5 @@ func (t Tenant) await(ctx context.Context, owner, id string, seconds int) (*stor
 }
 
 func invalid(format string, args ...any) error {
-	return crawl.Errorf(crawl.InvalidArgument, format, args...)
+	return api.Errorf(api.CodeInvalidArgument, format, args...)
 }

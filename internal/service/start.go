@@ -9,13 +9,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/visit"
 	"github.com/drover/drover/internal/webhook"
-	"github.com/drover/drover/internal/weburl"
 )
 
 // fewSeeds are parsed without waiting for a core.
@@ -66,7 +66,7 @@ func (t Tenant) submit(ctx context.Context, args api.StartArgs) (*store.Crawl, e
 	}
 	c, err := t.Store.Create(ctx, sub)
 	if errors.Is(err, store.ErrKeyReused) {
-		return nil, crawl.Errorf(crawl.Conflict, "this idempotencyKey was used with other arguments; repeat those, or use a new key")
+		return nil, api.Errorf(api.CodeConflict, "this idempotencyKey was used with other arguments; repeat those, or use a new key")
 	} else if err != nil {
 		return nil, err
 	}
@@ -111,11 +111,11 @@ func (t Tenant) specify(args api.StartArgs, seeds int) (spec crawl.Spec, err err
 	spec = crawl.Spec{
 		Scrape: args.Batch != nil, Seeds: seeds, Options: args.Options, Formats: slices.Compact(slices.Sorted(slices.Values(args.Formats))),
 		DelayMs: args.DelayMs, MaxConcurrency: args.MaxConcurrency, IgnoreRobots: args.IgnoreRobots, Webhook: args.Webhook != nil,
-		Rules: crawl.Rules{Mode: cmp.Or(args.Scope, crawl.PathScope), IncludeURLs: args.IncludeURLs, ExcludeURLs: args.ExcludeURLs,
-			IgnoreQuery: args.IgnoreQuery, Sitemap: cmp.Or(args.Sitemap, crawl.SitemapInclude)},
+		Rules: api.Rules{Mode: cmp.Or(args.Scope, api.ScopePath), IncludeURLs: args.IncludeURLs, ExcludeURLs: args.ExcludeURLs,
+			IgnoreQuery: args.IgnoreQuery, Sitemap: cmp.Or(args.Sitemap, api.SitemapInclude)},
 	}
 	if len(spec.Formats) == 0 {
-		spec.Formats = []crawl.Format{crawl.Markdown}
+		spec.Formats = []api.Format{api.FormatMarkdown}
 	}
 	defaults := crawl.DefaultBounds()
 	if spec.Scrape {
@@ -123,10 +123,10 @@ func (t Tenant) specify(args api.StartArgs, seeds int) (spec crawl.Spec, err err
 		defaults.MaxPages = int64(seeds)
 		defaults.MaxBytes = max(defaults.MaxBytes, int64(seeds)*int64(t.Settings.MaxResponseBytes))
 	}
-	if spec.Bounds, err = t.bound(defaults, args.Bounds); err != nil {
+	if spec.Bounds, err = t.bound(defaults, args.BoundsArgs); err != nil {
 		return spec, err
 	}
-	if err := checkPatterns(args.Reach); err != nil || args.Regexps == nil {
+	if err := checkPatterns(args.ScopeArgs); err != nil || args.Regexps == nil {
 		return spec, err
 	}
 	spec.Rules.Regexps, err = compileRegexps(*args.Regexps)
@@ -134,16 +134,16 @@ func (t Tenant) specify(args api.StartArgs, seeds int) (spec crawl.Spec, err err
 }
 
 // bound applies the bounds that a caller gave to base, under the operator's ceilings.
-func (s *Service) bound(base crawl.Bounds, given api.Bounds) (crawl.Bounds, error) {
+func (s *Service) bound(base api.Bounds, given api.BoundsArgs) (api.Bounds, error) {
 	for _, b := range []struct {
-		name           crawl.Stop
+		name           api.StopCause
 		setting        string
 		value          *int64
 		given, ceiling int64
 	}{
-		{crawl.MaxPages, "DROVER_MAX_PAGES", &base.MaxPages, given.MaxPages, s.Settings.MaxPages},
-		{crawl.MaxBytes, "DROVER_MAX_BYTES", &base.MaxBytes, given.MaxBytes, int64(s.Settings.MaxBytes)},
-		{crawl.MaxSeconds, "DROVER_MAX_SECONDS", &base.MaxSeconds, given.MaxSeconds, int64(s.Settings.MaxDuration / time.Second)},
+		{api.StopMaxPages, "DROVER_MAX_PAGES", &base.MaxPages, given.MaxPages, s.Settings.MaxPages},
+		{api.StopMaxBytes, "DROVER_MAX_BYTES", &base.MaxBytes, given.MaxBytes, int64(s.Settings.MaxBytes)},
+		{api.StopMaxSeconds, "DROVER_MAX_SECONDS", &base.MaxSeconds, given.MaxSeconds, int64(s.Settings.MaxDuration / time.Second)},
 	} {
 		if b.given > b.ceiling {
 			return base, invalid("%s is above this server's ceiling of %d (%s); ask for at most that", b.name, b.ceiling, b.setting)
@@ -155,9 +155,9 @@ func (s *Service) bound(base crawl.Bounds, given api.Bounds) (crawl.Bounds, erro
 }
 
 // checkFetching refuses now what would otherwise fail every page.
-func (s *Service) checkFetching(ctx context.Context, spec crawl.Spec, hook *crawl.Webhook) error {
+func (s *Service) checkFetching(ctx context.Context, spec crawl.Spec, hook *api.Webhook) error {
 	if spec.IgnoreRobots && !s.Settings.AllowRobotsOptOut {
-		return crawl.Errorf(crawl.Forbidden, "this server obeys robots.txt; leave ignoreRobots out, or ask the operator to set DROVER_ALLOW_ROBOTS_OPT_OUT")
+		return api.Errorf(api.CodeForbidden, "this server obeys robots.txt; leave ignoreRobots out, or ask the operator to set DROVER_ALLOW_ROBOTS_OPT_OUT")
 	}
 	if _, err := visit.NewExtractor(spec); err != nil {
 		return invalid("options: %v", err)
@@ -191,7 +191,7 @@ func (s *Service) checkRendering(ctx context.Context) error {
 	err = s.Visitor.Renderer.Available()
 	// If the server is a worker and has just been given a browser, its next beat will tell.
 	if err == nil && !s.IsWorker {
-		return crawl.Errorf(crawl.Unavailable, "no worker has a browser; install Chromium where the workers run, or set DROVER_BROWSER there")
+		return api.Errorf(api.CodeUnavailable, "no worker has a browser; install Chromium where the workers run, or set DROVER_BROWSER there")
 	}
 	return err
 }
@@ -200,7 +200,7 @@ func (s *Service) checkRendering(ctx context.Context) error {
 func (t Tenant) seal(sub *store.Submission, spec crawl.Spec, args api.StartArgs) (err error) {
 	var secrets crawl.Secrets
 	sub.Spec = spec
-	if sub.Spec.Options, secrets = spec.Options.SplitSecrets(); secrets.Private() {
+	if sub.Spec.Options, secrets = crawl.SplitSecrets(spec.Options); secrets.Private() {
 		origins := map[string]bool{}
 		for _, seed := range sub.Seeds {
 			origins[seed.Origin()] = true
@@ -214,10 +214,10 @@ func (t Tenant) seal(sub *store.Submission, spec crawl.Spec, args api.StartArgs)
 		spec.Options.OnlyMainContent = nil
 	}
 	rendition, err := json.Marshal(struct {
-		api.Rendition
+		api.ContentArgs
 		Origins      []string
 		IgnoreRobots bool
-	}{api.Rendition{Formats: spec.Formats, Options: spec.Options}, secrets.Origins, spec.IgnoreRobots})
+	}{api.ContentArgs{Formats: spec.Formats, Options: spec.Options}, secrets.Origins, spec.IgnoreRobots})
 	if err != nil {
 		return err
 	}

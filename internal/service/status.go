@@ -7,7 +7,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/store"
 )
@@ -43,7 +43,7 @@ func (t Tenant) statuses(ctx context.Context, crawls ...*store.Crawl) ([]api.Sta
 	return statuses, nil
 }
 
-func (t Tenant) statusOf(c *store.Crawl, around store.Context, wait crawl.WaitCode) api.Status {
+func (t Tenant) statusOf(c *store.Crawl, around store.Context, wait api.WaitCode) api.Status {
 	p := c.Progress
 	status := api.Status{
 		CrawlID: c.PublicID.String(), URL: c.URL, State: c.State, Bounds: c.Spec.Bounds,
@@ -52,20 +52,20 @@ func (t Tenant) statusOf(c *store.Crawl, around store.Context, wait crawl.WaitCo
 		CreatedAt: c.CreatedAt.UTC().Truncate(time.Second), Formats: c.Spec.Formats, Scrape: c.Spec.Scrape, Every: around.Every,
 	}
 	switch c.State {
-	case crawl.Running:
+	case api.StateRunning:
 		status.WaitingOnCode, status.WaitingOn = wait, waitReason(c, wait)
-		if !wait.IsFault(c.Idle()) || wait == "" {
+		if !crawl.IsStall(wait, c.Idle()) || wait == "" {
 			status.ETASeconds = eta(c)
 		}
-	case crawl.Stopped:
+	case api.StateStopped:
 		status.StoppedBy = p.StoppedBy
-	case crawl.Unread:
-		status.Error = cmp.Or(p.Error, crawl.Errorf(crawl.Unreadable, "no seed gave a page; crawl_urls says why for each"))
+	case api.StateFailed:
+		status.Error = cmp.Or(p.Error, api.Errorf(api.CodeUnreadable, "no seed gave a page; crawl_urls says why for each"))
 	}
 	if !c.Spec.Scrape {
 		status.Scope.Rules = c.Spec.Rules
 		for _, root := range around.Roots {
-			if c.Spec.Rules.Mode == crawl.PathScope {
+			if c.Spec.Rules.Mode == api.ScopePath {
 				status.Scope.Roots = append(status.Scope.Roots, root.URL.String())
 			} else {
 				status.Scope.Roots = append(status.Scope.Roots, root.URL.Origin())
@@ -91,21 +91,21 @@ func (t Tenant) statusOf(c *store.Crawl, around store.Context, wait crawl.WaitCo
 }
 
 // waitReasons complete "waiting on".
-var waitReasons = map[crawl.WaitCode]string{
-	crawl.WaitWorker:     "a worker: none is running, or none with the browser that it needs; start one with `drover worker`",
-	crawl.WaitTemporal:   "Temporal, which has not yet started the crawl's workflow",
-	crawl.WaitDisk:       "disk space: " + diskFull,
-	crawl.WaitLane:       "its worker, which has not reported on it; see `drover doctor` and the worker's log",
-	crawl.WaitDatabase:   "the database, which does not grant its hosts' pace; see the worker's log",
-	crawl.WaitPace:       "its turn to make a request",
-	crawl.WaitResponse:   "the site's answer",
-	crawl.WaitBrowser:    "the browser",
-	crawl.WaitMemory:     "memory, which other work holds (DROVER_MEMORY)",
-	crawl.WaitConversion: "the conversion of a page",
+var waitReasons = map[api.WaitCode]string{
+	api.WaitWorker:     "a worker: none is running, or none with the browser that it needs; start one with `drover worker`",
+	api.WaitTemporal:   "Temporal, which has not yet started the crawl's workflow",
+	api.WaitDisk:       "disk space: " + diskFull,
+	api.WaitLane:       "its worker, which has not reported on it; see `drover doctor` and the worker's log",
+	api.WaitDatabase:   "the database, which does not grant its hosts' pace; see the worker's log",
+	api.WaitPace:       "its turn to make a request",
+	api.WaitResponse:   "the site's answer",
+	api.WaitBrowser:    "the browser",
+	api.WaitMemory:     "memory, which other work holds (DROVER_MEMORY)",
+	api.WaitConversion: "the conversion of a page",
 }
 
-func waitReason(c *store.Crawl, code crawl.WaitCode) string {
-	if code == crawl.WaitHostPaused || code == crawl.WaitHostDown {
+func waitReason(c *store.Crawl, code api.WaitCode) string {
+	if code == api.WaitHostPaused || code == api.WaitHostDown {
 		return c.Progress.Waiting.String()
 	}
 	return waitReasons[code]

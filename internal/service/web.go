@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/sitemap"
+	"github.com/drover/drover/internal/crawl/sitemap"
+	"github.com/drover/drover/internal/crawl/weburl"
+	"github.com/drover/drover/internal/search/websearch"
 	"github.com/drover/drover/internal/store"
-	"github.com/drover/drover/internal/websearch"
-	"github.com/drover/drover/internal/weburl"
 )
 
 const (
@@ -51,9 +51,9 @@ func (t Tenant) siteMap(ctx context.Context, args api.MapArgs) (api.SiteMap, err
 	if err != nil {
 		return api.SiteMap{}, err
 	}
-	rules := crawl.Rules{Mode: crawl.HostScope, IgnoreQuery: args.IgnoreQuery}
+	rules := api.Rules{Mode: api.ScopeHost, IgnoreQuery: args.IgnoreQuery}
 	if args.IncludeSubdomains {
-		rules.Mode = crawl.DomainScope
+		rules.Mode = api.ScopeDomain
 	}
 	limit, words := cmp.Or(args.Limit, defaultMapLinks), strings.Fields(strings.ToLower(args.Search))
 	relevance := func(link api.MapLink) (n int) {
@@ -100,7 +100,7 @@ func (t Tenant) siteMap(ctx context.Context, args api.MapArgs) (api.SiteMap, err
 		slices.SortStableFunc(found.Links, func(a, b api.MapLink) int { return relevance(b) - relevance(a) })
 	}
 	if full || len(found.Links) > limit {
-		found.Problems = append(found.Problems, crawl.Problem{Code: crawl.LimitReached, Count: 1, Message: "The site lists more URLs than the limit."})
+		found.Problems = append(found.Problems, api.Problem{Code: api.CodeLimitReached, Count: 1, Message: "The site lists more URLs than the limit."})
 	}
 	found.Links = found.Links[:min(limit, len(found.Links))]
 	return found, err
@@ -108,7 +108,7 @@ func (t Tenant) siteMap(ctx context.Context, args api.MapArgs) (api.SiteMap, err
 
 func (t Tenant) webSearch(ctx context.Context, args api.WebSearchArgs) (hits api.WebHits, err error) {
 	if t.WebSearch == nil {
-		return hits, crawl.Errorf(crawl.Unavailable, "this server has no search provider; the operator can set DROVER_SEARCH_PROVIDER")
+		return hits, api.Errorf(api.CodeUnavailable, "this server has no search provider; the operator can set DROVER_SEARCH_PROVIDER")
 	}
 	query := websearch.Query{Text: args.Query, Limit: cmp.Or(args.Limit, defaultHits), IncludeDomains: args.IncludeDomains, ExcludeDomains: args.ExcludeDomains}
 	for date, text := range map[*time.Time]string{&query.After: args.After, &query.Before: args.Before} {

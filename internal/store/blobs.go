@@ -10,10 +10,10 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"github.com/drover/drover/api"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/klauspost/compress/zstd"
-
-	"github.com/drover/drover/internal/crawl"
 )
 
 const (
@@ -39,7 +39,7 @@ var (
 
 // Content is one stored format of a page.
 type Content struct {
-	Format crawl.Format `json:"format"`
+	Format api.Format `json:"format"`
 	// Action marks the picture of a screenshot action.
 	Action bool   `json:"action,omitempty"`
 	Hash   []byte `json:"hash"`
@@ -52,7 +52,7 @@ type Content struct {
 }
 
 // NewContent hashes and compresses data, which must be valid UTF-8 unless binary.
-func NewContent(format crawl.Format, data []byte, binary bool) Content {
+func NewContent(format api.Format, data []byte, binary bool) Content {
 	c := Content{Format: format, Binary: binary, Length: len(data)}
 	// Text and bytes are cut into parts differently, so they must not share a hash.
 	hash := sha256.New()

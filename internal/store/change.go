@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -75,13 +77,13 @@ func (c *change) claimed() []int64 {
 }
 
 // halted returns why no lane may claim more, or "".
-func (c *change) halted() crawl.Stop {
+func (c *change) halted() api.StopCause {
 	p := &c.Progress
 	switch {
 	case p.StoppedBy != "":
 		return p.StoppedBy
 	case p.DownSince != nil && c.Clock-*p.DownSince >= crawl.HostDownLimit.Seconds():
-		return crawl.HostDown
+		return api.StopHostDown
 	}
 	return c.Reached()
 }
@@ -89,7 +91,7 @@ func (c *change) halted() crawl.Stop {
 // settle moves a crawl on when no lane holds a claim: to the next level, or to
 // its end. Ending only then keeps rows from appearing in a crawl that has ended.
 func (c *change) settle(ctx context.Context) error {
-	if c.State != crawl.Running || len(c.claimed()) > 0 {
+	if c.State != api.StateRunning || len(c.claimed()) > 0 {
 		return nil
 	}
 	if err := c.findLevel(ctx); err != nil {
@@ -116,18 +118,18 @@ func (c *change) findLevel(ctx context.Context) error {
 }
 
 // end closes the run, and fences any lane that is left.
-func (c *change) end(ctx context.Context, stop crawl.Stop) error {
+func (c *change) end(ctx context.Context, stop api.StopCause) error {
 	p := &c.Progress
 	p.Elapsed = c.Elapsed()
 	p.StoppedBy, p.Waiting, p.DownSince = "", nil, nil
 	switch {
 	// A refresh that finds every page removed has still read the site.
-	case p.Stored == 0 && p.Changes[crawl.Removed] == 0 && p.Remaining == 0:
-		c.State = crawl.Unread
+	case p.Stored == 0 && p.Changes[api.ChangeRemoved] == 0 && p.Remaining == 0:
+		c.State = api.StateFailed
 	case p.Pending():
-		c.State, p.StoppedBy = crawl.Stopped, stop
+		c.State, p.StoppedBy = api.StateStopped, stop
 	default:
-		c.State = crawl.Completed
+		c.State = api.StateCompleted
 	}
 	c.EndedAt, c.lanes = &c.Now, nil
 	_, err := c.tx.Exec(ctx, `DELETE FROM lanes WHERE crawl_id = $1`, c.ID)
@@ -138,12 +140,12 @@ func (c *change) end(ctx context.Context, stop crawl.Stop) error {
 // With force it ends now, and what the lanes still hold returns to the frontier.
 func (s *Store) Stop(ctx context.Context, id uuid.UUID, run int, force bool) error {
 	_, err := changeCrawl(ctx, s.pool, id, func(c *change) error {
-		if c.State != crawl.Running || c.Run != run {
+		if c.State != api.StateRunning || c.Run != run {
 			return nil
 		}
-		c.Progress.StoppedBy = crawl.Request
+		c.Progress.StoppedBy = api.StopRequest
 		if force {
-			return c.end(ctx, crawl.Request)
+			return c.end(ctx, api.StopRequest)
 		}
 		return c.settle(ctx)
 	})

@@ -5,8 +5,10 @@ import (
 	"context"
 	"sync"
 
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 const (
@@ -19,7 +21,7 @@ const (
 )
 
 // commit writes a batch: page rows, their content, new URLs and the counts.
-func (l *Lane) commit(ctx context.Context, c *change, results []Result, found []discovery, reply *Reply) error {
+func (l *Lane) commit(ctx context.Context, c *change, results []Result, found []discovery, reply *CommitResult) error {
 	if err := l.followScope(ctx, c, results); err != nil {
 		return err
 	}
@@ -56,7 +58,7 @@ func (l *Lane) commit(ctx context.Context, c *change, results []Result, found []
 	}
 	settled := sync.OnceValue(l.scope.Settled)
 	for _, d := range found {
-		if e := l.admit(f, d, settled); e != nil && e.outcome == crawl.Remaining {
+		if e := l.admit(f, d, settled); e != nil && e.outcome == api.OutcomeRemaining {
 			reply.Grown[d.url.HostPort()] = true
 		}
 	}
@@ -74,16 +76,16 @@ func (l *Lane) admit(f *frontier, d discovery, settled func() *crawl.Scope) *ent
 		rank = 1
 	}
 	if e := f.entries[d.key]; e != nil {
-		if d.kind == Link && depth < e.depth && e.outcome != crawl.Stored && e.outcome != crawl.Failed {
+		if d.kind == Link && depth < e.depth && e.outcome != api.OutcomeStored && e.outcome != api.OutcomeFailed {
 			f.edit(e, func() { e.depth, e.rank, e.referrer = depth, min(e.rank, rank), from.String() })
 			return e
 		}
 		return nil
 	}
-	e := &entry{key: d.key, kind: d.kind, host: d.url.HostPort(), url: d.url.String(), referrer: from.String(), outcome: crawl.Remaining}
+	e := &entry{key: d.key, kind: d.kind, host: d.url.HostPort(), url: d.url.String(), referrer: from.String(), outcome: api.OutcomeRemaining}
 	if d.url.HasLongHost() {
 		// The index of remaining URLs could not hold it.
-		e.kind, e.depth, e.outcome, e.skip = Link, depth, crawl.Skipped, crawl.Skip{Reason: crawl.ByLength, Detail: weburl.ErrLongHost.Error()}
+		e.kind, e.depth, e.outcome, e.skip = Link, depth, api.OutcomeSkipped, crawl.Skip{Reason: api.ReasonTooLong, Detail: weburl.ErrLongHost.Error()}
 		return f.add(e)
 	}
 	if d.kind.Lists() {
@@ -114,14 +116,14 @@ func (l *Lane) admit(f *frontier, d discovery, settled func() *crawl.Scope) *ent
 // isSpare reports whether a URL that is left out need not be recorded, as the crawl
 // has many such. A wider scope reads the listings again, and never reaches another site.
 func (l *Lane) isSpare(p *crawl.Progress, d discovery, skip crawl.Skip, settled func() *crawl.Scope) bool {
-	if skip.Reason != crawl.ByScope && skip.Reason != crawl.ByPattern {
+	if skip.Reason != api.ReasonScope && skip.Reason != api.ReasonExcluded {
 		return false
 	}
-	if p.SkippedBy[crawl.ByScope]+p.SkippedBy[crawl.ByPattern] < spareURLs+spareURLsPerPage*p.Stored {
+	if p.SkippedBy[api.ReasonScope]+p.SkippedBy[api.ReasonExcluded] < spareURLs+spareURLsPerPage*p.Stored {
 		return false
 	}
 	// The scope may yet widen to it by itself.
-	if skip.Reason == crawl.ByScope && settled().Check(d.url).Reason == "" {
+	if skip.Reason == api.ReasonScope && settled().Check(d.url).Reason == "" {
 		return false
 	}
 	return d.result.Claim.Kind.Lists() || !l.scope.HasSite(d.url)

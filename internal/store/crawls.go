@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
@@ -24,7 +26,7 @@ type Crawl struct {
 	URL          string
 	Spec         crawl.Spec
 	ScopeVersion int
-	State        crawl.State
+	State        api.State
 	Run          int
 	Launched     bool
 	RunStartedAt time.Time
@@ -50,7 +52,7 @@ func (c *Crawl) Share() fair.Key { return fair.Key{Tenant: c.Tenant, Job: c.Publ
 
 // Elapsed is the time that counts toward maxSeconds.
 func (c *Crawl) Elapsed() float64 {
-	if c.State != crawl.Running {
+	if c.State != api.StateRunning {
 		return c.Progress.Elapsed
 	}
 	return c.Progress.Elapsed + c.Clock - c.Progress.RunStart
@@ -62,7 +64,7 @@ func (c *Crawl) TimeLeft() time.Duration {
 }
 
 // Reached returns a bound that forbids any further request, or "".
-func (c *Crawl) Reached() crawl.Stop { return c.Spec.Bounds.Reached(c.Progress, c.Elapsed()) }
+func (c *Crawl) Reached() api.StopCause { return c.Progress.Reached(c.Spec.Bounds, c.Elapsed()) }
 
 func selectCrawls(ctx context.Context, q querier, where string, args ...any) ([]*Crawl, error) {
 	return collect(ctx, q, pgx.RowToAddrOfStructByPos[Crawl], `SELECT `+crawlColumns+` FROM crawls WHERE NOT deleted AND `+where, args...)
@@ -104,7 +106,7 @@ func (s *Store) Earlier(ctx context.Context, c *Crawl) (*Crawl, error) {
 // CrawlFilter selects crawls for List.
 type CrawlFilter struct {
 	Tenant, URLPrefix string
-	State             crawl.State
+	State             api.State
 	Scrapes           bool
 	// Before is an ID, or 0 to begin with the newest.
 	Before int64
@@ -121,7 +123,7 @@ func (s *Store) List(ctx context.Context, f CrawlFilter) ([]*Crawl, error) {
 	if !f.Scrapes {
 		where += ` AND NOT is_scrape`
 	}
-	if f.State == crawl.Running {
+	if f.State == api.StateRunning {
 		where += ` AND state = 'running'`
 	}
 	return selectCrawls(ctx, s.pool, where+` AND starts_with(url, $2) AND $3 IN ('', state)

@@ -4,10 +4,11 @@ import (
 	"context"
 	"math"
 
+	"github.com/drover/drover/api"
+
 	"github.com/jackc/pgx/v5"
 
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // Position is a place in one outcome's list of URLs.
@@ -17,12 +18,12 @@ type Position struct {
 	N    int64  `json:"n"`
 }
 
-// Fate is what became of a URL.
-type Fate struct {
+// URLStatus is what became of a URL.
+type URLStatus struct {
 	URL      string
-	Outcome  crawl.Outcome
+	Outcome  api.Outcome
 	Kind     Kind
-	Reason   crawl.Reason
+	Reason   api.Reason
 	Detail   string
 	Referrer string
 	Depth    int
@@ -36,34 +37,34 @@ const fateColumns = `u.url, u.outcome, u.kind, u.reason,
 	u.referrer, u.depth, u.host, u.rank`
 
 // IsFailedListing reports whether the URL is a sitemap that could not be read whole. Detail says why.
-func (f Fate) IsFailedListing() bool { return f.Reason == listingFailed }
+func (f URLStatus) IsFailedListing() bool { return f.Reason == listingFailed }
 
-// Fate returns what became of u, or ErrNotFound if the crawl never met it.
-func (s *Store) Fate(ctx context.Context, c *Crawl, u weburl.URL) (Fate, error) {
-	return s.FateOfText(ctx, c, identity(c.Spec.Rules, u))
+// URLStatus returns what became of u, or ErrNotFound if the crawl never met it.
+func (s *Store) URLStatus(ctx context.Context, c *Crawl, u weburl.URL) (URLStatus, error) {
+	return s.URLStatusOfText(ctx, c, identity(c.Spec.Rules, u))
 }
 
-// FateOfText is Fate for the kept beginning of a link that was too long.
-func (s *Store) FateOfText(ctx context.Context, c *Crawl, url string) (Fate, error) {
-	return first(collect(ctx, s.pool, pgx.RowToStructByPos[Fate],
+// URLStatusOfText is URLStatus for the kept beginning of a link that was too long.
+func (s *Store) URLStatusOfText(ctx context.Context, c *Crawl, url string) (URLStatus, error) {
+	return first(collect(ctx, s.pool, pgx.RowToStructByPos[URLStatus],
 		`SELECT `+fateColumns+`, u.ord FROM urls u WHERE crawl_id = $1 AND key = $2`, c.ID, textKey(url)))
 }
 
-// Fates lists the URLs with an outcome. The remaining ones come by host, each
+// URLStatuses lists the URLs with an outcome. The remaining ones come by host, each
 // host's in the order they will be fetched.
-func (s *Store) Fates(ctx context.Context, c *Crawl, outcome crawl.Outcome, after Position, limit int) ([]Fate, error) {
-	scan := pgx.RowToStructByPos[Fate]
+func (s *Store) URLStatuses(ctx context.Context, c *Crawl, outcome api.Outcome, after Position, limit int) ([]URLStatus, error) {
+	scan := pgx.RowToStructByPos[URLStatus]
 	switch outcome {
-	case crawl.Remaining:
+	case api.OutcomeRemaining:
 		return collect(ctx, s.pool, scan, `SELECT `+fateColumns+`, u.ord FROM urls u
 			WHERE crawl_id = $1 AND outcome = 'remaining' AND kind IN ('seed', 'link') AND (host, rank, ord) > ($2, $3, $4)
 			ORDER BY host, rank, ord LIMIT $5`, c.ID, after.Host, max(min(after.Rank, math.MaxInt32), math.MinInt32), after.N, limit)
-	case crawl.Skipped:
+	case api.OutcomeSkipped:
 		return collect(ctx, s.pool, scan, `SELECT `+fateColumns+`, u.ord FROM urls u
 			WHERE crawl_id = $1 AND outcome = 'skipped' AND ord > $2 ORDER BY ord LIMIT $3`, c.ID, after.N, limit)
 	}
 	status := `'stored'`
-	if outcome == crawl.Failed {
+	if outcome == api.OutcomeFailed {
 		status = `'failed'`
 	}
 	return collect(ctx, s.pool, scan, `SELECT `+fateColumns+`, p.seq FROM pages p,

@@ -5,11 +5,13 @@ import (
 	"crypto/sha256"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // Key identifies a URL within a crawl. It is a hash, since an index entry
@@ -17,9 +19,9 @@ import (
 type Key = [16]byte
 
 // KeyOf returns u's key under a crawl's rules.
-func KeyOf(rules crawl.Rules, u weburl.URL) Key { return textKey(identity(rules, u)) }
+func KeyOf(rules api.Rules, u weburl.URL) Key { return textKey(identity(rules, u)) }
 
-func identity(rules crawl.Rules, u weburl.URL) string {
+func identity(rules api.Rules, u weburl.URL) string {
 	if rules.IgnoreQuery {
 		u = u.WithoutQuery()
 	}
@@ -48,10 +50,10 @@ const (
 func (k Kind) Lists() bool { return k == Listing || k == LateListing }
 
 // listed is the outcome of a listing that has been read.
-const listed crawl.Outcome = "listed"
+const listed api.Outcome = "listed"
 
 // listingFailed is the reason of one that could not be read whole.
-const listingFailed crawl.Reason = "failed"
+const listingFailed api.Reason = "failed"
 
 // A host's URLs are fetched by rank, which for links grows with depth.
 const (
@@ -72,7 +74,7 @@ type entry struct {
 	rank      int
 	tries     int
 	kind      Kind
-	outcome   crawl.Outcome
+	outcome   api.Outcome
 	host      string
 	url       string
 	referrer  string
@@ -139,15 +141,15 @@ func (f *frontier) edit(e *entry, edit func()) {
 	}
 }
 
-func (f *frontier) decide(e *entry, outcome crawl.Outcome, skip crawl.Skip) {
+func (f *frontier) decide(e *entry, outcome api.Outcome, skip crawl.Skip) {
 	f.edit(e, func() { e.outcome, e.skip = outcome, skip })
 }
 
-func outcomeOf(skip crawl.Skip) crawl.Outcome {
+func outcomeOf(skip crawl.Skip) api.Outcome {
 	if skip.Reason != "" {
-		return crawl.Skipped
+		return api.OutcomeSkipped
 	}
-	return crawl.Remaining
+	return api.OutcomeRemaining
 }
 
 func (f *frontier) tally(e *entry, n int64) {
@@ -155,19 +157,19 @@ func (f *frontier) tally(e *entry, n int64) {
 }
 
 // tally counts n URLs of one sort.
-func tally(p *crawl.Progress, kind Kind, outcome crawl.Outcome, reason crawl.Reason, n int64) {
+func tally(p *crawl.Progress, kind Kind, outcome api.Outcome, reason api.Reason, n int64) {
 	switch outcome {
-	case crawl.Stored:
+	case api.OutcomeStored:
 		p.Stored += n
-	case crawl.Failed:
+	case api.OutcomeFailed:
 		p.Failed += n
-	case crawl.Skipped:
+	case api.OutcomeSkipped:
 		count(&p.SkippedBy, reason, n)
 	case listed:
 		if reason == listingFailed {
-			count(&p.ProblemCounts, crawl.SitemapFailed, n)
+			count(&p.ProblemCounts, api.CodeSitemapFailed, n)
 		}
-	case crawl.Remaining:
+	case api.OutcomeRemaining:
 		if kind.Lists() {
 			p.Listings += n
 		} else {

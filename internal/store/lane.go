@@ -9,10 +9,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/jackc/pgx/v5"
 
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // ErrFenced means a lane's lease is gone: its claims are another's, and it may
@@ -51,11 +53,11 @@ func (s *Store) Lane(c *Crawl, id int64, screen Screen) *Lane {
 	return &Lane{store: s, crawl: c, id: id, screen: screen, held: map[int64]bool{}, seen: newSeenLinks(&s.linksSeen)}
 }
 
-// Close frees the lane's memory. Only a Turn gives up the lease.
+// Close frees the lane's memory. Only a CommitRequest gives up the lease.
 func (l *Lane) Close() { l.seen.forget() }
 
-// Turn is what a lane brings to one transaction.
-type Turn struct {
+// CommitRequest is what a lane brings to one transaction.
+type CommitRequest struct {
 	Results []Result
 	// Wants is how many URLs to claim on each host.
 	Wants map[string]int
@@ -64,13 +66,13 @@ type Turn struct {
 	// Waiting is set when every host is paused.
 	Waiting *crawl.Wait
 	// Step is where the lane's URLs are, if it holds any.
-	Step crawl.WaitCode
+	Step api.WaitCode
 	// Close gives up the lease and every claim.
 	Close bool
 }
 
 // isBulky reports whether the turn's transaction will be a long one.
-func (t Turn) isBulky(newLinks int) bool {
+func (t CommitRequest) isBulky(newLinks int) bool {
 	var content int64
 	for _, r := range t.Results {
 		content += r.contentSize()
@@ -78,14 +80,14 @@ func (t Turn) isBulky(newLinks int) bool {
 	return len(t.Results) >= bulkPages || newLinks >= bulkLinks || content >= bulkBytes
 }
 
-// Reply is what the transaction gave.
-type Reply struct {
+// CommitResult is what the transaction gave.
+type CommitResult struct {
 	Crawl *Crawl
 	// Scope is safe to share; a later change makes a new one.
 	Scope  *crawl.Scope
 	Claims []Claim
 	// Halted is why no more may be claimed, or "".
-	Halted crawl.Stop
+	Halted api.StopCause
 	// Grown lists the hosts that gained URLs in this turn.
 	Grown map[string]bool
 	// Hosts answers Survey.
@@ -97,18 +99,18 @@ type Reply struct {
 	Again bool
 }
 
-// Sync commits a lane's results and claims more, in one transaction. After an
+// CommitAndClaim commits a lane's results and claims more, in one transaction. After an
 // error other than a rejection, the lane must end: the commit may have happened.
-func (l *Lane) Sync(ctx context.Context, turn Turn) (Reply, error) {
+func (l *Lane) CommitAndClaim(ctx context.Context, turn CommitRequest) (CommitResult, error) {
 	found := l.discover(ctx, turn.Results)
 	if turn.isBulky(len(found)) {
 		release, err := l.store.bulk.Acquire(ctx, l.crawl.Share())
 		if err != nil {
-			return Reply{}, err
+			return CommitResult{}, err
 		}
 		defer release()
 	}
-	reply := Reply{Grown: map[string]bool{}}
+	reply := CommitResult{Grown: map[string]bool{}}
 	held := maps.Clone(l.held)
 	var err error
 	reply.Crawl, err = changeCrawl(ctx, l.store.lanes, l.crawl.PublicID, func(c *change) error {
@@ -129,7 +131,7 @@ func (l *Lane) Sync(ctx context.Context, turn Turn) (Reply, error) {
 		if err := l.commit(ctx, c, turn.Results, found, &reply); err != nil {
 			return err
 		}
-		if err := l.advance(ctx, c, turn, &reply); err != nil || c.State != crawl.Running {
+		if err := l.advance(ctx, c, turn, &reply); err != nil || c.State != api.StateRunning {
 			return err
 		}
 		if turn.Close {
@@ -150,14 +152,14 @@ func (l *Lane) Sync(ctx context.Context, turn Turn) (Reply, error) {
 		if errors.Is(err, ErrNotFound) {
 			err = ErrFenced
 		}
-		return Reply{}, err
+		return CommitResult{}, err
 	}
 	l.held, reply.Scope = held, l.scope
 	return reply, nil
 }
 
 // describe tells the lane its place among those of the crawl.
-func (l *Lane) describe(c *change, reply *Reply) {
+func (l *Lane) describe(c *change, reply *CommitResult) {
 	workers := []string{}
 	var own laneRow
 	for _, row := range c.lanes {
@@ -176,7 +178,7 @@ func (l *Lane) describe(c *change, reply *Reply) {
 }
 
 // advance claims what the bounds allow, or else settles the crawl.
-func (l *Lane) advance(ctx context.Context, c *change, turn Turn, reply *Reply) (err error) {
+func (l *Lane) advance(ctx context.Context, c *change, turn CommitRequest, reply *CommitResult) (err error) {
 	if reply.Lanes == 1 {
 		c.wait(turn)
 	}
@@ -203,7 +205,7 @@ func (l *Lane) advance(ctx context.Context, c *change, turn Turn, reply *Reply) 
 }
 
 // wait records why the crawl's only lane is idle, and when to start the next.
-func (c *change) wait(turn Turn) {
+func (c *change) wait(turn CommitRequest) {
 	p := &c.Progress
 	if p.Waiting != nil && turn.Waiting == nil {
 		p.Advanced = c.Clock // the pause was no stall

@@ -10,14 +10,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"pgregory.net/rapid"
 
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/pgtest"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
+	"github.com/drover/drover/internal/testing/pgtest"
 	"github.com/drover/drover/schema"
 )
 
@@ -86,7 +88,7 @@ func TestTheMigrationCountsWhatWasNotCounted(t *testing.T) {
 	s := must(Open(t.Context(), url, nil))
 	defer s.Close()
 	problems := must(s.List(t.Context(), CrawlFilter{Limit: 1}))[0].Progress.ProblemCounts
-	if want := (map[crawl.Code]int64{crawl.Truncated: 1, crawl.HTTPError: 1, crawl.Timeout: 1}); !maps.Equal(problems, want) {
+	if want := (map[api.Code]int64{api.CodeTruncated: 1, api.CodeHTTPError: 1, api.CodeTimeout: 1}); !maps.Equal(problems, want) {
 		t.Errorf("problems: %v", problems)
 	}
 	if usage := must(s.Usage(t.Context(), Operator))[0]; usage != (Usage{Tenant: Operator, Crawls: 1, Pages: 2, StoredBytes: 8}) {
@@ -102,7 +104,7 @@ func TestLinksAreScreenedOutsideTheCrawlsLockAndNotForLong(t *testing.T) {
 		f.exec(`SELECT FROM crawls FOR NO KEY UPDATE NOWAIT`)
 		screened++
 		time.Sleep(longestScreening / 10)
-		return crawl.Skip{Reason: crawl.ByRobots}
+		return crawl.Skip{Reason: api.ReasonRobots}
 	}
 	p := f.sync(l, 0, stored(f.sync(l, 1).Claims[0], "root", numbered(1000)...)).Crawl.Progress
 	if screened == 0 || screened > 20 || p.Stored != 1 || p.Remaining+p.Skipped() != 1000 {
@@ -120,7 +122,7 @@ func TestALinkToAnImpossibleHostFailsNoPage(t *testing.T) {
 	result := stored(f.sync(l, 1).Claims[0], "root")
 	result.Listings = []weburl.URL{must(weburl.Parse("https://" + name + "example/sitemap.xml"))}
 	result.Links = []weburl.URL{must(weburl.Parse("https://" + name + "site.example/"))}
-	if c := f.sync(l, 1, result).Crawl; c.State != crawl.Completed || c.Progress.SkippedBy[crawl.ByLength] != 2 {
+	if c := f.sync(l, 1, result).Crawl; c.State != api.StateCompleted || c.Progress.SkippedBy[api.ReasonTooLong] != 2 {
 		t.Errorf("%s with %+v", c.State, c.Progress)
 	}
 }
@@ -137,7 +139,7 @@ func TestOtherSitesTakeBoundedRoomInTheFrontier(t *testing.T) {
 	if rows := f.count("urls"); rows != spareURLs+spareURLsPerPage+2 || c.Progress.Unrecorded != spareURLs-spareURLsPerPage {
 		t.Errorf("%d rows, and %+v", rows, c.Progress)
 	}
-	if fate := must(f.Fate(t.Context(), c, result.Links[len(result.Links)-1])); fate.Reason != crawl.ByScope {
+	if fate := must(f.URLStatus(t.Context(), c, result.Links[len(result.Links)-1])); fate.Reason != api.ReasonScope {
 		t.Errorf("a link that a wider scope would take up is %+v", fate)
 	}
 }
@@ -147,7 +149,7 @@ func TestOnlyAWorkerWithABrowserRenders(t *testing.T) {
 	c := f.create(1)
 	f.exec(`UPDATE crawls SET spec = jsonb_set(spec, '{formats}', '["screenshot"]')`)
 	plan := must(f.Plan(t.Context(), c.PublicID, c.Run, 1))
-	if waiters := must(f.Waiters(t.Context())); len(plan.Grants) != 0 || len(waiters) != 1 || waiters[0].On != crawl.WaitWorker {
+	if waiters := must(f.Waiters(t.Context())); len(plan.Grants) != 0 || len(waiters) != 1 || waiters[0].On != api.WaitWorker {
 		t.Errorf("granted %v, and waiting: %+v", plan.Grants, waiters)
 	}
 	must(f.Beat(t.Context(), Process{ID: "browser", Worker: true, Renders: true}, nil))
@@ -164,19 +166,19 @@ func TestACrawlThatDoesNotAdvanceSaysWhy(t *testing.T) {
 	var seen []string
 	for _, step := range []struct {
 		seconds int
-		turn    *Turn
+		turn    *CommitRequest
 	}{
-		{1, &Turn{Step: crawl.WaitResponse}},
-		{30, &Turn{Step: crawl.WaitResponse}},
-		{1, &Turn{Step: crawl.WaitMemory}},
+		{1, &CommitRequest{Step: api.WaitResponse}},
+		{30, &CommitRequest{Step: api.WaitResponse}},
+		{1, &CommitRequest{Step: api.WaitMemory}},
 		{10, nil},
-		{1, &Turn{Waiting: pause}},
-		{600, &Turn{Step: crawl.WaitResponse}},
-		{30, &Turn{Results: []Result{{Claim: claim, RetryIn: time.Hour}}}},
+		{1, &CommitRequest{Waiting: pause}},
+		{600, &CommitRequest{Step: api.WaitResponse}},
+		{30, &CommitRequest{Results: []Result{{Claim: claim, RetryIn: time.Hour}}}},
 	} {
 		f.exec(fmt.Sprintf(`UPDATE clock SET seconds = seconds + %d`, step.seconds))
 		if step.turn != nil {
-			must(l.Sync(t.Context(), *step.turn))
+			must(l.CommitAndClaim(t.Context(), *step.turn))
 		}
 		waits := column(must(f.Waiters(t.Context())), func(w Waiter) string { return fmt.Sprint(w.On, " ", w.IsStalled()) })
 		seen = append(seen, strings.Join(waits, ""))

@@ -6,9 +6,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
-	"github.com/drover/drover/internal/weburl"
 )
 
 const (
@@ -77,7 +79,7 @@ func (l *Lane) screenUntil(found []discovery, deadline time.Time) []discovery {
 
 func trap(from, to weburl.URL, now time.Time) crawl.Skip {
 	if detail := weburl.Trap(from, to, now); detail != "" {
-		return crawl.Skip{Reason: crawl.ByTrap, Detail: detail}
+		return crawl.Skip{Reason: api.ReasonTrap, Detail: detail}
 	}
 	return crawl.Skip{}
 }

@@ -7,17 +7,18 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // Record is a page row as it is stored. Its Page has no refs.
 type Record struct {
-	Page     crawl.Page `json:"page"`
-	Contents []Content  `json:"contents,omitempty"`
+	Page     api.Page  `json:"page"`
+	Contents []Content `json:"contents,omitempty"`
 	// ETag and LastModified make a refresh conditional.
 	ETag         string `json:"etag,omitempty"`
 	LastModified string `json:"lastModified,omitempty"`
@@ -26,7 +27,7 @@ type Record struct {
 }
 
 // Content returns the record's content in a format.
-func (r Record) Content(format crawl.Format) (Content, bool) {
+func (r Record) Content(format api.Format) (Content, bool) {
 	i := slices.IndexFunc(r.Contents, func(c Content) bool { return c.Format == format && !c.Action })
 	if i < 0 {
 		return Content{}, false
@@ -42,8 +43,8 @@ type Row struct {
 
 // PageFilter selects rows for Pages.
 type PageFilter struct {
-	Status    crawl.Outcome
-	Change    crawl.Change
+	Status    api.Outcome
+	Change    api.Change
 	URLPrefix string
 	// Gap lies just after the row with that number. Rows come nearest first: those
 	// after it, or those before it if Backward.
@@ -91,9 +92,9 @@ func (s *Store) pagesBetween(ctx context.Context, c *Crawl, f PageFilter, low, h
 	// constant text, so that a prepared plan can use its partial index.
 	where, candidates := `starts_with(url, $5)`, high-low+1
 	switch f.Status {
-	case crawl.Failed:
+	case api.OutcomeFailed:
 		where, candidates = where+` AND status = 'failed'`, min(candidates, c.Progress.Failed)
-	case crawl.Stored:
+	case api.OutcomeStored:
 		if where += ` AND status = 'stored'`; c.Progress.Stored == 0 {
 			return nil, nil
 		}
@@ -132,7 +133,7 @@ func (s *Store) HasAnswered(ctx context.Context, id uuid.UUID, origin string) (b
 	if err != nil {
 		return false, err
 	}
-	return s.HasPages(ctx, c, PageFilter{Status: crawl.Stored, URLPrefix: origin + "/"})
+	return s.HasPages(ctx, c, PageFilter{Status: api.OutcomeStored, URLPrefix: origin + "/"})
 }
 
 // Page returns one row by its number.
@@ -142,11 +143,11 @@ func (s *Store) Page(ctx context.Context, c *Crawl, seq int64) (Row, error) {
 
 // PageAt returns the row that a URL has, or that it redirects to.
 func (s *Store) PageAt(ctx context.Context, c *Crawl, u weburl.URL) (Row, error) {
-	fate, err := s.Fate(ctx, c, u)
+	fate, err := s.URLStatus(ctx, c, u)
 	if err != nil {
 		return Row{}, err
 	}
-	if target, err := weburl.Parse(fate.Detail); err == nil && fate.Reason == crawl.ByRedirect {
+	if target, err := weburl.Parse(fate.Detail); err == nil && fate.Reason == api.ReasonRedirect {
 		u = target
 	}
 	return first(collect(ctx, s.pool, pgx.RowToStructByPos[Row],

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/drover/drover/api"
+
 	"github.com/jackc/pgx/v5"
 
 	"github.com/drover/drover/internal/crawl"
@@ -25,12 +27,12 @@ func (w *pageWriter) conclude(ctx context.Context, r *Result) error {
 	for _, link := range r.LongLinks {
 		if key := textKey(link); w.entries[key] == nil && w.Spec.FollowsLinks() {
 			w.add(&entry{key: key, kind: Link, url: link, depth: r.linkDepth(), referrer: r.page().String(),
-				outcome: crawl.Skipped, skip: crawl.Skip{Reason: crawl.ByLength, Detail: "longer than 4,096 bytes"}})
+				outcome: api.OutcomeSkipped, skip: crawl.Skip{Reason: api.ReasonTooLong, Detail: "longer than 4,096 bytes"}})
 		}
 	}
 	e := w.entries[r.Claim.Key]
 	switch {
-	case e.outcome != crawl.Remaining:
+	case e.outcome != api.OutcomeRemaining:
 		// A redirect from another URL reached this page first.
 	case r.Record != nil && !w.blobs.has(r.Record.Contents):
 		// The next request must not be conditional. The write moves the row.
@@ -44,7 +46,7 @@ func (w *pageWriter) conclude(ctx context.Context, r *Result) error {
 	case r.Listed:
 		w.decide(e, listed, crawl.Skip{})
 	case r.Skip.Reason != "":
-		w.decide(e, crawl.Skipped, r.Skip)
+		w.decide(e, api.OutcomeSkipped, r.Skip)
 	case r.RetryIn > 0:
 		w.edit(e, func() { e.tries, e.notBefore = e.tries+1, w.Now.Add(r.RetryIn) })
 	}
@@ -60,13 +62,13 @@ func (w *pageWriter) land(r *Result, claimed *entry) *entry {
 	if key == claimed.key {
 		return claimed
 	}
-	w.decide(claimed, crawl.Skipped, crawl.Skip{Reason: crawl.ByRedirect, Detail: r.Final.String()})
+	w.decide(claimed, api.OutcomeSkipped, crawl.Skip{Reason: api.ReasonRedirect, Detail: r.Final.String()})
 	final := w.entries[key]
 	if final == nil {
 		return w.add(&entry{key: key, kind: claimed.kind, depth: claimed.depth, rank: claimed.rank,
-			host: r.Final.HostPort(), url: r.Final.String(), referrer: r.Claim.URL.String(), outcome: crawl.Remaining})
+			host: r.Final.HostPort(), url: r.Final.String(), referrer: r.Claim.URL.String(), outcome: api.OutcomeRemaining})
 	}
-	if final.outcome == crawl.Stored || final.outcome == crawl.Failed {
+	if final.outcome == api.OutcomeStored || final.outcome == api.OutcomeFailed {
 		return nil
 	}
 	w.edit(final, func() {
@@ -92,7 +94,7 @@ func (w *pageWriter) append(ctx context.Context, r *Result, e *entry) (err error
 	var markdownHash []byte
 	for _, content := range record.Contents {
 		first := w.blobs.use(content, w.LastSeq, page.URL)
-		if content.Format == crawl.Markdown && content.Length > 0 {
+		if content.Format == api.FormatMarkdown && content.Length > 0 {
 			markdownHash = content.Hash
 			if first != page.URL {
 				page.DuplicateOf = first
@@ -109,7 +111,7 @@ func (w *pageWriter) append(ctx context.Context, r *Result, e *entry) (err error
 	if e.kind == Seed && p.Error == nil {
 		p.Error = page.Error
 	}
-	var change *crawl.Change
+	var change *api.Change
 	if page.Change != "" {
 		change = &page.Change
 		count(&p.Changes, page.Change, 1)
@@ -129,15 +131,15 @@ func countProblems(p *crawl.Progress, record Record) {
 		count(&p.ProblemCounts, page.Error.Code, 1)
 	}
 	if record.Page.Truncated {
-		count(&p.ProblemCounts, crawl.Truncated, 1)
+		count(&p.ProblemCounts, api.CodeTruncated, 1)
 	}
 	if record.MoreLinks {
-		count(&p.ProblemCounts, crawl.TooManyLinks, 1)
+		count(&p.ProblemCounts, api.CodeTooManyLinks, 1)
 	}
 }
 
 // compare says how a row differs from the last stored one, if this is a refresh.
-func (w *pageWriter) compare(ctx context.Context, r *Result, e *entry) (crawl.Change, error) {
+func (w *pageWriter) compare(ctx context.Context, r *Result, e *entry) (api.Change, error) {
 	if !w.PreviousID.Valid {
 		return "", nil
 	}
@@ -150,21 +152,21 @@ func (w *pageWriter) compare(ctx context.Context, r *Result, e *entry) (crawl.Ch
 		}
 	}
 	switch {
-	case page.Status == crawl.Failed && page.IsGone() && baseline != nil:
-		return crawl.Removed, nil
-	case page.Status == crawl.Failed:
+	case page.Status == api.OutcomeFailed && page.IsGone() && baseline != nil:
+		return api.ChangeRemoved, nil
+	case page.Status == api.OutcomeFailed:
 		return "", nil
 	case baseline == nil:
-		return crawl.Added, nil
+		return api.ChangeAdded, nil
 	case baseline.essence() == r.Record.essence():
-		return crawl.Unchanged, nil
+		return api.ChangeUnchanged, nil
 	}
-	return crawl.Changed, nil
+	return api.ChangeChanged, nil
 }
 
 // essence is what a refresh compares: the Markdown, or failing that whatever was kept.
 func (r Record) essence() string {
-	if markdown, ok := r.Content(crawl.Markdown); ok {
+	if markdown, ok := r.Content(api.FormatMarkdown); ok {
 		return string(markdown.Hash)
 	}
 	if len(r.Contents) > 0 {

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// PatrolInterval is how often some process looks for crawls that are stuck.
-	PatrolInterval = 2 * time.Second
-	patrolBatch    = 50
+	// ReconcileInterval is how often some process looks for crawls that are stuck.
+	ReconcileInterval = 2 * time.Second
+	reconcileBatch    = 50
 )
 
 // Round is one process's turn at the patrol.
@@ -22,22 +22,22 @@ type Round struct {
 	Stalled []*Crawl
 }
 
-// Patrol returns the next round, which is empty if another process has just made one.
-func (s *Store) Patrol(ctx context.Context) (round Round, err error) {
+// NextRound returns the next round, which is empty if another process has just made one.
+func (s *Store) NextRound(ctx context.Context) (round Round, err error) {
 	after, err := first(collect(ctx, s.leases, pgx.RowTo[int64], `
 		UPDATE clock SET patrolled_at = clock_timestamp()
 		WHERE patrolled_at NOT BETWEEN clock_timestamp() - $1::interval AND clock_timestamp() AND EXISTS (SELECT FROM crawls WHERE state = 'running')
-		RETURNING patrol_after`, PatrolInterval*3/4))
+		RETURNING patrol_after`, ReconcileInterval*3/4))
 	if errors.Is(err, ErrNotFound) {
 		return round, nil
 	} else if err != nil {
 		return round, err
 	}
-	if round.Due, err = selectCrawls(ctx, s.pool, `state = 'running' AND id > $1 ORDER BY id LIMIT $2`, after, patrolBatch); err != nil {
+	if round.Due, err = selectCrawls(ctx, s.pool, `state = 'running' AND id > $1 ORDER BY id LIMIT $2`, after, reconcileBatch); err != nil {
 		return round, err
 	}
-	if after = 0; len(round.Due) == patrolBatch {
-		after = round.Due[patrolBatch-1].ID
+	if after = 0; len(round.Due) == reconcileBatch {
+		after = round.Due[reconcileBatch-1].ID
 	}
 	if _, err := s.leases.Exec(ctx, `UPDATE clock SET patrol_after = $1`, after); err != nil {
 		return round, err
@@ -45,7 +45,7 @@ func (s *Store) Patrol(ctx context.Context) (round Round, err error) {
 	round.Stalled, err = selectCrawls(ctx, s.pool, `state = 'running' AND EXISTS (SELECT FROM live_workers)
 		AND ((wake_at < now() - $1::interval OR NOT launched) AND NOT EXISTS (SELECT FROM live_lanes WHERE crawl_id = crawls.id)
 			OR EXISTS (SELECT FROM lanes WHERE crawl_id = crawls.id AND id NOT IN (SELECT id FROM live_lanes WHERE crawl_id = crawls.id)))
-		ORDER BY wake_at LIMIT $2`, PatrolInterval, patrolBatch)
+		ORDER BY wake_at LIMIT $2`, ReconcileInterval, reconcileBatch)
 	return round, err
 }
 

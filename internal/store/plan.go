@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-
-	"github.com/drover/drover/internal/crawl"
 )
 
 const (
@@ -41,7 +41,7 @@ type Plan struct {
 // lanesPerHost is how many workers one host can keep busy.
 func (s *Store) Plan(ctx context.Context, id uuid.UUID, run int, lanesPerHost int) (plan Plan, err error) {
 	plan.Crawl, err = changeCrawl(ctx, s.pool, id, func(c *change) error {
-		if plan.Ended = c.State != crawl.Running || c.Run != run; plan.Ended {
+		if plan.Ended = c.State != api.StateRunning || c.Run != run; plan.Ended {
 			return nil
 		}
 		c.Launched = true
@@ -51,8 +51,8 @@ func (s *Store) Plan(ctx context.Context, id uuid.UUID, run int, lanesPerHost in
 		if err := c.settle(ctx); err != nil {
 			return err
 		}
-		plan.Ended, plan.Recheck = c.State != crawl.Running, soonestRecheck
-		if c.State != crawl.Running || c.halted() != "" {
+		plan.Ended, plan.Recheck = c.State != api.StateRunning, soonestRecheck
+		if c.State != api.StateRunning || c.halted() != "" {
 			return nil
 		}
 		if pause := c.WakeAt.Sub(c.Now); pause > 0 {

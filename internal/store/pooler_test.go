@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
-	"github.com/drover/drover/internal/pgtest"
+	"github.com/drover/drover/internal/testing/pgtest"
 )
 
 // startPooler returns the URL of a pooler that sends each query to the next of some real sessions.

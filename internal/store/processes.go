@@ -71,16 +71,16 @@ func (s *Store) Workers(ctx context.Context) (Workers, error) {
 	return first(collect(ctx, s.pool, pgx.RowToStructByName[Workers], workersQuery))
 }
 
-// Reach is the part of the address policy that changes while Drover runs.
-type Reach struct {
+// NetworkPolicy is the part of the address policy that changes while Drover runs.
+type NetworkPolicy struct {
 	Opened    []string
 	Ports     []uint16
 	Addresses []string
 }
 
-// Reach returns what the operator opened, and where Drover itself listens.
-func (s *Store) Reach(ctx context.Context) (Reach, error) {
-	return first(collect(ctx, s.leases, pgx.RowToStructByPos[Reach], `
+// NetworkPolicy returns what the operator opened, and where Drover itself listens.
+func (s *Store) NetworkPolicy(ctx context.Context) (NetworkPolicy, error) {
+	return first(collect(ctx, s.leases, pgx.RowToStructByPos[NetworkPolicy], `
 		WITH live AS (SELECT * FROM processes WHERE expires_at > now())
 		SELECT ARRAY(SELECT address FROM openings ORDER BY 1),
 			ARRAY(SELECT DISTINCT unnest(ports) FROM live ORDER BY 1), ARRAY(SELECT DISTINCT unnest(addresses) FROM live ORDER BY 1)`))

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
+	"github.com/drover/drover/api"
+
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-
-	"github.com/drover/drover/internal/crawl"
 )
 
 // ErrRunning means a crawl of the series has not ended.
@@ -33,10 +33,10 @@ const refreshFrontier = `
 	SELECT kind, outcome, reason, count(*), sum(size) FROM copied GROUP BY 1, 2, 3`
 
 // Refresh creates a crawl that revisits previous. It has no workflow yet.
-func (s *Store) Refresh(ctx context.Context, previous uuid.UUID, bounds crawl.Bounds) (created *Crawl, err error) {
+func (s *Store) Refresh(ctx context.Context, previous uuid.UUID, bounds api.Bounds) (created *Crawl, err error) {
 	// The lock keeps previous from being resumed or deleted while it is copied.
 	_, err = changeCrawl(ctx, s.pool, previous, func(old *change) error {
-		if old.State == crawl.Running {
+		if old.State == api.StateRunning {
 			return ErrRunning
 		}
 		if err := admitRun(ctx, old.tx, old.Tenant); err != nil {

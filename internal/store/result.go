@@ -3,8 +3,10 @@ package store
 import (
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // Result is what came of a claim. With none of Record, Skip, RetryIn and Listed
@@ -80,7 +82,7 @@ func (r *Result) page() weburl.URL {
 
 // linkDepth is one more than the page's, but a redirect is not a link.
 func (r *Result) linkDepth() int {
-	if r.Skip.Reason == crawl.ByRedirect {
+	if r.Skip.Reason == api.ReasonRedirect {
 		return r.Claim.Depth
 	}
 	return r.Claim.Depth + 1

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
 )
 
 // quota is a disk that holds only the test's content, since mounting a small one takes root.
@@ -55,7 +55,7 @@ func (f fixture) fillLarge() *Crawl {
 	c, links := f.create(1<<20), numbered(1000)
 	l := f.lane(c)
 	reply := f.sync(l, 100)
-	for reply.Crawl.State == crawl.Running {
+	for reply.Crawl.State == api.StateRunning {
 		results := column(reply.Claims, func(claim Claim) Result {
 			noise := make([]byte, 16<<10)
 			must(rand.Read(noise))
@@ -89,7 +89,7 @@ func TestOnAShortDiskCrawlsWaitUntilADeletionFreesSpace(t *testing.T) {
 	guard.Go(func() { f.GuardDisk(ctx, disk) })
 	t.Cleanup(guard.Wait)
 	f.until("crawls to be paused", f.paused)
-	if _, err := l.Sync(ctx, Turn{Results: []Result{page}}); !IsFull(err) {
+	if _, err := l.CommitAndClaim(ctx, CommitRequest{Results: []Result{page}}); !IsFull(err) {
 		t.Errorf("a commit: got %v, want a full disk", err)
 	}
 	if !f.DiskFull(ctx) {

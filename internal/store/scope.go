@@ -5,10 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/jackc/pgx/v5"
 
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // rescopeBatch is how many skipped URLs one transaction looks at again.
@@ -67,7 +69,7 @@ func (l *Lane) saveScope(ctx context.Context, c *change, scope *crawl.Scope) err
 
 // widenScope settles the scope once seeds and sitemaps are read, and takes up
 // one batch of the URLs that a narrower scope skipped.
-func (l *Lane) widenScope(ctx context.Context, c *change, reply *Reply) error {
+func (l *Lane) widenScope(ctx context.Context, c *change, reply *CommitResult) error {
 	p := &c.Progress
 	if !p.ScopeSettled && p.Leading == 0 {
 		p.ScopeSettled = true
@@ -99,7 +101,7 @@ func (l *Lane) widenScope(ctx context.Context, c *change, reply *Reply) error {
 		p.Advanced = c.Clock
 	}
 	for _, e := range skipped {
-		if e.skip.Reason != crawl.ByScope && e.skip.Reason != crawl.ByPattern {
+		if e.skip.Reason != api.ReasonScope && e.skip.Reason != api.ReasonExcluded {
 			continue
 		}
 		u, err := weburl.Parse(e.url)

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/drover/drover/api"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/jackc/pgx/v5"
 )
 
 // Backlog is a crawl that has rows to index.
@@ -63,7 +63,7 @@ func (s *Store) withShelf(ctx context.Context, sh shelf, work func(pgx.Tx) error
 
 // Unindexed is a page to be cut into spans.
 type Unindexed struct {
-	Page     crawl.Page
+	Page     api.Page
 	Markdown Content
 	// Read returns code points of the Markdown.
 	Read func(offset, length int) ([]byte, error)
@@ -161,7 +161,7 @@ func (b *indexBatch) advance(ctx context.Context, lastSeq int64, left BatchSize,
 			if left.Length <= 0 || left.Memory <= 0 {
 				return spans, nil
 			}
-			content, _ := row.Record.Content(crawl.Markdown)
+			content, _ := row.Record.Content(api.FormatMarkdown)
 			page, err := b.cutPage(ctx, row.Record.Page, content, left, cut)
 			if err != nil {
 				return nil, err
@@ -185,7 +185,7 @@ func (b *indexBatch) advance(ctx context.Context, lastSeq int64, left BatchSize,
 }
 
 // cutPage fails only if the database does. A bad page has no spans.
-func (b *indexBatch) cutPage(ctx context.Context, page crawl.Page, content Content, left BatchSize, cut Cut) (Spanned, error) {
+func (b *indexBatch) cutPage(ctx context.Context, page api.Page, content Content, left BatchSize, cut Cut) (Spanned, error) {
 	var failure error
 	read := func(offset, length int) ([]byte, error) {
 		from, to := offset/partLength, (offset+length-1)/partLength

@@ -11,12 +11,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"pgregory.net/rapid"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
-	"github.com/drover/drover/internal/pgtest"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/testing/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -62,7 +64,7 @@ func (f fixture) create(maxPages int64) *Crawl {
 	bounds := crawl.DefaultBounds()
 	bounds.MaxPages = maxPages
 	return must(f.Create(f.t.Context(), Submission{Tenant: Operator, Seeds: []weburl.URL{at("/")}, OptionsDigest: []byte{1},
-		Spec: crawl.Spec{Seeds: 1, Bounds: bounds, Rules: crawl.Rules{Mode: crawl.HostScope, Sitemap: crawl.SitemapSkip}}}))
+		Spec: crawl.Spec{Seeds: 1, Bounds: bounds, Rules: api.Rules{Mode: api.ScopeHost, Sitemap: api.SitemapSkip}}}))
 }
 
 // lane returns a new lane, beside any that the crawl has.
@@ -72,13 +74,13 @@ func (f fixture) lane(c *Crawl) *Lane {
 	return f.Lane(c, plan.Grants[0].Lane, Screen{Check: crawl.NewFilter(c.Spec.Rules).Check, Cores: fair.NewSlots(1)})
 }
 
-func (f fixture) sync(l *Lane, want int, results ...Result) Reply {
-	return must(l.Sync(f.t.Context(), Turn{Results: results, Wants: map[string]int{testHost: want}}))
+func (f fixture) sync(l *Lane, want int, results ...Result) CommitResult {
+	return must(l.Sync(f.t.Context(), CommitRequest{Results: results, Wants: map[string]int{testHost: want}}))
 }
 
 func stored(claim Claim, text string, links ...string) Result {
 	return Result{Claim: claim, Final: claim.URL, Links: column(links, at), Record: &Record{
-		Page: crawl.Page{URL: claim.URL.String(), Status: crawl.Stored}, Contents: []Content{NewContent(crawl.Markdown, []byte(text), false)}}}
+		Page: api.Page{URL: claim.URL.String(), Status: api.OutcomeStored}, Contents: []Content{NewContent(api.FormatMarkdown, []byte(text), false)}}}
 }
 
 func numbered(n int) (paths []string) {
@@ -93,7 +95,7 @@ func (f fixture) fill(links ...string) *Crawl {
 	c := f.create(1 << 20)
 	l := f.lane(c)
 	reply := f.sync(l, 500)
-	for reply.Crawl.State == crawl.Running {
+	for reply.Crawl.State == api.StateRunning {
 		results := column(reply.Claims, func(claim Claim) Result { return stored(claim, claim.URL.String(), links...) })
 		reply, links = f.sync(l, 500, results...), nil
 	}
@@ -123,12 +125,12 @@ func TestALostLaneCommitsNothing(t *testing.T) {
 
 	fresh := f.lane(c)
 	again := f.sync(fresh, 1).Claims
-	if _, err := stale.Sync(t.Context(), Turn{Results: []Result{stored(claim, "stale")}}); !errors.Is(err, ErrFenced) || len(again) != 1 {
+	if _, err := stale.CommitAndClaim(t.Context(), CommitRequest{Results: []Result{stored(claim, "stale")}}); !errors.Is(err, ErrFenced) || len(again) != 1 {
 		t.Fatalf("the stale lane got %v, and its successor %d claims", err, len(again))
 	}
 	c = f.sync(fresh, 1, stored(again[0], "fresh")).Crawl
 	rows := must(f.Pages(t.Context(), c, PageFilter{Limit: 10}))
-	if len(rows) != 1 || c.State != crawl.Completed || string(must(f.Read(t.Context(), rows[0].Record.Contents[0], 0, 10))) != "fresh" {
+	if len(rows) != 1 || c.State != api.StateCompleted || string(must(f.Read(t.Context(), rows[0].Record.Contents[0], 0, 10))) != "fresh" {
 		t.Errorf("%s with %+v", c.State, rows)
 	}
 }
@@ -143,7 +145,7 @@ func TestLanesShareTheSlotsOfMaxPages(t *testing.T) {
 		t.Fatalf("claimed %v and %v", first, second)
 	}
 	// A claim that gives no row frees its slot.
-	if more := f.sync(two, 100, Result{Claim: second[0], Skip: crawl.Skip{Reason: crawl.ByRobots}}).Claims; len(more) != 1 {
+	if more := f.sync(two, 100, Result{Claim: second[0], Skip: crawl.Skip{Reason: api.ReasonRobots}}).Claims; len(more) != 1 {
 		t.Errorf("then claimed %d", len(more))
 	}
 }
@@ -158,7 +160,7 @@ func TestAliasesOfOnePageGiveOneRow(t *testing.T) {
 		return result
 	})
 	c := f.sync(l, 10, results...).Crawl
-	if p := c.Progress; c.State != crawl.Completed || p.Stored != 2 || p.SkippedBy[crawl.ByRedirect] != 2 || f.count("pages") != 2 {
+	if p := c.Progress; c.State != api.StateCompleted || p.Stored != 2 || p.SkippedBy[api.ReasonRedirect] != 2 || f.count("pages") != 2 {
 		t.Errorf("%s with %+v", c.State, p)
 	}
 	if row := must(f.PageAt(t.Context(), c, at("/b"))); row.Record.Page.URL != at("/real").String() {
@@ -172,7 +174,7 @@ func TestARejectedBatchLeavesTheLaneUsable(t *testing.T) {
 	claim := f.sync(l, 1).Claims[0]
 	poison := stored(claim, "text", "/a")
 	poison.Record.Page.URL = "nul\x00"
-	if _, err := l.Sync(t.Context(), Turn{Results: []Result{poison}}); !IsRejected(err) {
+	if _, err := l.CommitAndClaim(t.Context(), CommitRequest{Results: []Result{poison}}); !IsRejected(err) {
 		t.Fatalf("got %v", err)
 	}
 	if reply := f.sync(l, 5, stored(claim, "text", "/a")); len(reply.Claims) != 1 || reply.Crawl.Progress.Stored != 1 {
@@ -184,13 +186,13 @@ func TestOnlyHostsThatAreDownStopACrawl(t *testing.T) {
 	f := newFixture(t)
 	c := f.create(10)
 	l := f.lane(c)
-	down := Turn{Waiting: &crawl.Wait{Host: testHost, Until: time.Now(), Down: true}}
+	down := CommitRequest{Waiting: &crawl.Wait{Host: testHost, Until: time.Now(), Down: true}}
 	for _, step := range []struct {
 		seconds int
-		want    crawl.Stop
-	}{{0, ""}, {590, ""}, {20, crawl.HostDown}} {
+		want    api.StopCause
+	}{{0, ""}, {590, ""}, {20, api.StopHostDown}} {
 		f.exec(fmt.Sprintf(`UPDATE clock SET seconds = seconds + %d`, step.seconds))
-		if got := must(l.Sync(t.Context(), down)).Crawl.Progress.StoppedBy; got != step.want {
+		if got := must(l.CommitAndClaim(t.Context(), down)).Crawl.Progress.StoppedBy; got != step.want {
 			t.Fatalf("after %d s more, stopped by %q", step.seconds, got)
 		}
 	}
@@ -256,7 +258,7 @@ func TestAnyChunkReadsAsThatPartOfTheText(t *testing.T) {
 	text := []rune(strings.Repeat("aé日🐑b", partLength/2))
 	l := f.lane(f.create(1))
 	result := stored(f.sync(l, 1).Claims[0], string(text))
-	result.Record.Contents = append(result.Record.Contents, NewContent(crawl.RawData, []byte(string(text)), true))
+	result.Record.Contents = append(result.Record.Contents, NewContent(api.FormatRawData, []byte(string(text)), true))
 	f.sync(l, 0, result)
 	rapid.Check(t, func(t *rapid.T) {
 		offset := max(0, rapid.IntRange(0, 2).Draw(t, "part")*partLength+rapid.IntRange(-3, 3).Draw(t, "shift"))

@@ -7,11 +7,13 @@ import (
 	"maps"
 	"reflect"
 
+	"github.com/drover/drover/api"
+
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // ErrKeyReused means an idempotency key came back with other arguments.
@@ -100,7 +102,7 @@ func (sub Submission) plant(ctx context.Context, c *change) error {
 	pages := &pageWriter{frontier: newFrontier(c), blobs: blobs}
 	for _, seed := range sub.Seeds {
 		if key := KeyOf(sub.Spec.Rules, seed); pages.entries[key] == nil {
-			pages.add(&entry{key: key, kind: Seed, rank: seedRank, host: seed.HostPort(), url: seed.String(), outcome: crawl.Remaining})
+			pages.add(&entry{key: key, kind: Seed, rank: seedRank, host: seed.HostPort(), url: seed.String(), outcome: api.OutcomeRemaining})
 		}
 	}
 	for _, seed := range sub.Seeds {
@@ -168,7 +170,7 @@ func (s *Store) Resume(ctx context.Context, id uuid.UUID, r Resumption) (*Crawl,
 				return err
 			}
 		}
-		c.State, c.Run, c.Launched, c.EndedAt = crawl.Running, c.Run+1, false, nil
+		c.State, c.Run, c.Launched, c.EndedAt = api.StateRunning, c.Run+1, false, nil
 		c.RunStartedAt, c.WakeAt = c.Now, c.Now
 		p.RunStart, p.StoppedBy, p.Full = c.Clock, "", false
 		if err := c.findLevel(ctx); err != nil {
@@ -196,7 +198,7 @@ func (c *change) seekListings(ctx context.Context) error {
 		// A key of its own, as the file may also be a page.
 		url := root.URL.Origin() + "/robots.txt"
 		if key := textKey("listings of " + url); f.entries[key] == nil {
-			f.add(&entry{key: key, kind: Listing, rank: listingRank, host: root.URL.HostPort(), url: url, outcome: crawl.Remaining})
+			f.add(&entry{key: key, kind: Listing, rank: listingRank, host: root.URL.HostPort(), url: url, outcome: api.OutcomeRemaining})
 		}
 	}
 	return f.flush(ctx)
@@ -211,7 +213,7 @@ func (c *change) relist(ctx context.Context, onlyFailed bool) error {
 	}
 	f := newFrontier(c)
 	for _, e := range entries {
-		f.edit(e, func() { e.outcome, e.skip, e.tries, e.notBefore = crawl.Remaining, crawl.Skip{}, 0, c.Now })
+		f.edit(e, func() { e.outcome, e.skip, e.tries, e.notBefore = api.OutcomeRemaining, crawl.Skip{}, 0, c.Now })
 	}
 	return f.flush(ctx)
 }
@@ -227,14 +229,14 @@ func (c *change) forgetFailures(ctx context.Context) error {
 		return err
 	}
 	for _, e := range f.entries {
-		f.edit(e, func() { e.outcome, e.tries, e.notBefore = crawl.Remaining, 0, c.Now })
+		f.edit(e, func() { e.outcome, e.tries, e.notBefore = api.OutcomeRemaining, 0, c.Now })
 		// A seed that answers now may redirect, or show what lies beneath it.
 		if e.kind == Seed && !c.Spec.Scrape {
 			c.Progress.ScopeSettled = false
 		}
 	}
 	c.Progress.Error = nil
-	maps.DeleteFunc(c.Progress.ProblemCounts, func(code crawl.Code, _ int64) bool { return code.IsFailure() })
-	delete(c.Progress.Changes, crawl.Removed)
+	maps.DeleteFunc(c.Progress.ProblemCounts, func(code api.Code, _ int64) bool { return code.IsFailure() })
+	delete(c.Progress.Changes, api.ChangeRemoved)
 	return f.flush(ctx)
 }

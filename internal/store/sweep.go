@@ -5,10 +5,10 @@ import (
 	"errors"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-
-	"github.com/drover/drover/internal/crawl"
 )
 
 const (
@@ -22,8 +22,8 @@ const (
 func (s *Store) Delete(ctx context.Context, id uuid.UUID) error {
 	s.MakeRoom(ctx)
 	_, err := changeCrawl(ctx, s.pool, id, func(c *change) error {
-		if c.State == crawl.Running {
-			if err := c.end(ctx, crawl.Request); err != nil {
+		if c.State == api.StateRunning {
+			if err := c.end(ctx, api.StopRequest); err != nil {
 				return err
 			}
 		}

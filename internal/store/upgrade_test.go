@@ -9,7 +9,7 @@ import (
 
 	"github.com/pressly/goose/v3"
 
-	"github.com/drover/drover/internal/pgtest"
+	"github.com/drover/drover/internal/testing/pgtest"
 	"github.com/drover/drover/schema"
 )
 

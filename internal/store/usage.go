@@ -3,9 +3,9 @@ package store
 import (
 	"context"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/drover/drover/api"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/jackc/pgx/v5"
 )
 
 // Usage is what a tenant holds.
@@ -67,9 +67,9 @@ func admitRun(ctx context.Context, tx pgx.Tx, tenant string) error {
 	case err != nil:
 		return err
 	case q.MaxRunning > 0 && q.Running >= q.MaxRunning:
-		return crawl.Errorf(crawl.RateLimited, "you have %d crawls running, the most allowed (DROVER_TENANT_MAX_RUNNING); wait for one to end, or stop one", q.Running)
+		return api.Errorf(api.CodeRateLimited, "you have %d crawls running, the most allowed (DROVER_TENANT_MAX_RUNNING); wait for one to end, or stop one", q.Running)
 	case q.MaxStoredBytes > 0 && q.StoredBytes >= q.MaxStoredBytes:
-		return crawl.Errorf(crawl.RateLimited, "you store %d bytes, and may store %d (DROVER_TENANT_MAX_STORED_BYTES); delete a crawl with crawl_delete", q.StoredBytes, q.MaxStoredBytes)
+		return api.Errorf(api.CodeRateLimited, "you store %d bytes, and may store %d (DROVER_TENANT_MAX_STORED_BYTES); delete a crawl with crawl_delete", q.StoredBytes, q.MaxStoredBytes)
 	}
 	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/crawl"
 )
 
@@ -19,43 +21,43 @@ func (c *Crawl) Idle() time.Duration {
 func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
 
 // WaitingOn returns what keeps a crawl from advancing, or "" if nothing does.
-func (s *Store) WaitingOn(ctx context.Context, c *Crawl, workers Workers) crawl.WaitCode {
+func (s *Store) WaitingOn(ctx context.Context, c *Crawl, workers Workers) api.WaitCode {
 	p := c.Progress
 	switch {
-	case c.State != crawl.Running:
+	case c.State != api.StateRunning:
 		return ""
 	case workers.Live == 0 || c.Spec.Renders() && workers.Rendering == 0:
-		return crawl.WaitWorker
+		return api.WaitWorker
 	case !c.Launched:
-		return crawl.WaitTemporal
+		return api.WaitTemporal
 	}
 	hasLane := seconds(c.Clock-p.StepAt) < stepAge
 	// A pause that is long over explains nothing.
 	if p.Waiting != nil && (hasLane || c.Now.Sub(p.Waiting.Until) < stepAge) {
 		if p.Waiting.Down {
-			return crawl.WaitHostDown
+			return api.WaitHostDown
 		}
-		return crawl.WaitHostPaused
+		return api.WaitHostPaused
 	}
 	switch {
 	case c.Idle() < crawl.IdleAfter:
 		return ""
 	case s.DiskFull(ctx):
-		return crawl.WaitDisk
+		return api.WaitDisk
 	case hasLane && p.Step != "":
 		return p.Step
 	}
-	return crawl.WaitLane
+	return api.WaitLane
 }
 
 // Waiter is a running crawl that is not advancing.
 type Waiter struct {
 	*Crawl
-	On crawl.WaitCode
+	On api.WaitCode
 }
 
 // IsStalled reports whether the wait is a fault for the operator to look into.
-func (w Waiter) IsStalled() bool { return w.On.IsFault(w.Idle()) }
+func (w Waiter) IsStalled() bool { return crawl.IsStall(w.On, w.Idle()) }
 
 // Waiters returns all the running crawls that are not advancing, oldest first.
 func (s *Store) Waiters(ctx context.Context) (waiters []Waiter, _ error) {

@@ -6,10 +6,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-
-	"github.com/drover/drover/internal/crawl"
 )
 
 const (
@@ -66,13 +66,13 @@ func (s *Store) WatchCrawl(id int64) (changed <-chan struct{}, cancel func()) {
 func (s *Store) AwaitEnd(ctx context.Context, tenant string, id uuid.UUID, limit time.Duration) (*Crawl, error) {
 	deadline := time.Now().Add(limit)
 	c, err := s.Crawl(ctx, tenant, id)
-	if err != nil || c.State != crawl.Running || limit <= 0 {
+	if err != nil || c.State != api.StateRunning || limit <= 0 {
 		return c, err
 	}
 	changed, cancel := s.WatchCrawl(c.ID)
 	defer cancel()
 	for {
-		if c, err = s.Crawl(ctx, tenant, id); err != nil || c.State != crawl.Running || time.Now().After(deadline) {
+		if c, err = s.Crawl(ctx, tenant, id); err != nil || c.State != api.StateRunning || time.Now().After(deadline) {
 			return c, err
 		}
 		select {

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-
-	"github.com/drover/drover/internal/crawl"
 )
 
 // webhookRecheck is how long a delivery that was started, or has just moved, is
@@ -35,10 +35,10 @@ type WebhookCursor struct {
 
 // Ending is a crawl as one of its runs left it.
 type Ending struct {
-	State     crawl.State  `json:"state"`
-	StoppedBy crawl.Stop   `json:"stoppedBy"`
-	Error     *crawl.Error `json:"error"`
-	LastSeq   int64        `json:"lastSeq"`
+	State     api.State     `json:"state"`
+	StoppedBy api.StopCause `json:"stoppedBy"`
+	Error     *api.Error    `json:"error"`
+	LastSeq   int64         `json:"lastSeq"`
 }
 
 // OwedRun returns c's earliest run that owes events, or ErrNotFound if there is
@@ -94,7 +94,7 @@ func (s *Store) DueWebhooks(ctx context.Context) ([]*Crawl, error) {
 			SELECT ctid FROM webhook_runs w WHERE check_at <= now()
 				AND (SELECT NOT deleted AND (NOT announced OR ending IS NOT NULL OR last_seq > sent_seq) FROM crawls WHERE id = w.crawl_id)
 			ORDER BY check_at LIMIT $2 FOR UPDATE SKIP LOCKED))
-		RETURNING crawl_id`, webhookRecheck, patrolBatch)
+		RETURNING crawl_id`, webhookRecheck, reconcileBatch)
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}

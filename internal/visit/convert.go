@@ -5,13 +5,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/browser"
+	"github.com/drover/drover/internal/convert/document"
+	"github.com/drover/drover/internal/convert/extract"
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/document"
-	"github.com/drover/drover/internal/extract"
-	"github.com/drover/drover/internal/robots"
+	"github.com/drover/drover/internal/crawl/robots"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/store"
-	"github.com/drover/drover/internal/weburl"
 )
 
 // Limits on what a row repeats from a site, in code points.
@@ -88,7 +90,7 @@ func (t *trip) convertHTML(ctx context.Context, p *page, html []byte) error {
 		return ctx.Err()
 	}
 	if err != nil {
-		return &failure{cause: crawl.Errorf(crawl.Unreadable, "%s", t.credentials.Secrets().RedactString(err.Error())), url: p.url, status: p.Status}
+		return &failure{cause: api.Errorf(api.CodeUnreadable, "%s", t.credentials.Secrets().RedactString(err.Error())), url: p.url, status: p.Status}
 	}
 	doc.Truncated = doc.Truncated || p.Truncated
 	p.Document = doc
@@ -96,16 +98,16 @@ func (t *trip) convertHTML(ctx context.Context, p *page, html []byte) error {
 }
 
 func (t *trip) convertPDF(ctx context.Context, p *page) error {
-	t.lane.Enter(crawl.WaitConversion)
+	t.lane.Enter(api.WaitConversion)
 	text, err := t.PDFs.Text(ctx, p.Body, t.key, t.use.memory)
-	t.lane.Leave(crawl.WaitConversion)
+	t.lane.Leave(api.WaitConversion)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	if err != nil {
-		cause := crawl.Errorf(crawl.Unreadable, "the PDF cannot be read: %s", t.credentials.Secrets().RedactString(err.Error()))
+		cause := api.Errorf(api.CodeUnreadable, "the PDF cannot be read: %s", t.credentials.Secrets().RedactString(err.Error()))
 		if p.Truncated {
-			cause = crawl.Errorf(crawl.Unreadable, "the PDF is larger than DROVER_MAX_RESPONSE_BYTES (%d), and its beginning cannot be read alone", t.MaxResponseBytes)
+			cause = api.Errorf(api.CodeUnreadable, "the PDF is larger than DROVER_MAX_RESPONSE_BYTES (%d), and its beginning cannot be read alone", t.MaxResponseBytes)
 		}
 		return &failure{cause: cause, url: p.url, status: p.Status}
 	}
@@ -149,7 +151,7 @@ func (t *trip) result(ctx context.Context, p *page) (store.Result, error) {
 		}
 	}
 	var rawCopies int64
-	if t.spec.Wants(crawl.RawData) {
+	if t.spec.Wants(api.FormatRawData) {
 		rawCopies = 2 * int64(len(p.raw))
 	}
 	err := t.use.compute(ctx, rawCopies, func() error {
@@ -172,30 +174,30 @@ func validator(value string) string {
 }
 
 func (t *trip) contents(p *page) (contents []store.Content) {
-	add := func(format crawl.Format, data []byte, binary bool) {
+	add := func(format api.Format, data []byte, binary bool) {
 		if t.spec.Wants(format) {
 			contents = append(contents, store.NewContent(format, data, binary))
 		}
 	}
 	if p.kind != document.Binary {
-		add(crawl.Markdown, p.Markdown, false)
-		if t.spec.Wants(crawl.Links) {
+		add(api.FormatMarkdown, p.Markdown, false)
+		if t.spec.Wants(api.FormatLinks) {
 			links, _ := t.concealAll(p.Links) // the frontier tells of those that are too long
-			add(crawl.Links, linkList(links), false)
+			add(api.FormatLinks, linkList(links), false)
 		}
 	}
 	if p.HTML != nil {
-		add(crawl.HTML, p.HTML, false)
+		add(api.FormatHTML, p.HTML, false)
 	}
-	if t.spec.Wants(crawl.RawData) {
+	if t.spec.Wants(api.FormatRawData) {
 		raw := t.credentials.Redact(t.wholeSecrets(p.raw, p.Truncated))
-		add(crawl.RawData, raw, p.kind == document.Binary || p.kind == document.PDF || !utf8.Valid(raw))
+		add(api.FormatRawData, raw, p.kind == document.Binary || p.kind == document.PDF || !utf8.Valid(raw))
 	}
 	if p.rendered != nil {
-		add(crawl.Screenshot, p.rendered.Screenshot, true)
-		add(crawl.PDF, p.rendered.PDF, true)
+		add(api.FormatScreenshot, p.rendered.Screenshot, true)
+		add(api.FormatPDF, p.rendered.PDF, true)
 		for _, picture := range p.rendered.ActionScreenshots {
-			content := store.NewContent(crawl.Screenshot, picture, true)
+			content := store.NewContent(api.FormatScreenshot, picture, true)
 			content.Action = true
 			contents = append(contents, content)
 		}

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/drover/drover/internal/pace"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
+	"github.com/drover/drover/internal/fetch/pace"
 )
 
 const (

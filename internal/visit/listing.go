@@ -9,11 +9,13 @@ import (
 	"path"
 	"strings"
 
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/document"
-	"github.com/drover/drover/internal/sitemap"
+	"github.com/drover/drover/internal/crawl/sitemap"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/store"
-	"github.com/drover/drover/internal/weburl"
 )
 
 const (
@@ -72,10 +74,10 @@ func (t *trip) listingError(f *failure) string {
 // looked for on any site. A listing that the site itself named should have been there.
 func (f *failure) isAbsenceOf(listing weburl.URL) bool {
 	guessed := listing.Target() == usualSitemap || path.Base(listing.Target()) == llmsFile
-	return guessed && !f.transient && (f.cause.Code != crawl.Unreadable || f.cause == errNotAList)
+	return guessed && !f.transient && (f.cause.Code != api.CodeUnreadable || f.cause == errNotAList)
 }
 
-var errNotAList = crawl.Errorf(crawl.Unreadable, "%v", sitemap.ErrNotAList)
+var errNotAList = api.Errorf(api.CodeUnreadable, "%v", sitemap.ErrNotAList)
 
 func (t *trip) readListing(ctx context.Context, a answer, result *store.Result) error {
 	return t.scanListing(ctx, a, func(entry sitemap.Entry) error {
@@ -123,7 +125,7 @@ func (t *trip) scanListing(ctx context.Context, a answer, visit func(sitemap.Ent
 		case err == nil:
 			return nil
 		}
-		return &failure{cause: &crawl.Error{Code: crawl.Unreadable, Message: err.Error()}}
+		return &failure{cause: &api.Error{Code: api.CodeUnreadable, Message: err.Error()}}
 	})
 }
 

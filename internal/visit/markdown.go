@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/document"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/convert/document"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 // maxGuesses is how many pages of a site are tried for a .md twin before, with
@@ -46,7 +47,7 @@ func markdownPaths(u weburl.URL) []weburl.URL {
 // whichever of the two came first.
 func (t *trip) preferMarkdown(ctx context.Context, p *page) error {
 	if p.kind == document.Markdown {
-		if path.Ext(p.url.Path()) == ".md" || !t.spec.FollowsLinks() && !t.spec.Wants(crawl.HTML) {
+		if path.Ext(p.url.Path()) == ".md" || !t.spec.FollowsLinks() && !t.spec.Wants(api.FormatHTML) {
 			return nil
 		}
 		html, err := t.twin(ctx, p.url, acceptHTML, document.HTML)

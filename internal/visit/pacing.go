@@ -5,9 +5,10 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/pace"
+	"github.com/drover/drover/internal/fetch/pace"
 )
 
 // tenantGateWidth, times the host's limit, lets that many workers through a tenant's own gate without taking turns.
@@ -15,12 +16,12 @@ const tenantGateWidth = 8
 
 // wait takes a permit, after the caller's own delay.
 func (t *trip) wait(ctx context.Context, turn pace.Request, anonymous bool) error {
-	t.lane.Enter(crawl.WaitPace)
-	defer t.lane.Leave(crawl.WaitPace)
+	t.lane.Enter(api.WaitPace)
+	defer t.lane.Leave(api.WaitPace)
 	if delay := t.spec.Delay(); delay > 0 {
 		// A gate of the crawl's own, so that its delay slows nobody else.
 		spacer, err := t.Pacer.Acquire(ctx, pace.Request{
-			Host: t.key.Job + " " + turn.Host, Key: turn.Key, Concurrency: 1, Gap: delay, Insist: turn.Insist, Spacer: true})
+			Host: t.key.Job + " " + turn.Host, Key: turn.Key, Concurrency: 1, Gap: delay, MustWait: turn.MustWait, Spacer: true})
 		if err != nil {
 			return err
 		}
@@ -39,7 +40,7 @@ func (t *trip) wait(ctx context.Context, turn pace.Request, anonymous bool) erro
 // a site says to one tenant's credentials holds back that tenant alone.
 func (t *trip) waitAsTenant(ctx context.Context, turn pace.Request) error {
 	gate := pace.Request{Host: "tenant " + t.key.Tenant + " " + turn.Host, Key: turn.Key,
-		Concurrency: tenantGateWidth * turn.Concurrency, Insist: turn.Insist, Spacer: true}
+		Concurrency: tenantGateWidth * turn.Concurrency, MustWait: turn.MustWait, Spacer: true}
 	for {
 		own, err := t.Pacer.Acquire(ctx, gate)
 		if err != nil {

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/browser"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/document"
+	"github.com/drover/drover/internal/convert/document"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/store"
-	"github.com/drover/drover/internal/weburl"
 )
 
 const (
@@ -66,7 +67,7 @@ func (t *trip) page(ctx context.Context) (store.Result, error) {
 // wantsBody downloads a binary only for rawData.
 func (t *trip) wantsBody(u weburl.URL, header http.Header, head []byte) bool {
 	contentType := header.Get("Content-Type")
-	if t.spec.Wants(crawl.RawData) {
+	if t.spec.Wants(api.FormatRawData) {
 		return true
 	}
 	if head == nil {
@@ -140,19 +141,19 @@ func (t *trip) read(ctx context.Context, a answer) (*page, error) {
 		return t.convert(ctx, a)
 	}
 	t.release()
-	t.lane.Enter(crawl.WaitBrowser)
+	t.lane.Enter(api.WaitBrowser)
 	rendered, err := t.Renderer.Render(ctx, browser.Request{
 		Tenant: t.key.Tenant, Session: t.key.Job, URL: a.url, Options: t.spec.Options, Credentials: t.credentials,
-		Screenshot: t.spec.Wants(crawl.Screenshot), PDF: t.spec.Wants(crawl.PDF), MaxBytes: t.MaxResponseBytes,
+		Screenshot: t.spec.Wants(api.FormatScreenshot), PDF: t.spec.Wants(api.FormatPDF), MaxBytes: t.MaxResponseBytes,
 		Document: a.Response, Cookies: t.cookies(a.url), Navigate: t.navigate,
 	})
-	t.lane.Leave(crawl.WaitBrowser)
+	t.lane.Leave(api.WaitBrowser)
 	if rendered != nil {
 		t.spend(rendered.Bytes)
 	}
 	if _, ours := errors.AsType[*failure](err); !ours {
-		if cause, ok := errors.AsType[*crawl.Error](err); ok {
-			err = &failure{cause: cause, url: a.url, transient: cause.Code != crawl.Unreadable && cause.Code != crawl.BlockedAddress && cause.Code != crawl.TLS}
+		if cause, ok := errors.AsType[*api.Error](err); ok {
+			err = &failure{cause: cause, url: a.url, transient: cause.Code != api.CodeUnreadable && cause.Code != api.CodeBlockedAddress && cause.Code != api.CodeTLS}
 		}
 	}
 	if err != nil {

@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/store"
-	"github.com/drover/drover/internal/weburl"
 )
 
 // A trip requests, resolves and converts with URLs and text as the site gave them.
@@ -92,7 +93,7 @@ func (t *trip) conceal(u weburl.URL) (weburl.URL, error) {
 
 func (t *trip) reaches(u weburl.URL) bool {
 	scope := t.lane.Scope()
-	return scope != nil && scope.Check(u).Reason != crawl.ByScope
+	return scope != nil && scope.Check(u).Reason != api.ReasonScope
 }
 
 // inArguments reports whether the crawl's first seed or one of its patterns holds spelling.

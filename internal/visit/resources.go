@@ -4,7 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/fair"
 )
 
@@ -29,9 +30,9 @@ type resources struct {
 // Grow waits for more memory.
 func (r *resources) Grow(ctx context.Context, bytes int64) error {
 	r.core.Release()
-	r.lane.Enter(crawl.WaitMemory)
+	r.lane.Enter(api.WaitMemory)
 	err := r.memory.Grow(ctx, bytes)
-	r.lane.Leave(crawl.WaitMemory)
+	r.lane.Leave(api.WaitMemory)
 	if err != nil {
 		return err
 	}
@@ -57,8 +58,8 @@ func (r *resources) compute(ctx context.Context, bytes int64, work func() error)
 	if err := r.Grow(ctx, bytes); err != nil {
 		return err
 	}
-	r.lane.Enter(crawl.WaitConversion)
-	defer r.lane.Leave(crawl.WaitConversion)
+	r.lane.Enter(api.WaitConversion)
+	defer r.lane.Leave(api.WaitConversion)
 	r.core = r.cores.Hold(r.key)
 	defer func() {
 		r.core.Release()

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/robots"
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/robots"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 const (
@@ -70,7 +72,7 @@ func (t *trip) obey(ctx context.Context, u weburl.URL) error {
 }
 
 func robotsSkip(rule string) crawl.Skip {
-	return crawl.Skip{Reason: crawl.ByRobots, Detail: crawl.Shorten(rule, 300)}
+	return crawl.Skip{Reason: api.ReasonRobots, Detail: crawl.Shorten(rule, 300)}
 }
 
 // loadRobots requests u's robots.txt, one caller at a time, unless the last
@@ -88,7 +90,7 @@ func (t *trip) loadRobots(ctx context.Context, u weburl.URL, recent func(*robots
 	}
 	began := time.Now()
 	rules, err := t.fetchRobots(ctx, u)
-	if failed, ok := errors.AsType[*failure](err); err != nil && (!ok || failed.cause.Code == crawl.BlockedAddress) {
+	if failed, ok := errors.AsType[*failure](err); err != nil && (!ok || failed.cause.Code == api.CodeBlockedAddress) {
 		return err // it says nothing of the site, and `drover allow` must work at once
 	}
 	file.began, file.completed, file.err = began, time.Now(), err
@@ -116,10 +118,10 @@ func (t *trip) fetchRobots(ctx context.Context, u weburl.URL) (*robots.Rules, er
 	switch {
 	case failed == nil:
 		return nil, err
-	case failed.cause.Code == crawl.BlockedAddress || failed.cause.Code == crawl.TLS:
+	case failed.cause.Code == api.CodeBlockedAddress || failed.cause.Code == api.CodeTLS:
 		return nil, &failure{cause: failed.cause, url: u}
-	case failed.transient || failed.cause.Code == crawl.Unreadable:
-		return nil, &failure{url: u, transient: true, cause: crawl.Errorf(crawl.RobotsUnreachable,
+	case failed.transient || failed.cause.Code == api.CodeUnreadable:
+		return nil, &failure{url: u, transient: true, cause: api.Errorf(api.CodeRobotsUnreachable,
 			"%s could not be read, so nothing there may be fetched: %s. Check the address, or retry later", location, failed.cause.Message)}
 	}
 	// A 4xx, or redirects that lead nowhere: there is no file, and so no rule.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
-	"github.com/drover/drover/internal/robots"
+	"github.com/drover/drover/internal/crawl/robots"
 )
 
 // A process keeps so many robots.txt files, and so many bytes of their rules.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drover/drover/internal/robots"
+	"github.com/drover/drover/internal/crawl/robots"
 )
 
 func TestHugeRobotsFilesPushOutOnlyEachOther(t *testing.T) {

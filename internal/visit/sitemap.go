@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/sitemap"
+	"github.com/drover/drover/internal/crawl/sitemap"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/store"
-	"github.com/drover/drover/internal/weburl"
 )
 
 // MapVisit takes a URL that a site lists, and returns whether it wants more. landed is where the seed led.
@@ -16,7 +18,7 @@ type MapVisit func(landed weburl.URL, entry sitemap.Entry) (more bool)
 // Map passes visit the URLs that a site lists, without crawling it: the seed
 // and its links, then its sitemaps and llms.txt, as the sitemap rule says. It
 // ends when visit wants no more or ctx ends. The problems say what it could not read.
-func (v *Visitor) Map(ctx context.Context, caller Caller, seed weburl.URL, rule string, visit MapVisit) ([]crawl.Problem, error) {
+func (v *Visitor) Map(ctx context.Context, caller Caller, seed weburl.URL, rule string, visit MapVisit) ([]api.Problem, error) {
 	t, err := v.survey(ctx, caller)
 	if err != nil {
 		return nil, err
@@ -30,15 +32,15 @@ func (v *Visitor) Map(ctx context.Context, caller Caller, seed weburl.URL, rule 
 	if err != nil {
 		return nil, err
 	}
-	m := &mapper{trip: t, landed: a.url, visit: visit, more: true, progress: crawl.Progress{ProblemCounts: map[crawl.Code]int64{}}}
+	m := &mapper{trip: t, landed: a.url, visit: visit, more: true, progress: crawl.Progress{ProblemCounts: map[api.Code]int64{}}}
 	refusal := a.refusal()
 	if refusal == nil {
 		m.list(sitemap.Entry{URL: a.url, Title: p.Title})
 	}
-	if rule != crawl.SitemapOnly {
+	if rule != api.SitemapOnly {
 		m.listLinks(p, refusal)
 	}
-	if rule != crawl.SitemapSkip {
+	if rule != api.SitemapSkip {
 		m.walkListings(ctx)
 	}
 	if m.listedBytes == 0 {
@@ -73,12 +75,12 @@ func (m *mapper) listLinks(seed *page, refusal *failure) {
 		m.list(sitemap.Entry{URL: link})
 	}
 	if seed.Truncated {
-		counts[crawl.Truncated]++
+		counts[api.CodeTruncated]++
 	}
 	if seed.MoreLinks {
-		counts[crawl.TooManyLinks]++
+		counts[api.CodeTooManyLinks]++
 	}
-	counts[crawl.URLTooLong] += int64(len(seed.LongLinks))
+	counts[api.CodeURLTooLong] += int64(len(seed.LongLinks))
 }
 
 var errEnough = errors.New("no more URLs are wanted")
@@ -136,6 +138,6 @@ func (m *mapper) noteFailure(listing weburl.URL, err error) {
 		}
 		why = failed.cause.Message
 	}
-	m.progress.ProblemCounts[crawl.SitemapFailed]++
+	m.progress.ProblemCounts[api.CodeSitemapFailed]++
 	m.progress.SitemapError = crawl.SitemapError(listing, why)
 }

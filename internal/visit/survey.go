@@ -9,14 +9,14 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/drover/drover/internal/api"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/document"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/pace"
+	"github.com/drover/drover/internal/fetch/pace"
 	"github.com/drover/drover/internal/store"
-	"github.com/drover/drover/internal/weburl"
 )
 
 // surveyLane stands in for a lane where a caller waits and nothing is stored.
@@ -27,8 +27,8 @@ func (surveyLane) Scope() *crawl.Scope        { return nil }
 func (surveyLane) Spend(int64)                {}
 func (surveyLane) MayRequest() bool           { return true }
 func (surveyLane) Fetched(weburl.URL) bool    { return false }
-func (surveyLane) Enter(crawl.WaitCode)       {}
-func (surveyLane) Leave(crawl.WaitCode)       {}
+func (surveyLane) Enter(api.WaitCode)         {}
+func (surveyLane) Leave(api.WaitCode)         {}
 
 // Caller is for whom requests are made that belong to no crawl.
 type Caller struct {
@@ -44,17 +44,17 @@ func (v *Visitor) survey(ctx context.Context, caller Caller) (*trip, error) {
 		return nil, err
 	}
 	t := job.newTrip(surveyLane{ctx}, caller.Memory)
-	t.insist = true
+	t.mustWait = true
 	return t, nil
 }
 
 // callerError words a trip's error for a caller who is waiting.
 func callerError(u weburl.URL, err error) error {
 	if skipped, ok := errors.AsType[*skip](err); ok {
-		return crawl.Errorf(crawl.RobotsDisallowed, "robots.txt forbids %s (%s); choose a URL that it allows", skipped.url, skipped.Detail)
+		return api.Errorf(api.CodeRobotsDisallowed, "robots.txt forbids %s (%s); choose a URL that it allows", skipped.url, skipped.Detail)
 	}
 	if later, ok := errors.AsType[*pace.Later](err); ok {
-		return crawl.Errorf(crawl.RateLimited, "%s: %v; try again then", u.Hostname(), later)
+		return api.Errorf(api.CodeRateLimited, "%s: %v; try again then", u.Hostname(), later)
 	}
 	return err
 }

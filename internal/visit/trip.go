@@ -8,14 +8,16 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/pace"
+	"github.com/drover/drover/internal/fetch/pace"
 	"github.com/drover/drover/internal/store"
-	"github.com/drover/drover/internal/weburl"
 )
 
 const (
@@ -34,11 +36,11 @@ type trip struct {
 	use   resources
 
 	hops []weburl.URL
-	// insist is set for requests that are not a claim's first, and so cannot
+	// mustWait is set for requests that are not a claim's first, and so cannot
 	// simply return to the frontier.
-	insist bool
-	jar    http.CookieJar
-	bytes  int64
+	mustWait bool
+	jar      http.CookieJar
+	bytes    int64
 	// permit is the last request's, and so is tenantPermit if it carried credentials.
 	permit, tenantPermit *pace.Permit
 	linger               *time.Timer
@@ -82,7 +84,7 @@ func (t *trip) release() {
 // aside returns a trip for a further chain of requests. t must hold no permit.
 func (t *trip) aside() *trip {
 	own := t.newTrip(t.lane, t.use.memory)
-	own.claim, own.jar, own.insist = t.claim, t.jar, true
+	own.claim, own.jar, own.mustWait = t.claim, t.jar, true
 	return own
 }
 
@@ -105,7 +107,7 @@ func (t *trip) follow(ctx context.Context, u weburl.URL, w wish) (answer, error)
 		t.keepCookies(u, resp.Header)
 		next, err := u.Resolve(location)
 		if err != nil {
-			return answer{}, &failure{url: u, status: resp.Status, cause: crawl.Errorf(crawl.HTTPError, "the redirect cannot be followed: %v", err)}
+			return answer{}, &failure{url: u, status: resp.Status, cause: api.Errorf(api.CodeHTTPError, "the redirect cannot be followed: %v", err)}
 		}
 		u = next
 	}
@@ -129,16 +131,16 @@ func (t *trip) begin(ctx context.Context, u weburl.URL, w wish) error {
 	t.release()
 	t.use.free()
 	if u.HasLongHost() {
-		return &failure{cause: crawl.Errorf(crawl.Network, "%s cannot be requested: %v", crawl.Shorten(u.Origin(), 80), weburl.ErrLongHost)}
+		return &failure{cause: api.Errorf(api.CodeNetwork, "%s cannot be requested: %v", crawl.Shorten(u.Origin(), 80), weburl.ErrLongHost)}
 	}
-	first, visits := len(t.hops) == 0 && !t.insist, 0
+	first, visits := len(t.hops) == 0 && !t.mustWait, 0
 	for _, hop := range t.hops {
 		if hop == u {
 			visits++
 		}
 	}
 	if t.hops = append(t.hops, u); visits > maxReturns || len(t.hops) > maxHops+1 {
-		return &failure{cause: crawl.Errorf(crawl.RedirectLoop, "the redirects did not end after %d hops", len(t.hops)-1)}
+		return &failure{cause: api.Errorf(api.CodeRedirectLoop, "the redirects did not end after %d hops", len(t.hops)-1)}
 	}
 	if first && !w.bare {
 		ctx = t.lane.Waiting()
@@ -147,7 +149,7 @@ func (t *trip) begin(ctx context.Context, u weburl.URL, w wish) error {
 			return err
 		}
 	}
-	turn := pace.Request{Host: u.HostPort(), Key: t.key, Concurrency: t.HostConcurrency, Gap: t.HostInterval, Insist: !first}
+	turn := pace.Request{Host: u.HostPort(), Key: t.key, Concurrency: t.HostConcurrency, Gap: t.HostInterval, MustWait: !first}
 	if w.bare {
 		turn.Key.Job += robotsPath // a job of its own, so it never queues behind the pages that wait for it
 	} else {
@@ -178,7 +180,7 @@ func alreadyStored(claim store.Claim, u weburl.URL) error {
 	if u == claim.URL {
 		return errNotNow
 	}
-	return &skip{Skip: crawl.Skip{Reason: crawl.ByRedirect, Detail: u.String()}, url: u}
+	return &skip{Skip: crawl.Skip{Reason: api.ReasonRedirect, Detail: u.String()}, url: u}
 }
 
 // request makes the request that begin cleared.
@@ -197,12 +199,12 @@ func (t *trip) request(ctx context.Context, u weburl.URL, w wish) (*fetch.Respon
 		req.Timeout = robotsTimeout
 	}
 	began := time.Now()
-	t.lane.Enter(crawl.WaitResponse)
+	t.lane.Enter(api.WaitResponse)
 	resp, err := t.Client.Do(ctx, req)
-	t.lane.Leave(crawl.WaitResponse)
-	if cause, ok := errors.AsType[*crawl.Error](err); ok {
+	t.lane.Leave(api.WaitResponse)
+	if cause, ok := errors.AsType[*api.Error](err); ok {
 		t.Metrics.FetchSeconds.WithLabelValues(string(cause.Code)).Observe(time.Since(began).Seconds())
-		return nil, &failure{cause: cause, url: u, transient: cause.Code == crawl.Timeout || cause.Code == crawl.Network}
+		return nil, &failure{cause: cause, url: u, transient: cause.Code == api.CodeTimeout || cause.Code == api.CodeNetwork}
 	} else if err != nil {
 		return nil, err
 	}
@@ -259,9 +261,9 @@ func (a answer) refusal() *failure {
 	if a.Status/100 == 2 {
 		return nil
 	}
-	cause := crawl.Errorf(crawl.HTTPError, "the site answered %d %s", a.Status, http.StatusText(a.Status))
+	cause := api.Errorf(api.CodeHTTPError, "the site answered %d %s", a.Status, http.StatusText(a.Status))
 	if a.Status == http.StatusTooManyRequests {
-		cause = crawl.Errorf(crawl.RateLimited, "the site answered 429 Too Many Requests; retry later, or crawl with a delayMs")
+		cause = api.Errorf(api.CodeRateLimited, "the site answered 429 Too Many Requests; retry later, or crawl with a delayMs")
 	}
 	return &failure{cause: cause, url: a.url, status: a.Status, transient: isTransient(a.Status)}
 }

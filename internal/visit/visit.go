@@ -6,12 +6,14 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/pace"
+	"github.com/drover/drover/internal/fetch/pace"
 	"github.com/drover/drover/internal/store"
-	"github.com/drover/drover/internal/weburl"
 )
 
 // retryPauses come after the first and the second of a URL's three tries.
@@ -29,7 +31,7 @@ type Outcome struct {
 
 // failure is an error that a page row can report.
 type failure struct {
-	cause *crawl.Error
+	cause *api.Error
 	url   weburl.URL
 	// status is the page's own, if it answered.
 	status  int
@@ -138,15 +140,15 @@ func (t *trip) unexplained(ctx context.Context, err error) store.Result {
 const ourFault = "Drover could not process this page; the worker's log has the cause"
 
 func (t *trip) skipped(s *skip) store.Result {
-	if t.claim.Kind == store.Seed && s.Reason == crawl.ByRobots {
-		return failedResult(t.claim, &failure{url: s.url, cause: crawl.Errorf(crawl.RobotsDisallowed,
+	if t.claim.Kind == store.Seed && s.Reason == api.ReasonRobots {
+		return failedResult(t.claim, &failure{url: s.url, cause: api.Errorf(api.CodeRobotsDisallowed,
 			"%s forbids this page (%s); choose a URL that it allows", s.url.Origin()+robotsPath, s.Detail)})
 	}
 	if s.url == t.claim.URL {
 		return store.Result{Skip: s.Skip}
 	}
 	// The target joins the frontier with its own reason, so a wider scope can take it up.
-	return store.Result{Skip: crawl.Skip{Reason: crawl.ByRedirect, Detail: s.url.String()}, Links: []weburl.URL{s.url}}
+	return store.Result{Skip: crawl.Skip{Reason: api.ReasonRedirect, Detail: s.url.String()}, Links: []weburl.URL{s.url}}
 }
 
 func failedResult(claim store.Claim, f *failure) store.Result {
@@ -155,8 +157,8 @@ func failedResult(claim store.Claim, f *failure) store.Result {
 		final = f.url
 	}
 	record := newRecord(claim, final, f.status)
-	record.Page.Status, record.Page.Warning = crawl.Failed, f.warning
-	record.Page.Error = &crawl.Error{Code: f.cause.Code, Message: crawl.Shorten(f.cause.Message, 600)}
+	record.Page.Status, record.Page.Warning = api.OutcomeFailed, f.warning
+	record.Page.Error = &api.Error{Code: f.cause.Code, Message: crawl.Shorten(f.cause.Message, 600)}
 	return store.Result{Claim: claim, Final: final, Record: record}
 }
 
@@ -165,12 +167,12 @@ func Unreadable(claim store.Claim, why string) store.Result {
 	if claim.Kind.Lists() {
 		return store.Result{Claim: claim, Listed: true, ListingError: why}
 	}
-	return failedResult(claim, &failure{cause: &crawl.Error{Code: crawl.Unreadable, Message: why}})
+	return failedResult(claim, &failure{cause: &api.Error{Code: api.CodeUnreadable, Message: why}})
 }
 
 func newRecord(claim store.Claim, final weburl.URL, status int) *store.Record {
-	return &store.Record{Page: crawl.Page{
-		URL: final.String(), RequestedURL: claim.URL.String(), Status: crawl.Stored, StatusCode: status,
+	return &store.Record{Page: api.Page{
+		URL: final.String(), RequestedURL: claim.URL.String(), Status: api.OutcomeStored, StatusCode: status,
 		FetchedAt: time.Now().UTC().Truncate(time.Millisecond),
 	}}
 }

@@ -9,16 +9,18 @@ import (
 	"sync"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/internal/browser"
+	"github.com/drover/drover/internal/convert/extract"
+	"github.com/drover/drover/internal/convert/pdf"
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/document/pdf"
-	"github.com/drover/drover/internal/extract"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/metrics"
-	"github.com/drover/drover/internal/pace"
+	"github.com/drover/drover/internal/fetch/pace"
+	"github.com/drover/drover/internal/node/metrics"
 	"github.com/drover/drover/internal/store"
-	"github.com/drover/drover/internal/weburl"
 )
 
 // Config is what a Visitor works with.
@@ -73,8 +75,8 @@ type Job struct {
 func (v *Visitor) NewJob(c *store.Crawl, secrets crawl.Secrets) (*Job, error) {
 	j := &Job{Visitor: v, crawl: c, spec: c.Spec, key: c.Share(), personal: secrets.Private(),
 		filter: crawl.NewFilter(c.Spec.Rules), sites: map[string]*site{}}
-	j.spec.Options = c.Spec.Options.WithSecrets(secrets)
-	var actions []crawl.Action
+	j.spec.Options = crawl.WithSecrets(c.Spec.Options, secrets)
+	var actions []api.Action
 	if script := j.spec.Options.JSRender; script != nil {
 		actions = script.Actions
 	}
@@ -95,7 +97,7 @@ func NewExtractor(spec crawl.Spec) (*extract.Extractor, error) {
 		Include:   o.IncludeTags,
 		Exclude:   append(o.ExcludeTags[:len(o.ExcludeTags):len(o.ExcludeTags)], o.RemoveSelectors...),
 		Target:    o.TargetSelector,
-		CleanHTML: spec.Wants(crawl.HTML),
+		CleanHTML: spec.Wants(api.FormatHTML),
 	})
 }
 
@@ -125,6 +127,6 @@ type Lane interface {
 	// Fetched reports whether the lane has a page for u, committed or not.
 	Fetched(u weburl.URL) bool
 	// Enter and Leave tell at which step a URL is.
-	Enter(crawl.WaitCode)
-	Leave(crawl.WaitCode)
+	Enter(api.WaitCode)
+	Leave(api.WaitCode)
 }

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/api"
+
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/weburl"
 )
 
 const (
@@ -23,21 +24,21 @@ const (
 
 // Check refuses a webhook that could never be delivered to. Its errors quote
 // neither the URL's path nor a header's value, which are often secrets.
-func Check(ctx context.Context, guard *fetch.Guard, hook crawl.Webhook) error {
+func Check(ctx context.Context, guard *fetch.Guard, hook api.Webhook) error {
 	target, err := weburl.ParseArgument(hook.URL)
 	if err != nil {
-		return crawl.Errorf(crawl.InvalidArgument, "webhook.url: %v", err)
+		return api.Errorf(api.CodeInvalidArgument, "webhook.url: %v", err)
 	}
 	if err := checkHeaders(hook.Headers); err != nil {
 		return err
 	}
 	if metadata, err := json.Marshal(hook.Metadata); err != nil || len(metadata) > maxMetadataBytes {
-		return crawl.Errorf(crawl.InvalidArgument, "webhook.metadata must be at most %d bytes of JSON; send an id instead", maxMetadataBytes)
+		return api.Errorf(api.CodeInvalidArgument, "webhook.metadata must be at most %d bytes of JSON; send an id instead", maxMetadataBytes)
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupLimit)
 	defer cancel()
-	if err := guard.Check(ctx, target); crawl.CodeOf(err) == crawl.BlockedAddress {
-		return crawl.Errorf(crawl.Forbidden, "webhook.url: %s", messageOf(err))
+	if err := guard.Check(ctx, target); api.CodeOf(err) == api.CodeBlockedAddress {
+		return api.Errorf(api.CodeForbidden, "webhook.url: %s", messageOf(err))
 	}
 	return nil
 }
@@ -45,19 +46,19 @@ func Check(ctx context.Context, guard *fetch.Guard, hook crawl.Webhook) error {
 func checkHeaders(headers map[string]string) error {
 	if err := fetch.CheckCredentials(headers, nil); err != nil {
 		rename := strings.NewReplacer("options.headers and options.cookies", "webhook.headers", "options.headers", "webhook.headers")
-		return crawl.Errorf(crawl.InvalidArgument, "%s", rename.Replace(messageOf(err)))
+		return api.Errorf(api.CodeInvalidArgument, "%s", rename.Replace(messageOf(err)))
 	}
 	for name := range headers {
 		switch name := http.CanonicalHeaderKey(name); name {
 		case signatureHeader, eventHeader, "Content-Encoding":
-			return crawl.Errorf(crawl.InvalidArgument, "webhook.headers may not set %s, which describes each event; remove it", name)
+			return api.Errorf(api.CodeInvalidArgument, "webhook.headers may not set %s, which describes each event; remove it", name)
 		}
 	}
 	return nil
 }
 
 func messageOf(err error) string {
-	if coded, ok := errors.AsType[*crawl.Error](err); ok {
+	if coded, ok := errors.AsType[*api.Error](err); ok {
 		return coded.Message
 	}
 	return err.Error()

@@ -11,12 +11,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/client"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/drovertest"
-	"github.com/drover/drover/internal/firecrawl"
-	"github.com/drover/drover/internal/pgtest"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/client"
+	"github.com/drover/drover/internal/server/firecrawl"
+	"github.com/drover/drover/internal/testing/drovertest"
+	"github.com/drover/drover/internal/testing/pgtest"
 )
 
 func TestDelivery(t *testing.T) {
@@ -44,21 +43,21 @@ func TestDelivery(t *testing.T) {
 	}
 }
 
-func start(t *testing.T, caller api.Caller, url string, maxPages int64, hook crawl.Webhook) api.Status {
+func start(t *testing.T, caller api.Caller, url string, maxPages int64, hook api.Webhook) api.Status {
 	t.Helper()
-	return call(t, caller, api.Start, api.StartArgs{URL: url, Bounds: api.Bounds{MaxPages: maxPages}, Webhook: &hook})
+	return call(t, caller, api.Start, api.StartArgs{URL: url, BoundsArgs: api.BoundsArgs{MaxPages: maxPages}, Webhook: &hook})
 }
 
 func resume(t *testing.T, caller api.Caller, status api.Status) api.Status {
 	t.Helper()
-	return call(t, caller, api.Resume, api.ResumeArgs{CrawlID: status.CrawlID, Bounds: api.Bounds{MaxPages: 100}})
+	return call(t, caller, api.Resume, api.ResumeArgs{CrawlID: status.CrawlID, BoundsArgs: api.BoundsArgs{MaxPages: 100}})
 }
 
 func signedAndInOrder(t *testing.T, server *drovertest.Server) {
 	tenant := client.New(server.APIURL, call(t, server, api.CreateToken, api.TokenArgs{Name: "acme"}).Secret)
 	key := call(t, tenant, api.WebhookSecret, api.None{}).Secret
 	r := newReceiver(t, always(http.StatusOK))
-	status := start(t, tenant, chain(t, 3)+"/0", 0, crawl.Webhook{URL: r.url, Headers: map[string]string{"authorization": "Bearer theirs"},
+	status := start(t, tenant, chain(t, 3)+"/0", 0, api.Webhook{URL: r.url, Headers: map[string]string{"authorization": "Bearer theirs"},
 		Metadata: map[string]json.RawMessage{"job": []byte(`{"n":7}`)}})
 	events := r.expect(t, "crawl.started /0 /1 /2 crawl.completed")
 	for _, d := range events {
@@ -86,7 +85,7 @@ func refusedIsRepeated(t *testing.T, server *drovertest.Server) {
 		status, statuses = statuses[0], statuses[1:]
 		return status
 	})
-	start(t, server, chain(t, 3)+"/0", 0, crawl.Webhook{URL: r.url})
+	start(t, server, chain(t, 3)+"/0", 0, api.Webhook{URL: r.url})
 	page := r.expect(t, "crawl.started /0 /1 /2 crawl.completed")[2]
 	for _, d := range r.all()[2:6] {
 		if string(d.body) != string(page.body) {
@@ -97,8 +96,8 @@ func refusedIsRepeated(t *testing.T, server *drovertest.Server) {
 
 func runsBehindDeadReceiver(t *testing.T, server *drovertest.Server) {
 	r := newReceiver(t, always(http.StatusServiceUnavailable))
-	status := ended(t, server, start(t, server, chain(t, 4)+"/0", 2, crawl.Webhook{URL: r.url}), crawl.Stopped)
-	ended(t, server, resume(t, server, status), crawl.Completed)
+	status := ended(t, server, start(t, server, chain(t, 4)+"/0", 2, api.Webhook{URL: r.url}), api.StateStopped)
+	ended(t, server, resume(t, server, status), api.StateCompleted)
 	r.answerWith(always(http.StatusOK))
 	events := r.expect(t, "crawl.started /0 /1 crawl.completed crawl.started /2 /3 crawl.completed")
 	if first, second := events[3].Warning, events[7].Warning; !strings.Contains(first, "limit") || second != "" {
@@ -111,14 +110,14 @@ func silentReceiver(t *testing.T, server *drovertest.Server) {
 	silent := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-release }))
 	defer silent.Close()
 	defer close(release)
-	status := ended(t, server, start(t, server, chain(t, 20)+"/0", 0, crawl.Webhook{URL: silent.URL}), crawl.Completed)
+	status := ended(t, server, start(t, server, chain(t, 20)+"/0", 0, api.Webhook{URL: silent.URL}), api.StateCompleted)
 	call(t, server, api.Delete, api.CrawlArgs{CrawlID: status.CrawlID})
 }
 
 func filtered(t *testing.T, server *drovertest.Server) {
 	for events, wanted := range map[string][]string{"crawl.completed": {"completed", "failed"}, "/0 /1": {"page"}} {
 		r := newReceiver(t, always(http.StatusOK))
-		status := start(t, server, chain(t, 2)+"/0", 0, crawl.Webhook{URL: r.url, Events: wanted})
+		status := start(t, server, chain(t, 2)+"/0", 0, api.Webhook{URL: r.url, Events: wanted})
 		r.expect(t, events)
 		if err := temporalOf(t, server).GetWorkflow(t.Context(), workflowID(status), "").Get(t.Context(), nil); err != nil {
 			t.Fatal(err)
@@ -129,7 +128,7 @@ func filtered(t *testing.T, server *drovertest.Server) {
 
 func failedCrawl(t *testing.T, server *drovertest.Server) {
 	r := newReceiver(t, always(http.StatusOK))
-	start(t, server, chain(t, 0)+"/0", 0, crawl.Webhook{URL: r.url})
+	start(t, server, chain(t, 0)+"/0", 0, api.Webhook{URL: r.url})
 	for _, d := range r.expect(t, "crawl.started /0 crawl.failed")[1:] {
 		if d.Success || !strings.Contains(d.Error, "404") {
 			t.Errorf("got %s", d.body)
@@ -144,7 +143,7 @@ func tooLarge(t *testing.T, server *drovertest.Server) {
 		}
 		return http.StatusOK
 	})
-	start(t, server, chain(t, 2)+"/0", 0, crawl.Webhook{URL: r.url})
+	start(t, server, chain(t, 2)+"/0", 0, api.Webhook{URL: r.url})
 	events := r.expect(t, "crawl.started /0 /1 crawl.completed")
 	if bare := events[1].Data[0]; bare.Markdown != nil || !strings.Contains(bare.Warning, "413") || events[2].Data[0].Markdown == nil {
 		t.Errorf("got %s, then %s", events[1].body, events[2].body)
@@ -153,7 +152,7 @@ func tooLarge(t *testing.T, server *drovertest.Server) {
 
 func gone(t *testing.T, server *drovertest.Server) {
 	r := newReceiver(t, always(http.StatusGone))
-	status := ended(t, server, start(t, server, chain(t, 2)+"/0", 1, crawl.Webhook{URL: r.url}), crawl.Stopped)
+	status := ended(t, server, start(t, server, chain(t, 2)+"/0", 1, api.Webhook{URL: r.url}), api.StateStopped)
 	err := temporalOf(t, server).GetWorkflow(t.Context(), workflowID(status), "").Get(t.Context(), nil)
 	if err == nil || !strings.Contains(err.Error(), "answered 410") || len(r.all()) != 1 {
 		t.Fatalf("the workflow ended with %v, after %d requests", err, len(r.all()))
@@ -165,7 +164,7 @@ func gone(t *testing.T, server *drovertest.Server) {
 
 func terminated(t *testing.T, server *drovertest.Server) {
 	r := newReceiver(t, always(http.StatusServiceUnavailable))
-	status := ended(t, server, start(t, server, chain(t, 2)+"/0", 0, crawl.Webhook{URL: r.url}), crawl.Completed)
+	status := ended(t, server, start(t, server, chain(t, 2)+"/0", 0, api.Webhook{URL: r.url}), api.StateCompleted)
 	if err := temporalOf(t, server).TerminateWorkflow(t.Context(), workflowID(status), "", "a test"); err != nil {
 		t.Fatal(err)
 	}
@@ -176,10 +175,10 @@ func terminated(t *testing.T, server *drovertest.Server) {
 // batchFromCopies ends within the transaction that creates it.
 func batchFromCopies(t *testing.T, server *drovertest.Server) {
 	args := api.StartArgs{URL: chain(t, 1) + "/0", Batch: &api.Batch{MaxAgeSeconds: 3600}}
-	ended(t, server, call(t, server, api.Start, args), crawl.Completed)
+	ended(t, server, call(t, server, api.Start, args), api.StateCompleted)
 	r := newReceiver(t, always(http.StatusOK))
-	args.Webhook = &crawl.Webhook{URL: r.url}
-	if status := call(t, server, api.Start, args); status.State != crawl.Completed {
+	args.Webhook = &api.Webhook{URL: r.url}
+	if status := call(t, server, api.Start, args); status.State != api.StateCompleted {
 		t.Fatalf("the batch began as %s", status.State)
 	}
 	r.expect(t, "batch_scrape.started /0 batch_scrape.completed")
@@ -187,11 +186,11 @@ func batchFromCopies(t *testing.T, server *drovertest.Server) {
 
 func refreshed(t *testing.T, server *drovertest.Server) {
 	r := newReceiver(t, always(http.StatusOK))
-	first := start(t, server, chain(t, 1)+"/0", 0, crawl.Webhook{URL: r.url})
+	first := start(t, server, chain(t, 1)+"/0", 0, api.Webhook{URL: r.url})
 	r.expect(t, "crawl.started /0 crawl.completed")
 	second := call(t, server, api.Refresh, api.RefreshArgs{CrawlID: first.CrawlID})
 	page := r.expect(t, "crawl.started /0 crawl.completed crawl.started /0 crawl.completed")[4]
-	if page.ID != second.CrawlID || page.Data[0].Metadata.Change != crawl.Unchanged {
+	if page.ID != second.CrawlID || page.Data[0].Metadata.Change != api.ChangeUnchanged {
 		t.Errorf("got %s", page.body)
 	}
 }
@@ -199,7 +198,7 @@ func refreshed(t *testing.T, server *drovertest.Server) {
 // cancelled also outlives the workflow, which ends while the crawl is idle.
 func cancelled(t *testing.T, server *drovertest.Server) {
 	r := newReceiver(t, always(http.StatusOK))
-	status := call(t, server, api.Start, api.StartArgs{URL: chain(t, 3) + "/0", DelayMs: 3600000, Webhook: &crawl.Webhook{URL: r.url, Events: []string{"started", "failed"}}})
+	status := call(t, server, api.Start, api.StartArgs{URL: chain(t, 3) + "/0", DelayMs: 3600000, Webhook: &api.Webhook{URL: r.url, Events: []string{"started", "failed"}}})
 	if err := temporalOf(t, server).GetWorkflow(t.Context(), workflowID(status), "").Get(t.Context(), nil); err != nil {
 		t.Fatal(err)
 	}
@@ -219,7 +218,7 @@ func TestDeliveryGoesOnWithoutTemporalsData(t *testing.T) {
 		}
 		return http.StatusOK
 	})
-	ended(t, server, start(t, server, chain(t, 3)+"/0", 0, crawl.Webhook{URL: r.url}), crawl.Completed)
+	ended(t, server, start(t, server, chain(t, 3)+"/0", 0, api.Webhook{URL: r.url}), api.StateCompleted)
 	eventually(t, "a refusal", func() bool {
 		return slices.ContainsFunc(r.all(), func(d delivery) bool { return d.status != http.StatusOK })
 	})

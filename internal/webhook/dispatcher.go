@@ -15,7 +15,7 @@ import (
 	"github.com/drover/drover/activities"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/secret"
+	"github.com/drover/drover/internal/node/secret"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/workflows"
 )
@@ -59,9 +59,9 @@ func (d *Dispatcher) Launch(ctx context.Context, c *store.Crawl) {
 	}
 }
 
-// Patrol starts each delivery that is owed and has no workflow. With nothing
+// Reconcile starts each delivery that is owed and has no workflow. With nothing
 // owed it costs one index lookup.
-func (d *Dispatcher) Patrol(ctx context.Context) error {
+func (d *Dispatcher) Reconcile(ctx context.Context) error {
 	due, err := d.config.Store.DueWebhooks(ctx)
 	if err != nil {
 		return err

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/drover/drover/internal/firecrawl"
+	"github.com/drover/drover/internal/server/firecrawl"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -31,7 +31,7 @@ type event struct {
 	ID       uuid.UUID                  `json:"webhookId"`
 	Data     []firecrawl.Document       `json:"data"`
 	Metadata map[string]json.RawMessage `json:"metadata"`
-	firecrawl.Standing
+	firecrawl.JobStatus
 }
 
 // newEvent takes the number of a page, or else of a run.
@@ -54,12 +54,12 @@ func pageEvent(c *store.Crawl, row store.Row, document firecrawl.Document) event
 }
 
 func endEvent(c *store.Crawl, run int, ending store.Ending) event {
-	standing, k := firecrawl.StandingOf(ending.State, ending.StoppedBy, ending.Error), failed
+	standing, k := firecrawl.JobStatusOf(ending.State, ending.StoppedBy, ending.Error), failed
 	if standing.Status == firecrawl.Completed {
 		k = completed
 	}
 	e := newEvent(c, k, int64(run))
-	e.Standing = standing
+	e.JobStatus = standing
 	return e
 }
 

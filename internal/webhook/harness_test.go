@@ -15,11 +15,10 @@ import (
 
 	"go.temporal.io/sdk/client"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/drovertest"
-	"github.com/drover/drover/internal/firecrawl"
-	"github.com/drover/drover/internal/pgtest"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/server/firecrawl"
+	"github.com/drover/drover/internal/testing/drovertest"
+	"github.com/drover/drover/internal/testing/pgtest"
 )
 
 const patience = 90 * time.Second
@@ -51,7 +50,7 @@ type delivery struct {
 	WebhookID string
 	Data      []firecrawl.Document
 	Metadata  json.RawMessage
-	firecrawl.Standing
+	firecrawl.JobStatus
 
 	header http.Header
 	body   []byte
@@ -153,7 +152,7 @@ func call[A, R any](t *testing.T, caller api.Caller, op api.Op[A, R], args A) R 
 }
 
 // ended waits for a crawl to reach a state.
-func ended(t *testing.T, caller api.Caller, status api.Status, want crawl.State) api.Status {
+func ended(t *testing.T, caller api.Caller, status api.Status, want api.State) api.Status {
 	t.Helper()
 	status = call(t, caller, api.GetStatus, api.StatusArgs{CrawlID: status.CrawlID, WaitSeconds: 45})
 	if status.State != want {

@@ -4,10 +4,9 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/drover/drover/internal/api"
-	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/drovertest"
-	"github.com/drover/drover/internal/temporaltest"
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/testing/drovertest"
+	"github.com/drover/drover/internal/testing/temporaltest"
 )
 
 // privateHistory takes the workflow down each of its paths: pages, a wait, a
@@ -19,7 +18,7 @@ func privateHistory(t *testing.T, server *drovertest.Server) {
 		return status
 	})
 	status := call(t, server, api.Start, api.StartArgs{URL: chain(t, 2) + "/0",
-		Webhook: &crawl.Webhook{URL: r.url, Headers: map[string]string{"X-Key": "secret-header"}}})
+		Webhook: &api.Webhook{URL: r.url, Headers: map[string]string{"X-Key": "secret-header"}}})
 	eventually(t, "the last answer", func() bool { return len(r.all()) == 7 })
 	temporaltest.CheckHistory(t, temporalOf(t, server), workflowID(status), "webhook", "127.0.0.1", "secret-", "The text of page")
 }

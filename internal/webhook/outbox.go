@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/drover/drover/activities"
-	"github.com/drover/drover/internal/firecrawl"
+	"github.com/drover/drover/internal/server/firecrawl"
 	"github.com/drover/drover/internal/store"
 )
 

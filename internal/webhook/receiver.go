@@ -11,11 +11,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/drover/drover/activities"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/store"
-	"github.com/drover/drover/internal/weburl"
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 
 // receiver is where one crawl's events go.
 type receiver struct {
-	crawl.Webhook
+	api.Webhook
 	target weburl.URL
 	key    []byte
 	client *fetch.Client
@@ -60,7 +61,7 @@ func (r *receiver) post(ctx context.Context, e event) error {
 	if err == nil && answer.Status == http.StatusRequestEntityTooLarge && e.kind == page {
 		answer, err = r.request(ctx, e.withoutContent())
 	}
-	switch code := crawl.CodeOf(err); {
+	switch code := api.CodeOf(err); {
 	case code != "":
 		// The message names the host, which is not for Temporal's history.
 		return &activities.Refusal{Reason: "the receiver was not reached: " + string(code)}

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/drover/drover/internal/weburl"
+	"github.com/drover/drover/internal/crawl/weburl"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/drover/drover/internal/child"
+	"github.com/drover/drover/internal/local/child"
 	"github.com/drover/drover/internal/local/postgres"
 )
 

@@ -14,9 +14,9 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/drover/drover/internal/config"
 	"github.com/drover/drover/internal/local/access"
 	"github.com/drover/drover/internal/local/disk"
+	"github.com/drover/drover/internal/node/config"
 )
 
 // Home is the folder of one installation.

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/drover/drover/internal/child"
+	"github.com/drover/drover/internal/local/child"
 )
 
 type shutdownMode = syscall.Signal

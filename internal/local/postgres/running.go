@@ -1,6 +1,6 @@
 package postgres
 
-import "github.com/drover/drover/internal/child"
+import "github.com/drover/drover/internal/local/child"
 
 // Running reports whether a Postgres seems to be running in dir.
 func Running(dir string) bool {

@@ -20,7 +20,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/drover/drover/internal/child"
+	"github.com/drover/drover/internal/local/child"
 )
 
 const (

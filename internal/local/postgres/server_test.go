@@ -16,7 +16,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/drover/drover/internal/child"
+	"github.com/drover/drover/internal/local/child"
 )
 
 const crashDirVariable = "POSTGRES_TEST_CRASH_DIR"

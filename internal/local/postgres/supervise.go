@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover/drover/internal/child"
+	"github.com/drover/drover/internal/local/child"
 	"github.com/drover/drover/internal/local/disk"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/drover/drover/internal/pgtest"
+	"github.com/drover/drover/internal/testing/pgtest"
 )
 
 func TestAnUpgradeEndsWithTheColumnsOfAFreshStart(t *testing.T) {

@@ -29,7 +29,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/drover/drover/internal/local/postgres"
-	"github.com/drover/drover/internal/pgtest"
+	"github.com/drover/drover/internal/testing/pgtest"
 )
 
 const queue = "test"

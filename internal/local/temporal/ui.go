@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/drover/drover/api"
+
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 	"github.com/temporalio/ui-server/v2/server/api"

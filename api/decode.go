@@ -1,0 +1,168 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// maxInteger is the largest that every JSON reader holds exactly.
+const maxInteger = 1 << 53
+
+// Decode checks arguments against the operation's schema. The library's
+// validator is not used because its messages quote values, which can be secrets.
+func (Op[A, R]) Decode(raw json.RawMessage) (args A, err error) {
+	var value any
+	if len(bytes.TrimSpace(raw)) > 0 {
+		if err := json.Unmarshal(raw, &value); err != nil {
+			return args, Errorf(CodeInvalidArgument, "the arguments are not JSON: %v", err)
+		}
+	}
+	if value == nil {
+		value = map[string]any{}
+	}
+	if problem := check(accepted(reflect.TypeFor[A]()), value, ""); problem != "" {
+		return args, &Error{Code: CodeInvalidArgument, Message: problem}
+	}
+	// Encoded again, 1e6 and 100.0 become the integers that they are.
+	if raw, err = json.Marshal(value); err != nil {
+		return args, err
+	}
+	err = json.Unmarshal(raw, &args)
+	return args, err
+}
+
+// check returns what is wrong with the JSON value at path, or "".
+func check(schema *jsonschema.Schema, value any, path string) string {
+	if schema.Type == "" && schema.Types == nil {
+		return ""
+	}
+	kind := kindOf(value)
+	if kind != schema.Type && !slices.Contains(schema.Types, kind) {
+		expected := strings.Join(append(schema.Types, schema.Type), " or ")
+		return fmt.Sprintf("%s must be of type %s, not %s", nameOf(path), strings.TrimSuffix(expected, " or "), kind)
+	}
+	switch value := value.(type) {
+	case float64:
+		return checkInteger(schema, value, path)
+	case string:
+		return checkString(schema, value, path)
+	case []any:
+		if schema.MaxItems != nil && len(value) > *schema.MaxItems {
+			return fmt.Sprintf("%s has %d items; give at most %d", path, len(value), *schema.MaxItems)
+		}
+		for i, item := range value {
+			if problem := check(schema.Items, item, fmt.Sprintf("%s[%d]", path, i)); problem != "" {
+				return problem
+			}
+		}
+	case map[string]any:
+		return checkObject(schema, value, path)
+	}
+	return ""
+}
+
+func kindOf(value any) string {
+	switch value := value.(type) {
+	case bool:
+		return "boolean"
+	case string:
+		return "string"
+	case []any:
+		return "array"
+	case map[string]any:
+		return "object"
+	case float64:
+		if value == math.Trunc(value) {
+			return "integer"
+		}
+		return "number"
+	}
+	return "null"
+}
+
+func nameOf(path string) string {
+	if path == "" {
+		return "the arguments"
+	}
+	return path
+}
+
+func checkInteger(schema *jsonschema.Schema, n float64, path string) string {
+	least, most := float64(-maxInteger), float64(maxInteger)
+	if schema.Minimum != nil {
+		least = *schema.Minimum
+	}
+	if schema.Maximum != nil {
+		most = *schema.Maximum
+	}
+	switch {
+	case n < least:
+		return fmt.Sprintf("%s must be at least %.0f", path, least)
+	case n > most:
+		return fmt.Sprintf("%s must be at most %.0f", path, most)
+	}
+	return ""
+}
+
+func checkString(schema *jsonschema.Schema, text, path string) string {
+	switch {
+	case strings.ContainsRune(text, 0):
+		return path + " holds a NUL character; remove it"
+	case schema.MaxLength != nil && utf8.RuneCountInString(text) > *schema.MaxLength:
+		return fmt.Sprintf("%s must have at most %d characters", path, *schema.MaxLength)
+	case schema.Enum != nil && !slices.Contains(schema.Enum, any(text)):
+		return fmt.Sprintf("%s cannot be %q; use one of: %s", path, clip(text, 40), strings.Join(Choices(schema), ", "))
+	}
+	return ""
+}
+
+// Choices lists the values of an enum.
+func Choices(schema *jsonschema.Schema) (values []string) {
+	for _, value := range schema.Enum {
+		values = append(values, fmt.Sprint(value))
+	}
+	return values
+}
+
+func checkObject(schema *jsonschema.Schema, object map[string]any, path string) string {
+	if path != "" {
+		path += "."
+	}
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		property := schema.Properties[name]
+		if schema.Properties == nil {
+			property = schema.AdditionalProperties
+		}
+		if property == nil {
+			return fmt.Sprintf("%q is not an argument; use: %s", path+clip(name, 60), strings.Join(schema.PropertyOrder, ", "))
+		}
+		// Models often send null for an argument that they mean to leave out.
+		if object[name] == nil {
+			delete(object, name)
+		} else if problem := check(property, object[name], path+clip(name, 60)); problem != "" {
+			return problem
+		}
+	}
+	for _, name := range schema.Required {
+		if _, given := object[name]; !given {
+			return path + name + " is required"
+		}
+	}
+	return ""
+}
+
+// clip makes a caller's text fit to repeat in a message: short, and with nothing unprintable.
+func clip(text string, limit int) string {
+	quoted := strconv.Quote(fmt.Sprintf("%.*s", limit, text))
+	return quoted[1 : len(quoted)-1]
+}

@@ -1,0 +1,79 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Code classifies an Error for programs.
+type Code string
+
+// Codes of a refused or failed call.
+const (
+	CodeInvalidArgument Code = "INVALID_ARGUMENT"
+	CodeNotFound        Code = "NOT_FOUND"
+	CodeConflict        Code = "CONFLICT"
+	CodeForbidden       Code = "FORBIDDEN"
+	CodeRateLimited     Code = "RATE_LIMITED"
+	CodeUnavailable     Code = "UNAVAILABLE"
+	CodeInternal        Code = "INTERNAL"
+)
+
+// Codes of a failed page or crawl, beside CodeRateLimited.
+const (
+	CodeHTTPError         Code = "HTTP_ERROR"
+	CodeTimeout           Code = "TIMEOUT"
+	CodeNetwork           Code = "NETWORK"
+	CodeTLS               Code = "TLS"
+	CodeRedirectLoop      Code = "REDIRECT_LOOP"
+	CodeUnreadable        Code = "UNREADABLE"
+	CodeBlockedAddress    Code = "BLOCKED_ADDRESS"
+	CodeRobotsDisallowed  Code = "ROBOTS_DISALLOWED"
+	CodeRobotsUnreachable Code = "ROBOTS_UNREACHABLE"
+)
+
+// Codes of a Problem, beside those of failed pages.
+const (
+	CodeSitemapFailed Code = "SITEMAP_FAILED"
+	CodeTruncated     Code = "TRUNCATED"
+	CodeTooManyLinks  Code = "TOO_MANY_LINKS"
+	CodeURLTooLong    Code = "URL_TOO_LONG"
+	CodeTrapSkipped   Code = "TRAP_SKIPPED"
+	// CodeLimitReached is a map's alone. A crawl says stoppedBy.
+	CodeLimitReached Code = "LIMIT_REACHED"
+)
+
+// IsFailure reports whether a Problem with this code counts failed pages.
+func (c Code) IsFailure() bool {
+	return !slices.Contains([]Code{CodeSitemapFailed, CodeTruncated, CodeTooManyLinks, CodeURLTooLong, CodeTrapSkipped, CodeLimitReached}, c)
+}
+
+// Error is a failure fit to show to a caller. Its message names the cause and
+// the next step, and holds no secret.
+type Error struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }
+
+// Errorf builds an Error.
+func Errorf(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// CodeOf returns the code of the Error in err's chain, or "" if there is none.
+func CodeOf(err error) Code {
+	if coded, ok := errors.AsType[*Error](err); ok {
+		return coded.Code
+	}
+	return ""
+}
+
+// Problem is one way in which a result is less than the site.
+type Problem struct {
+	Code    Code   `json:"code"`
+	Count   int64  `json:"count"`
+	Message string `json:"message"`
+}

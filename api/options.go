@@ -1,0 +1,87 @@
+package api
+
+import "time"
+
+// Format is one form in which a page is stored.
+type Format string
+
+// The formats that a crawl can store.
+const (
+	FormatMarkdown   Format = "markdown"
+	FormatHTML       Format = "html"
+	FormatLinks      Format = "links"
+	FormatRawData    Format = "rawData"
+	FormatScreenshot Format = "screenshot"
+	FormatPDF        Format = "pdf"
+)
+
+const defaultTimeout = 30 * time.Second
+
+// Options say how each page is fetched and converted.
+type Options struct {
+	OnlyMainContent *bool             `json:"onlyMainContent,omitempty" jsonschema:"Drop navigation, footers and ads. Default true."`
+	IncludeTags     []string          `json:"includeTags,omitempty" jsonschema:"CSS selectors: keep only these." max:"100"`
+	ExcludeTags     []string          `json:"excludeTags,omitempty" jsonschema:"CSS selectors to drop." max:"100"`
+	RemoveSelectors []string          `json:"removeSelectors,omitempty" jsonschema:"Same as excludeTags." max:"100"`
+	TargetSelector  string            `json:"targetSelector,omitempty" jsonschema:"CSS selector of the content."`
+	PreferMarkdown  bool              `json:"preferMarkdown,omitempty" jsonschema:"Use the site's own Markdown if it offers any."`
+	Headers         map[string]string `json:"headers,omitempty" jsonschema:"Sent to the seed's origin only; kept secret."`
+	Cookies         []Cookie          `json:"cookies,omitempty" max:"100"`
+	Mobile          bool              `json:"mobile,omitempty" jsonschema:"Ask for the phone layout."`
+	Timeout         int               `json:"timeout,omitempty" jsonschema:"Milliseconds per request. Default 30000." min:"1000" max:"60000"`
+	Proxy           *ProxyOptions     `json:"proxy,omitempty"`
+	JSRender        *JSRender         `json:"jsRender,omitempty" jsonschema:"Render in a browser; {} is enough. Slow: use it for pages with a JavaScript warning."`
+}
+
+// RequestTimeout is how long one request may take, body included.
+func (o Options) RequestTimeout() time.Duration {
+	if o.Timeout == 0 {
+		return defaultTimeout
+	}
+	return time.Duration(o.Timeout) * time.Millisecond
+}
+
+// Country is the proxy exit asked for, or "".
+func (o Options) Country() string {
+	if o.Proxy == nil {
+		return ""
+	}
+	return o.Proxy.Country
+}
+
+// ProxyOptions choose among the exits of the operator's proxy.
+type ProxyOptions struct {
+	Country string `json:"country,omitempty" jsonschema:"Two-letter exit country."`
+}
+
+// Cookie goes to the seeds' origins, or to Domain if it has one.
+type Cookie struct {
+	Name     string `json:"name"`
+	Value    string `json:"value"`
+	Domain   string `json:"domain,omitempty"`
+	Path     string `json:"path,omitempty"`
+	Secure   bool   `json:"secure,omitempty"`
+	HTTPOnly bool   `json:"httpOnly,omitempty"`
+}
+
+// JSRender says what a browser does once a page has loaded.
+type JSRender struct {
+	WaitFor         int      `json:"waitFor,omitempty" jsonschema:"Milliseconds." min:"0" max:"60000"`
+	WaitForSelector string   `json:"waitForSelector,omitempty"`
+	Actions         []Action `json:"actions,omitempty" max:"100"`
+}
+
+// Action is one step in a rendered page. Its Type decides which fields apply.
+type Action struct {
+	Type                 string `json:"type" enum:"click,fill,wait,waitSelector,waitForRequestCompletion,scrollX,scrollY,scrollTo,execute,screenshot"`
+	Selector             string `json:"selector,omitempty"`
+	WaitSelector         string `json:"waitSelector,omitempty"`
+	Text                 string `json:"text,omitempty"`
+	Milliseconds         int    `json:"milliseconds,omitempty" min:"0" max:"60000"`
+	URLPattern           string `json:"urlPattern,omitempty"`
+	X                    *int   `json:"x,omitempty"`
+	Y                    *int   `json:"y,omitempty"`
+	Execute              string `json:"execute,omitempty"`
+	FullScreenshot       bool   `json:"fullScreenshot,omitempty"`
+	ParticularScreenshot string `json:"particularScreenshot,omitempty"`
+}

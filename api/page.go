@@ -1,0 +1,71 @@
+package api
+
+import (
+	"net/http"
+	"time"
+)
+
+// Outcome is what became of a URL. A Page is stored or failed.
+type Outcome string
+
+// The outcomes.
+const (
+	OutcomeStored    Outcome = "stored"
+	OutcomeFailed    Outcome = "failed"
+	OutcomeRemaining Outcome = "remaining"
+	OutcomeSkipped   Outcome = "skipped"
+	OutcomeUnseen    Outcome = "unseen"
+)
+
+// Change compares a page of a refresh with the crawl before it.
+type Change string
+
+// The changes.
+const (
+	ChangeAdded     Change = "added"
+	ChangeChanged   Change = "changed"
+	ChangeUnchanged Change = "unchanged"
+	ChangeRemoved   Change = "removed"
+)
+
+// Page is one page of a crawl: what is known of it, and refs to its content.
+type Page struct {
+	URL           string    `json:"url"`
+	RequestedURL  string    `json:"requestedUrl,omitempty"`
+	Status        Outcome   `json:"status"`
+	StatusCode    int       `json:"statusCode,omitempty"`
+	ContentType   string    `json:"contentType,omitempty"`
+	Title         string    `json:"title,omitempty"`
+	Description   string    `json:"description,omitempty"`
+	Language      string    `json:"language,omitempty"`
+	Author        string    `json:"author,omitempty"`
+	PublishedDate string    `json:"publishedDate,omitempty"`
+	CanonicalURL  string    `json:"canonicalUrl,omitempty"`
+	Depth         int       `json:"depth"`
+	FetchedAt     time.Time `json:"fetchedAt"`
+	Truncated     bool      `json:"truncated,omitempty"`
+	NoIndex       bool      `json:"noindex,omitempty"`
+	ContentSignal string    `json:"contentSignal,omitempty"`
+	Warning       string    `json:"warning,omitempty"`
+	DuplicateOf   string    `json:"duplicateOf,omitempty"`
+	Change        Change    `json:"change,omitempty"`
+	Error         *Error    `json:"error,omitempty"`
+	Refs
+}
+
+// IsGone reports whether the site says that there is no such page.
+func (p Page) IsGone() bool {
+	return p.StatusCode == http.StatusNotFound || p.StatusCode == http.StatusGone
+}
+
+// Refs name the stored formats of a page, for read_result.
+type Refs struct {
+	MarkdownRef   string `json:"markdownRef,omitempty"`
+	HTMLRef       string `json:"htmlRef,omitempty"`
+	LinksRef      string `json:"linksRef,omitempty"`
+	RawDataRef    string `json:"rawDataRef,omitempty"`
+	ScreenshotRef string `json:"screenshotRef,omitempty"`
+	PDFRef        string `json:"pdfRef,omitempty"`
+	// ActionScreenshotRefs are the pictures of screenshot actions, in order.
+	ActionScreenshotRefs []string `json:"actionScreenshotRefs,omitempty"`
+}

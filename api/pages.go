@@ -1,0 +1,140 @@
+package api
+
+import (
+	"time"
+)
+
+// Defaults that adapters need to know.
+const (
+	DefaultLimit  = 20
+	DefaultLength = 8000
+)
+
+// PagesArgs are the arguments of Pages.
+type PagesArgs struct {
+	CrawlID string `json:"crawlId"`
+	Paging
+	BeforeCursor string  `json:"beforeCursor,omitempty" jsonschema:"A prevCursor."`
+	Status       Outcome `json:"status,omitempty" enum:"stored,failed"`
+	Change       Change  `json:"change,omitempty" jsonschema:"In a refresh." enum:"added,changed,unchanged,removed"`
+	URLPrefix    string  `json:"urlPrefix,omitempty" jsonschema:"Start of the URL, or of the path." max:"4096"`
+}
+
+// PageList is the result of Pages.
+type PageList struct {
+	Pages      []Page `json:"pages"`
+	NextCursor string `json:"nextCursor"`
+	PrevCursor string `json:"prevCursor,omitempty"`
+	HasMore    bool   `json:"hasMore"`
+	State      State  `json:"state"`
+}
+
+// URLsArgs are the arguments of URLs.
+type URLsArgs struct {
+	CrawlID string  `json:"crawlId"`
+	URL     string  `json:"url,omitempty" jsonschema:"Explain this URL."`
+	Outcome Outcome `json:"outcome,omitempty" jsonschema:"Or list these. Default remaining." enum:"stored,failed,remaining,skipped"`
+	Paging
+}
+
+// URLList is the result of URLs. An empty list has no cursor.
+type URLList struct {
+	URLs       []URLStatus `json:"urls"`
+	NextCursor string      `json:"nextCursor,omitempty"`
+	HasMore    bool        `json:"hasMore"`
+}
+
+// URLStatus is what became of a URL, and why.
+type URLStatus struct {
+	URL      string  `json:"url"`
+	Outcome  Outcome `json:"outcome"`
+	Reason   Reason  `json:"reason,omitempty"`
+	Detail   string  `json:"detail,omitempty"`
+	Referrer string  `json:"referrer,omitempty"`
+	Depth    *int    `json:"depth,omitempty"`
+}
+
+// ReadArgs are the arguments of Read.
+type ReadArgs struct {
+	Ref     string `json:"ref,omitempty" jsonschema:"From a page row or a search hit."`
+	CrawlID string `json:"crawlId,omitempty" jsonschema:"With url, instead of ref."`
+	URL     string `json:"url,omitempty" jsonschema:"A page of that crawl."`
+	Offset  int    `json:"offset,omitempty" jsonschema:"Where to start, such as a nextOffset." min:"0"`
+	Length  int    `json:"length,omitempty" jsonschema:"Default 8000." min:"1"`
+	Outline bool   `json:"outline,omitempty" jsonschema:"Return the headings instead."`
+	Section string `json:"section,omitempty" jsonschema:"Return only the part under this heading."`
+}
+
+// Chunk is the result of Read: text, bytes or an outline.
+type Chunk struct {
+	URL         string    `json:"url,omitempty" unlisted:"true"`
+	Text        *string   `json:"text,omitempty"`
+	Base64      []byte    `json:"base64,omitzero"`
+	ContentType string    `json:"contentType,omitempty"`
+	Outline     []Heading `json:"outline,omitzero"`
+	Unit        string    `json:"unit"`
+	Offset      int       `json:"offset"`
+	Total       int       `json:"total"`
+	NextOffset  *int      `json:"nextOffset,omitempty"`
+}
+
+// Heading is one line of an outline.
+type Heading struct {
+	Level   int    `json:"level"`
+	Heading string `json:"heading"`
+	Offset  int    `json:"offset"`
+}
+
+// SearchArgs are the arguments of Search.
+type SearchArgs struct {
+	Query     string `json:"query" jsonschema:"A question, keywords, \"a phrase\" or an identifier." max:"1000"`
+	CrawlID   string `json:"crawlId,omitempty" jsonschema:"Default: your newest copy of every page."`
+	URLPrefix string `json:"urlPrefix,omitempty" jsonschema:"Start of the URL." max:"4096"`
+	Limit     int    `json:"limit,omitempty" jsonschema:"Default 10." min:"1" max:"100"`
+}
+
+// Hits is the result of Search.
+type Hits struct {
+	Results      []Hit `json:"results"`
+	IndexedPages int64 `json:"indexedPages"`
+	StoredPages  int64 `json:"storedPages"`
+}
+
+// Hit is a page, and its passage that best answers a query.
+type Hit struct {
+	URL        string    `json:"url"`
+	Title      string    `json:"title,omitempty"`
+	CrawlID    string    `json:"crawlId"`
+	FetchedAt  time.Time `json:"fetchedAt"`
+	Ref        string    `json:"ref"`
+	Offset     int       `json:"offset"`
+	Highlights []string  `json:"highlights"`
+}
+
+// ScrapeArgs are the arguments of Scrape.
+type ScrapeArgs struct {
+	URL  string   `json:"url,omitempty" jsonschema:"The page."`
+	URLs []string `json:"urls,omitempty" jsonschema:"Several pages, instead of url." max:"20"`
+	ContentArgs
+	Query         string `json:"query,omitempty" jsonschema:"Return the passages that answer this, instead of the text." max:"1000"`
+	MaxCharacters int    `json:"maxCharacters,omitempty" jsonschema:"Text per page. Default 8000." min:"1"`
+	MaxAgeSeconds int64  `json:"maxAgeSeconds,omitempty" jsonschema:"Reuse your own stored copy if no older. Default 0." min:"0" max:"3153600000"`
+	WaitSeconds   *int   `json:"waitSeconds,omitempty" jsonschema:"Default 30. 0 returns the crawlId at once." min:"0" max:"45"`
+	IgnoreRobots  bool   `json:"ignoreRobots,omitempty" unlisted:"true"`
+}
+
+// Scraped is the result of Scrape.
+type Scraped struct {
+	CrawlID string        `json:"crawlId"`
+	State   State         `json:"state"`
+	Pages   []ScrapedPage `json:"pages"`
+	Hint    string        `json:"hint,omitempty"`
+}
+
+// ScrapedPage is a page row with its first text, or its highlights.
+type ScrapedPage struct {
+	Page
+	Text       *string  `json:"text,omitempty"`
+	NextOffset *int     `json:"nextOffset,omitempty"`
+	Highlights []string `json:"highlights,omitzero"`
+}

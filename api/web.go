@@ -1,0 +1,99 @@
+package api
+
+// DiscoverArgs are the arguments of Discover.
+type DiscoverArgs struct {
+	URL string `json:"url"`
+}
+
+// Discovery is what a site offers to programs.
+type Discovery struct {
+	RequestedURL string   `json:"requestedUrl"`
+	Markdown     []Offer  `json:"markdown"`
+	LLMsTxt      []Offer  `json:"llmsTxt"`
+	Sitemaps     []string `json:"sitemaps"`
+	Robots       Robots   `json:"robots"`
+	Warning      string   `json:"warning,omitempty"`
+}
+
+// Offer is one such file.
+type Offer struct {
+	URL         string `json:"url"`
+	Via         string `json:"via,omitempty"`
+	ContentType string `json:"contentType"`
+}
+
+// Robots is what robots.txt says of a URL.
+type Robots struct {
+	Allowed           bool    `json:"allowed"`
+	CrawlDelaySeconds float64 `json:"crawlDelaySeconds,omitempty"`
+}
+
+// MapArgs are the arguments of Map.
+type MapArgs struct {
+	URL               string `json:"url"`
+	Search            string `json:"search,omitempty" jsonschema:"Keep URLs and titles with any of these words, best first." max:"1000"`
+	Sitemap           string `json:"sitemap,omitempty" jsonschema:"Use of sitemaps and llms.txt. Default include." enum:"include,skip,only"`
+	IncludeSubdomains bool   `json:"includeSubdomains,omitempty" jsonschema:"List subdomains too."`
+	IgnoreQuery       bool   `json:"ignoreQuery,omitempty" jsonschema:"URLs that differ only by query are one page."`
+	Limit             int    `json:"limit,omitempty" jsonschema:"Default 5000." min:"1" max:"100000"`
+}
+
+// SiteMap is the result of Map.
+type SiteMap struct {
+	Links    []MapLink `json:"links"`
+	Warning  string    `json:"warning,omitempty"`
+	Problems []Problem `json:"problems,omitempty"`
+}
+
+// MapLink is a URL that a site lists.
+type MapLink struct {
+	URL   string `json:"url"`
+	Title string `json:"title,omitempty"`
+}
+
+// WebSearchArgs are the arguments of WebSearch.
+type WebSearchArgs struct {
+	Query          string   `json:"query" max:"400"`
+	Limit          int      `json:"limit,omitempty" jsonschema:"Default 10." min:"1" max:"20"`
+	IncludeDomains []string `json:"includeDomains,omitempty" jsonschema:"Only these sites." max:"20"`
+	ExcludeDomains []string `json:"excludeDomains,omitempty" jsonschema:"Not these sites." max:"20"`
+	After          string   `json:"after,omitempty" jsonschema:"Published since YYYY-MM-DD."`
+	Before         string   `json:"before,omitempty" jsonschema:"Published until YYYY-MM-DD."`
+}
+
+// WebHits is the result of WebSearch.
+type WebHits struct {
+	Results []WebHit `json:"results"`
+}
+
+// WebHit is a page that a search provider found.
+type WebHit struct {
+	Title      string   `json:"title"`
+	URL        string   `json:"url"`
+	Highlights []string `json:"highlights"`
+}
+
+// ProxyFetchArgs are the arguments of ProxyFetch.
+type ProxyFetchArgs struct {
+	URL     string            `json:"url"`
+	Method  string            `json:"method,omitempty" enum:"GET,HEAD"`
+	Format  string            `json:"format,omitempty" jsonschema:"Default text." enum:"text,markdown,base64"`
+	Headers map[string]string `json:"headers,omitempty" jsonschema:"Request headers."`
+}
+
+// RawAnswer is one HTTP response.
+type RawAnswer struct {
+	URL        string            `json:"url"`
+	StatusCode int               `json:"statusCode"`
+	Headers    map[string]string `json:"headers"`
+	Text       *string           `json:"text,omitempty"`
+	Base64     []byte            `json:"base64,omitempty"`
+	Truncated  bool              `json:"truncated,omitempty"`
+}
+
+// ProxyReport is the result of ProxyCheck.
+type ProxyReport struct {
+	StatusCode int    `json:"statusCode"`
+	ElapsedMs  int64  `json:"elapsedMs"`
+	ObservedIP string `json:"observedIp,omitempty"`
+}

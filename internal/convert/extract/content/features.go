@@ -1,0 +1,385 @@
+package content
+
+import (
+	"hash/maphash"
+	"math"
+	"math/bits"
+
+	"github.com/drover/drover/internal/convert/extract/dom"
+	"github.com/drover/drover/internal/convert/extract/view"
+)
+
+// maxFeatures is room for the features of both forests.
+const maxFeatures = 208
+
+// scratch is the memory that judging reuses.
+type scratch struct {
+	matrix     Matrix
+	features   int // the columns filled so far
+	sums       []int32
+	chances    []float32
+	inherited  []inheritance
+	masses     []float32
+	keep       []bool
+	termUses   []float32
+	nameScores *[1024]nameScore
+	scoredWith *Vocabulary
+}
+
+// inheritance is what a box passes to the blocks inside it.
+type inheritance struct {
+	// topics is 0 for a topic that no box around mentions. Otherwise it is higher
+	// the smaller the nearest such box is, since a page's wrapper says little.
+	topics             [view.TopicCount]uint8
+	names, worst, best int32 // the sum and the extremes of the weights of their classes
+	repeated           int32 // the nearest box that has twins
+	list, table        bool
+}
+
+// nameScore remembers the weight of a class attribute from page to page.
+type nameScore struct {
+	key    uint64
+	weight int32
+}
+
+// nameSeed is random, so that no page can set the weight of another's class.
+var nameSeed = maphash.MakeSeed()
+
+// row writes one block's features into the columns of a matrix.
+type row struct {
+	values     []uint8
+	at, stride int
+}
+
+func (r *row) put(value uint8) {
+	r.values[r.at] = value
+	r.at += r.stride
+}
+
+// count puts a count on a logarithmic scale: eight steps to a doubling.
+func (r *row) count(n int32) {
+	r.put(uint8(min(math.Float32bits(float32(n+1))>>20-127<<3, MaxFeature)))
+}
+
+func (r *row) share(part, whole int32) { r.fraction(float32(part) / float32(max(whole, 1))) }
+
+func (r *row) fraction(f float32) { r.signed(int32(f*MaxFeature) - 64) }
+
+func (r *row) signed(n int32) { r.put(uint8(min(max(n+64, 0), MaxFeature))) }
+
+func (r *row) flag(set bool) {
+	if set {
+		r.put(MaxFeature)
+	} else {
+		r.put(0)
+	}
+}
+
+// outline is what the features need to know about the page as a whole.
+type outline struct {
+	lead       int32 // the box around the block that the page's description quotes
+	titleAt    int32
+	core       int32                  // the box that has the most prose near its surface
+	topGroup   int32                  // the greatest prose of a group
+	topics     [view.TopicCount]int32 // the length of the text under each
+	before     tally                  // of the blocks before the current one
+	heading    *Block
+	commentsAt int32 // the length before the first comments that follow the title
+}
+
+// Describe computes the features that the first forest judges by, and returns them and their number.
+func (l *Layout) Describe() (*Matrix, int) {
+	l.matrix.Stride = (len(l.Blocks) + 7) &^ 7
+	l.matrix.Values = zeroed(l.matrix.Values, l.matrix.Stride*maxFeatures)
+	l.inherit()
+	o := l.outline()
+	for i := range l.Blocks {
+		b := &l.Blocks[i]
+		r := row{values: l.matrix.Values, at: i, stride: l.matrix.Stride}
+		l.describeText(&r, b)
+		l.describeMarkup(&r, b)
+		l.describeSurroundings(&r, i)
+		l.describePlace(&r, i, &o)
+		if o.before.add(&b.tally); l.boxes[b.box].tag.IsHeading() {
+			o.heading = b
+		}
+		l.features = r.at / r.stride
+	}
+	l.describePage(&o)
+	return &l.matrix, l.features
+}
+
+func (l *Layout) inherit() {
+	l.inherited = zeroed(l.inherited, len(l.boxes))
+	total := int64(max(l.boxes[0].length, 1))
+	for i := 1; i < len(l.boxes); i++ {
+		b, in := &l.boxes[i], &l.inherited[i]
+		if b.blocks == 0 {
+			continue
+		}
+		*in = l.inherited[b.parent]
+		for topics := uint64(b.own); topics != 0; topics &= topics - 1 {
+			in.topics[bits.TrailingZeros64(topics)] = uint8(MaxFeature - 120*int64(b.length)/total)
+		}
+		if l.isPart(b) {
+			weight := l.weighNames(b.node)
+			in.names, in.worst, in.best = in.names+weight, min(in.worst, weight), max(in.best, weight)
+		}
+		if b.twins > 0 {
+			in.repeated = int32(i)
+		}
+		in.list, in.table = in.list || b.tag == dom.Li, in.table || b.tag == dom.Table
+	}
+}
+
+func (l *Layout) weighNames(n dom.ID) int32 {
+	names := l.page.Attr(n, dom.AttrClass)
+	if names == "" {
+		return 0
+	}
+	if l.scoredWith != l.reader.words {
+		l.nameScores, l.scoredWith = new([1024]nameScore), l.reader.words
+	}
+	key := maphash.String(nameSeed, names)
+	known := &l.nameScores[key%uint64(len(l.nameScores))]
+	if known.key != key {
+		*known = nameScore{key: key}
+		for word := range NameWords(names) {
+			hash, _ := hashWord(word, 0)
+			known.weight += l.reader.words.names.weight(hash)
+		}
+	}
+	return known.weight
+}
+
+func (l *Layout) outline() outline {
+	o := outline{heading: &Block{}, commentsAt: math.MaxInt32}
+	for i := range l.boxes {
+		if b := &l.boxes[i]; l.coreScore(b) > l.coreScore(&l.boxes[o.core]) {
+			o.core = int32(i)
+		}
+	}
+	for i := range l.groups {
+		o.topGroup = max(o.topGroup, l.groups[i].prose)
+	}
+	var length, prose int32
+	for i := range l.Blocks {
+		b := &l.Blocks[i]
+		all := l.boxes[b.box].all
+		for topics := uint64(all); topics != 0; topics &= topics - 1 {
+			o.topics[bits.TrailingZeros64(topics)] += b.length
+		}
+		if i == l.title {
+			o.titleAt, prose = length, 0
+		}
+		if i > l.title && all&view.Comments != 0 && prose > 500 {
+			o.commentsAt = min(o.commentsAt, length)
+		}
+		if b.inDescription && (o.lead == 0 || b.prose > 0 && i > l.title) {
+			o.lead = l.around(b)
+		}
+		length, prose = length+b.length, prose+b.prose
+	}
+	return o
+}
+
+func (l *Layout) coreScore(b *box) int32 {
+	if b.all&(view.Comments|view.Consent|view.FooterLandmark|view.AsideLandmark) != 0 {
+		return b.score / 4
+	}
+	return b.score
+}
+
+// findTitle returns the heading that is most like the page's title, or -1.
+func (l *Layout) findTitle() int {
+	best, bestScore := -1, int32(0)
+	for i := range l.Blocks {
+		b, box := &l.Blocks[i], &l.boxes[l.Blocks[i].box]
+		if box.tag != dom.H1 && box.tag != dom.H2 || b.length > 300 {
+			continue
+		}
+		score := 6 + 2*b.inTitle
+		if box.tag == dom.H2 {
+			score = 2*b.inTitle - 4*(b.terms-b.inTitle) - 2
+		}
+		if b.linked == b.length || box.all&(view.Popup|view.NavLandmark|view.FooterLandmark) != 0 {
+			score -= 3
+		}
+		if score > bestScore {
+			best, bestScore = i, score
+		}
+	}
+	return best
+}
+
+func (l *Layout) describeText(r *row, b *Block) {
+	r.count(b.length)
+	r.share(b.linked, b.length)
+	r.count(b.links)
+	r.share(b.anchors, b.links)
+	r.share(b.bold, b.length)
+	r.share(b.italic, b.length)
+	r.share(b.inCode, b.length)
+	r.share(b.capitals, b.words)
+	r.share(b.digits, b.length)
+	r.count(b.stops)
+	r.count(b.commas)
+	r.share(8*b.separators, b.length)
+	r.count(b.currency)
+	r.count(b.quotes)
+	r.flag(b.last == '.' || b.last == '。' || b.last == '”' || b.last == '"')
+	r.flag(b.last == ':')
+	r.flag(b.last == '?')
+	r.flag(b.last == '!')
+	r.flag(b.last == '…' || b.last == ']')
+	r.share(b.inTitle, b.terms)
+	r.count(b.inTitle)
+	r.flag(b.inDescription)
+	r.count(b.repeats)
+	r.count(b.earlier)
+	r.count(b.imagesBefore)
+	r.count(b.boilerplate())
+	for _, count := range b.cues[noCue+1:] {
+		r.put(count)
+	}
+}
+
+func (l *Layout) describeMarkup(r *row, b *Block) {
+	box, in := &l.boxes[b.box], &l.inherited[b.box]
+	r.flag(box.tag == dom.P)
+	r.flag(box.tag == dom.Div)
+	r.flag(box.tag == dom.Li)
+	if box.tag.IsHeading() {
+		r.count(int32(dom.H6 + 1 - box.tag))
+	} else {
+		r.put(0)
+	}
+	r.flag(in.list)
+	r.flag(in.table)
+	r.flag(l.page.Facts[box.node].Class == 0)
+	r.count(box.depth)
+	r.signed(in.names / 4)
+	r.signed(in.worst / 2)
+	r.signed(in.best / 2)
+	r.signed((in.names - l.inherited[l.around(b)].names) / 2)
+	topics := in.topics
+	if 2*b.inTopic > b.length {
+		for own := uint64(b.topics); own != 0; own &= own - 1 {
+			topics[bits.TrailingZeros64(own)] = MaxFeature
+		}
+	}
+	for _, value := range topics {
+		r.put(value)
+	}
+}
+
+func (l *Layout) describeSurroundings(r *row, i int) {
+	b, page := &l.Blocks[i], &l.boxes[0]
+	at := l.around(b)
+	for range 3 {
+		box := &l.boxes[at]
+		r.count(box.blocks)
+		r.count(box.length / max(box.blocks, 1))
+		r.share(box.linked, box.length)
+		r.share(box.prose, page.prose)
+		r.share(box.images, box.blocks)
+		at = box.wider
+	}
+	near := &l.boxes[l.around(b)]
+	r.share(int32(i)-near.firstBlock, near.blocks-1)
+	r.share(near.pleas, near.blocks)
+	repeated := &l.boxes[l.inherited[b.box].repeated]
+	r.count(repeated.twins)
+	r.count(repeated.length)
+	r.share(repeated.linked, repeated.length)
+	r.share(repeated.images, repeated.blocks)
+	r.share(repeated.prices, repeated.blocks)
+	r.share(l.boxes[repeated.parent].length, page.length)
+	r.share(int32(i)-repeated.firstBlock, repeated.blocks-1)
+	r.count(repeated.rank)
+	g := &l.groups[b.group]
+	r.count(g.blocks)
+	r.count(g.length / g.blocks)
+	r.share(g.linked, g.length)
+	r.share(g.length, page.length)
+	for _, other := range [...]int{i - 2, i - 1, i + 1, i + 2} {
+		if other < 0 || other >= len(l.Blocks) {
+			r.at += 3 * r.stride
+			continue
+		}
+		o := &l.Blocks[other]
+		r.count(o.length)
+		r.share(o.linked, o.length)
+		r.count(o.stops)
+	}
+}
+
+func (l *Layout) describePlace(r *row, i int, o *outline) {
+	b, page, core := &l.Blocks[i], &l.boxes[0], &l.boxes[o.core]
+	r.share(o.before.length, page.length)
+	r.share(o.before.prose, page.prose)
+	r.count(page.prose - o.before.prose - b.prose)
+	r.signed(int32(i - l.title))
+	r.count(max(o.before.length-o.titleAt, 0))
+	r.flag(o.before.length >= o.commentsAt)
+	r.share(o.heading.inTitle, o.heading.terms)
+	r.share(o.heading.linked, o.heading.length)
+	r.count(o.heading.boilerplate())
+	r.put(o.heading.cues[pointerCue])
+	r.put(o.heading.cues[replyCue])
+	r.share(l.groups[b.group].prose, o.topGroup)
+	r.share(l.boxes[l.around(b)].score, core.score)
+	r.signed(int32(i) - core.firstBlock)
+	r.signed(int32(i) - core.firstBlock - core.blocks)
+	l.describeKinship(r, i, o.core)
+	l.describeKinship(r, i, o.lead)
+	if l.title >= 0 {
+		l.describeKinship(r, i, l.Blocks[l.title].box)
+	} else {
+		r.at += 2 * r.stride
+	}
+}
+
+// describeKinship says how far out from a box one must go to take in block i, and how much that takes in.
+func (l *Layout) describeKinship(r *row, i int, from int32) {
+	const furthest = 12
+	box, steps := &l.boxes[from], int32(0)
+	for ; steps < furthest && !box.holds(i); steps++ {
+		box = &l.boxes[box.wider]
+	}
+	r.count(steps)
+	r.share(box.length, l.boxes[0].length)
+}
+
+func (b *box) holds(block int) bool { return uint32(int32(block)-b.firstBlock) < uint32(b.blocks) }
+
+// describePage adds the features that are the same for every block. They tell articles from threads and shops.
+func (l *Layout) describePage(o *outline) {
+	var values [20]uint8
+	r, page, core := row{values: values[:], stride: 1}, &l.boxes[0], &l.boxes[o.core]
+	r.count(page.prose / 4)
+	r.share(page.prose, page.length)
+	r.share(core.prose, page.prose)
+	r.count(core.score / 4)
+	r.share(o.topGroup, page.prose)
+	r.count(page.prices)
+	r.count(page.blocks)
+	r.flag(l.clues.Article)
+	r.flag(l.clues.Product)
+	r.flag(l.clues.Thread)
+	for _, topic := range [...]view.Topic{view.MainLandmark, view.ArticleLandmark, view.Post, view.Product, view.Comments, view.Card} {
+		r.share(o.topics[bits.TrailingZeros64(uint64(topic))], page.length)
+	}
+	l.fill(values[:r.at])
+}
+
+// fill adds a column for each value, with that value in every row.
+func (l *Layout) fill(values []uint8) {
+	for _, value := range values {
+		column := l.matrix.Column(l.features)
+		for i := range column {
+			column[i] = value
+		}
+		l.features++
+	}
+}

@@ -1,0 +1,175 @@
+package content
+
+import (
+	"iter"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/drover/drover/internal/convert/extract/dom"
+	"github.com/drover/drover/internal/convert/extract/view"
+)
+
+// leadingWords is how many of a block's words are looked up. Boilerplate gives itself away early.
+const leadingWords = 32
+
+// termBits is the size of a term's hash.
+const termBits = 12
+
+// wording describes a block's text.
+type wording struct {
+	hash                      uint64
+	words, capitals, digits   int32 // capitals counts the words that start with one
+	stops, commas, separators int32
+	currency, quotes          int32
+	terms, inTitle            int32           // its longer words, and those of them that the page's title has
+	inDescription             bool            // it has the start of the page's description
+	cues                      [cueCount]uint8 // among its leading words
+	last                      rune
+}
+
+// boilerplate counts the words that a site says about itself or asks of its reader.
+func (w *wording) boilerplate() int32 {
+	return int32(w.cues[appealCue] + w.cues[legalCue] + w.cues[socialCue] + w.cues[creditCue] + w.cues[staffCue])
+}
+
+// reader describes text.
+type reader struct {
+	words       *Vocabulary
+	title       [8]uint64 // a Bloom filter of the title's words
+	description string
+	terms       []uint16 // hashes of the longer words of all blocks, in order
+}
+
+func (r *reader) reset(clues Clues, words *Vocabulary) {
+	const telling = 32 // bytes
+	*r = reader{words: words, terms: r.terms[:0]}
+	for word := range Words(clues.Title) {
+		hash, _ := hashWord(word, 0)
+		r.title[hash>>29] |= 1 << (hash >> 23 & 63)
+	}
+	if len(clues.Description) >= telling {
+		r.description = clues.Description[:telling]
+	}
+}
+
+func (r *reader) inTitle(hash uint32) bool { return r.title[hash>>29]>>(hash>>23&63)&1 != 0 }
+
+// read adds text to a block's wording, and returns its length.
+func (r *reader) read(text string, w *wording) (length int32) {
+	const shortestTerm = 5 // letters
+	w.inDescription = w.inDescription || r.description != "" && strings.Contains(text, r.description)
+	for i := 0; i < len(text); {
+		c := text[i]
+		switch {
+		case isLetter(c):
+			hash, end := hashWord(text, i)
+			if w.words < leadingWords {
+				w.cues[r.words.cues.weight(hash)]++
+			}
+			if end-i >= shortestTerm && w.terms < leadingWords {
+				if w.terms++; r.inTitle(hash) {
+					w.inTitle++
+				}
+				r.terms = append(r.terms, uint16(hash>>(32-termBits)))
+			}
+			if c <= 'Z' {
+				w.capitals++
+			}
+			w.hash = w.hash*31 + uint64(hash)
+			w.words, w.last, length, i = w.words+1, 'a', length+int32(end-i), end
+		case c <= ' ':
+			i++
+		default:
+			sign, size := utf8.DecodeRuneInString(text[i:])
+			length += w.readSign(sign)
+			i += size
+		}
+	}
+	return length
+}
+
+// readSign takes any character but an ASCII letter or space, and returns its length.
+func (w *wording) readSign(r rune) int32 {
+	switch r {
+	case '\u00a0', '\u200b', '\ufeff':
+		return 0
+	case '.', '!', '?', '。', '！', '？', '।':
+		w.stops++
+	case ',', ';', '，', '、', '،':
+		w.commas++
+	case '|', '/', '·', '•', '©', '»', '›', '→', '@':
+		w.separators++
+	case '$', '€', '£', '¥', '₹':
+		w.currency++
+	case '"', '“', '”', '«', '„':
+		w.quotes++
+	case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
+		w.digits++
+	}
+	if w.last, w.hash = r, w.hash*31+uint64(r); r >= 0x2e80 {
+		return 3
+	}
+	return 1
+}
+
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+
+// hashWord hashes the letters at s[i:], whatever their case, with FNV-1a.
+func hashWord(s string, i int) (hash uint32, end int) {
+	hash = 2166136261
+	for end = i; end < len(s) && isLetter(s[end]); end++ {
+		hash = (hash ^ uint32(s[end]|0x20)) * 16777619
+	}
+	return hash, end
+}
+
+// Words yields the runs of ASCII letters in s.
+func Words(s string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(s, func(r rune) bool { return r >= utf8.RuneSelf || !isLetter(byte(r)) })
+}
+
+// NameWords yields the words of a class or id: "shareBar-top" has three.
+func NameWords(names string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for word := range Words(names) {
+			start := 0
+			for i := 1; i <= len(word); i++ {
+				if i < len(word) && (word[i] > 'Z' || word[i-1] <= 'Z') {
+					continue
+				}
+				if i-start > 1 && !yield(word[start:i]) {
+					return
+				}
+				start = i
+			}
+		}
+	}
+}
+
+// Text returns the text of a block.
+func (l *Layout) Text(b *Block) string {
+	var text strings.Builder
+	p := l.page
+	for n := b.First; n <= b.Last; n++ {
+		switch fact := &p.Facts[n]; {
+		case fact.Skip || fact.Role == view.Formula:
+			n = p.End(n) - 1
+		case fact.Tag == dom.Text:
+			text.WriteString(p.Text(n))
+		case fact.Tag == dom.Br || fact.Tag.IsBlock():
+			text.WriteByte('\n')
+		}
+	}
+	return text.String()
+}
+
+// Names yields the class of each box around a block that is a part of the page and not nearly all of it.
+func (l *Layout) Names(b *Block) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := b.box; l.isPart(&l.boxes[at]) && yield(l.page.Attr(l.boxes[at].node, dom.AttrClass)); {
+			at = l.boxes[at].parent
+		}
+	}
+}
+
+func (l *Layout) isPart(b *box) bool { return 5*int64(b.length) < 4*int64(l.boxes[0].length) }

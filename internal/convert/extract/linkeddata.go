@@ -1,0 +1,61 @@
+package extract
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/drover/drover/internal/convert/extract/content"
+)
+
+// linkedData is what a page's JSON-LD says. Decoding all of it would cost more
+// than the rest of the page, so only the values of a few keys are decoded.
+type linkedData struct {
+	author, published string
+}
+
+func (d *linkedData) read(script string, clues *content.Clues) {
+	for rest := after(script, `"@type"`); rest != ""; rest = after(rest, `"@type"`) {
+		kind, _, _ := strings.Cut(strings.TrimLeft(rest, `["`), `"`)
+		switch kind {
+		case "Article", "NewsArticle", "BlogPosting", "ReportageNewsArticle", "TechArticle":
+			clues.Article = true
+		case "Product", "ProductGroup":
+			clues.Product = true
+		case "DiscussionForumPosting", "QAPage":
+			clues.Thread = true
+		}
+	}
+	if d.published == "" {
+		decodeFirst(after(script, `"datePublished"`), &d.published)
+	}
+	if d.author == "" && !clues.Product { // a product's authors are those of its reviews
+		d.author = nameIn(after(script, `"author"`))
+	}
+}
+
+// after returns the JSON that follows the first use of this key, or "".
+func after(script, key string) string {
+	_, rest, _ := strings.Cut(script, key)
+	return strings.TrimLeft(rest, ": \t\r\n")
+}
+
+// nameIn reads a name, an object with a name, or the first of a list of either.
+func nameIn(value string) string {
+	var person struct {
+		Name string `json:"name"`
+	}
+	if value = strings.TrimLeft(value, "[ \t\r\n"); strings.HasPrefix(value, "{") {
+		decodeFirst(value, &person)
+	} else {
+		decodeFirst(value, &person.Name)
+	}
+	return person.Name
+}
+
+// decodeFirst decodes the value that text starts with. A malformed one is left empty.
+func decodeFirst[T any](text string, into *T) {
+	const longest = 1 << 20 // the decoder holds a whole value
+	if text != "" {
+		_ = json.NewDecoder(strings.NewReader(text[:min(len(text), longest)])).Decode(into)
+	}
+}

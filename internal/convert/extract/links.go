@@ -1,0 +1,177 @@
+package extract
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/internal/convert/extract/dom"
+	"github.com/drover/drover/internal/convert/extract/view"
+	"github.com/drover/drover/internal/convert/extract/work"
+	"github.com/drover/drover/internal/crawl/weburl"
+)
+
+const (
+	longLinkBytes = 200
+	// maxReferences bounds the distinct hrefs that are resolved, images and duplicates included.
+	maxReferences = 4 * MaxLinks
+)
+
+// linkReader resolves a page's references, each distinct one once.
+type linkReader struct {
+	base     weburl.URL
+	places   map[string]int32 // of each href, less its fragment, in resolved
+	resolved []reference
+	listed   map[string]struct{}
+	links    []weburl.URL
+	budget   weburl.Budget
+	work     *work.Meter
+	dropped  bool // Absolute has left out a URL, at a limit
+}
+
+type reference struct {
+	url     weburl.URL
+	tooLong bool
+	refused bool
+	seen    bool // as a link
+}
+
+// reset makes ready for a page.
+func (l *linkReader) reset(page *view.Page, address weburl.URL, baseHref string) {
+	if l.places == nil {
+		l.places, l.listed = map[string]int32{}, map[string]struct{}{}
+	}
+	l.base, l.budget, l.work, l.dropped = address, weburl.NewBudget(page.Size()), &page.Work, false
+	if base, err := l.budget.Resolve(address, strings.Clone(baseHref)); err == nil {
+		l.base = base
+	}
+}
+
+// read lists the page's links in doc.
+func (l *linkReader) read(page *view.Page, doc *Document) {
+	for n := range page.Nodes {
+		if key := linkAttribute[page.Nodes[n].Tag]; key != 0 {
+			if href, ok := page.Lookup(dom.ID(n), key); ok && isFollowed(page, dom.ID(n), href) {
+				l.add(href, doc)
+			}
+		}
+	}
+	if len(l.links) > 0 {
+		doc.Links = slices.Clone(l.links)
+	}
+}
+
+var linkAttribute = [256]dom.Key{
+	dom.A: dom.AttrHref, dom.Area: dom.AttrHref, dom.Link: dom.AttrHref, dom.Frame: dom.AttrSrc, dom.Iframe: dom.AttrSrc,
+}
+
+// pageRelations are those by which a <link> names another page of the same work.
+var pageRelations = strings.Fields("next prev previous first last up index contents toc chapter section appendix glossary help search")
+
+func isFollowed(page *view.Page, n dom.ID, href string) bool {
+	switch page.Tag(n) {
+	case dom.Link:
+		// With another type, "search" is an OpenSearch description.
+		rel, mediaType := page.Attr(n, dom.AttrRel), page.Attr(n, dom.AttrType)
+		return (mediaType == "" || mediaType == "text/html") && slices.ContainsFunc(pageRelations, func(word string) bool { return hasToken(rel, word) })
+	case dom.Frame, dom.Iframe:
+		return href != ""
+	}
+	return true
+}
+
+// hasToken reports whether a list parted by spaces or commas holds this word, in any case.
+func hasToken(list, word string) bool {
+	for token := range strings.FieldsFuncSeq(list, func(r rune) bool { return r <= ' ' || r == ',' || r == ';' }) {
+		if strings.EqualFold(token, word) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *linkReader) add(href string, doc *Document) {
+	ref := l.resolve(href)
+	doc.MoreLinks = doc.MoreLinks || ref.refused
+	if ref.seen {
+		return
+	}
+	ref.seen = true
+	if _, listed := l.listed[ref.url.String()]; listed || ref.url.IsZero() && !ref.tooLong {
+		return
+	}
+	switch {
+	case len(l.links)+len(doc.LongLinks) == MaxLinks:
+		doc.MoreLinks = true
+	case ref.tooLong:
+		doc.LongLinks = append(doc.LongLinks, l.startOf(href))
+	default:
+		l.listed[ref.url.String()] = struct{}{}
+		l.links = append(l.links, ref.url)
+	}
+}
+
+// startOf gives the first bytes of a link that is too long, made absolute if they can be.
+func (l *linkReader) startOf(href string) string {
+	start := strings.TrimSpace(href)
+	start = start[:min(len(start), longLinkBytes)]
+	if url, err := l.budget.Resolve(l.base, strings.ToValidUTF8(start, "")); err == nil {
+		start = url.String()
+	}
+	return strings.Clone(strings.ToValidUTF8(start[:min(len(start), longLinkBytes)], ""))
+}
+
+// resolve returns a reference that is valid until the next call.
+func (l *linkReader) resolve(href string) *reference {
+	if hash := strings.IndexByte(href, '#'); hash >= 0 {
+		href = href[:hash]
+	}
+	at, known := l.places[href]
+	if !known {
+		if len(l.resolved) == maxReferences {
+			return &reference{refused: true}
+		}
+		at = int32(len(l.resolved))
+		l.places[href] = at
+		if strings.Contains(href, "//") {
+			href = strings.Clone(href) // an absolute URL may share its memory, and must not share the page's
+		}
+		url, err := l.budget.Resolve(l.base, href)
+		ref := reference{url: url, tooLong: errors.Is(err, weburl.ErrTooLong)}
+		if errors.Is(err, weburl.ErrBudget) || !l.budget.Keep(url) {
+			ref = reference{refused: true}
+		}
+		l.resolved = append(l.resolved, ref)
+		l.work.Check() // the budget has counted the work, but does not look at the context
+	}
+	return &l.resolved[at]
+}
+
+// Absolute implements markdown.Resolver. Beside web URLs, it passes mail addresses and telephone numbers.
+func (l *linkReader) Absolute(href string) (url, fragment string) {
+	href = strings.TrimSpace(href)
+	ref := l.resolve(href)
+	l.dropped = l.dropped || ref.refused
+	if url = ref.url.String(); url == "" {
+		if strings.HasPrefix(href, "mailto:") || strings.HasPrefix(href, "tel:") {
+			return href, ""
+		}
+		return "", ""
+	}
+	if hash := strings.IndexByte(href, '#'); hash >= 0 && hash < len(href)-1 && len(href)-hash < weburl.MaxLength {
+		fragment = href[hash:]
+	}
+	return url, fragment
+}
+
+// release forgets the page.
+func (l *linkReader) release() {
+	clear(l.places)
+	clear(l.listed)
+	clear(l.resolved)
+	clear(l.links)
+	l.resolved, l.links = l.resolved[:0], l.links[:0]
+	if cap(l.resolved) > 2048 { // clearing a map costs its capacity, which later pages should not pay
+		*l = linkReader{}
+	}
+}

@@ -1,0 +1,173 @@
+package markdown
+
+import (
+	"strconv"
+
+	"github.com/drover/drover/internal/convert/extract/dom"
+	"github.com/drover/drover/internal/convert/extract/view"
+)
+
+// maxSpan bounds how many columns one cell may cover.
+const maxSpan = 64
+
+// grid is a table's cells, row by row. A place that another cell spans into holds 0.
+type grid struct {
+	cells   []dom.ID
+	rowEnds []int32
+	busy    []int // for each column, the first row that no cell above reaches into
+	columns int
+	headed  bool // the first row is a header
+}
+
+func (g *grid) reset() { *g = grid{cells: g.cells[:0], rowEnds: g.rowEnds[:0], busy: g.busy[:0]} }
+
+func (g *grid) rowStart() int {
+	if len(g.rowEnds) == 0 {
+		return 0
+	}
+	return int(g.rowEnds[len(g.rowEnds)-1])
+}
+
+func (g *grid) add(cell dom.ID, columns, rows int) {
+	row, start := len(g.rowEnds), g.rowStart()
+	for at := len(g.cells) - start; at < len(g.busy) && g.busy[at] > row; at++ {
+		g.cells = append(g.cells, 0)
+	}
+	for range columns {
+		if at := len(g.cells) - start; at < len(g.busy) {
+			g.busy[at] = row + rows
+		} else if at < maxSpan {
+			g.busy = append(g.busy, row+rows)
+		}
+		g.cells, cell = append(g.cells, cell), 0
+	}
+}
+
+func (g *grid) endRow() {
+	if width := len(g.cells) - g.rowStart(); width > 0 {
+		g.columns, g.rowEnds = max(g.columns, width), append(g.rowEnds, int32(len(g.cells)))
+	}
+}
+
+// table writes a table of data as a table, and one that only lays out the page as the blocks that it holds.
+func (r *Renderer) table(n dom.ID) {
+	if r.joiner != "" || !r.page.IsDataTable(n) {
+		r.block(n)
+		return
+	}
+	p := r.page
+	for c := range p.Children(n) {
+		if p.Tag(c) == dom.Caption {
+			r.node(c)
+		}
+	}
+	r.grid.reset()
+	r.readRows(n)
+	r.writeGrid()
+}
+
+func (r *Renderer) readRows(n dom.ID) {
+	p, g := r.page, &r.grid
+	for c := range p.Children(n) {
+		switch fact := &p.Facts[c]; {
+		case fact.Skip || fact.Tag == dom.Caption:
+		case fact.Tag == dom.Td || fact.Tag == dom.Th:
+			if len(g.rowEnds) == 0 { // an empty corner cell is often a td
+				g.headed = fact.Tag == dom.Th || p.Tag(p.Parent(n)) == dom.Thead
+			}
+			g.add(c, min(r.span(c, dom.AttrColspan), maxSpan), r.span(c, dom.AttrRowspan))
+		default:
+			if r.readRows(c); fact.Tag == dom.Tr {
+				g.endRow()
+			}
+		}
+	}
+}
+
+func (r *Renderer) span(cell dom.ID, key dom.Key) int {
+	if value := r.page.Attr(cell, key); value != "" && len(r.grid.cells) < len(r.page.Nodes) {
+		if count, err := strconv.ParseUint(value, 10, 16); err == nil && count > 0 {
+			return int(count)
+		}
+	}
+	return 1
+}
+
+// divTable writes a table that is a flat run of divs, the first of which are
+// its column headers. It reports false if n is no such thing.
+func (r *Renderer) divTable(n dom.ID) bool {
+	p, g := r.page, &r.grid
+	first, columns := p.FirstChild(n), 0
+	for c := first; p.Facts[c].Role == view.ColumnHeader; c = p.NextSibling(c) {
+		columns++
+	}
+	if columns < 2 || r.joiner != "" {
+		return false
+	}
+	g.reset()
+	g.headed = true
+	for c := first; c != 0; c = p.NextSibling(c) {
+		if g.add(c, 1, 1); len(g.cells)%columns == 0 {
+			g.endRow()
+		}
+	}
+	g.endRow()
+	r.writeGrid()
+	return true
+}
+
+func (r *Renderer) writeGrid() {
+	g := &r.grid
+	if len(g.rowEnds) == 0 {
+		return
+	}
+	r.separate(blankLine)
+	if !g.headed { // GFM has no table without a header
+		r.filledRow("  |")
+		r.filledRow(" --- |")
+	}
+	start := int32(0)
+	for row, end := range g.rowEnds {
+		if r.isFull() {
+			break
+		}
+		header := row == 0 && g.headed
+		rowStart := len(r.out)
+		r.rawLine([]byte("|"))
+		cellsStart := len(r.out)
+		for _, cell := range g.cells[start:end] {
+			r.cell(cell)
+		}
+		if !header && !r.isFull() && len(r.out) == cellsStart+int(end-start)*len("  |") { // a spacer
+			r.out, start, r.gap = r.out[:rowStart], end, newLine
+			continue
+		}
+		for width := int(end - start); width < g.columns && (header || len(r.out) < r.limits.URLs); width++ {
+			r.cell(0)
+		}
+		if start, r.gap = end, newLine; header {
+			r.filledRow(" --- |")
+		}
+	}
+	r.separate(blankLine)
+}
+
+func (r *Renderer) filledRow(cell string) {
+	r.rawLine([]byte("|"))
+	for column := 0; column < r.grid.columns && !r.isFull(); column++ {
+		r.out = append(r.out, cell...)
+	}
+}
+
+func (r *Renderer) cell(n dom.ID) {
+	r.page.Work.Spend(4)
+	r.reserve()
+	r.out = append(r.out, ' ')
+	if n != 0 {
+		r.joiner, r.inCell = "<br>", true
+		r.node(n)
+		r.endLine()
+		r.joiner, r.inCell, r.joined = "", false, false
+	}
+	r.out = append(r.out, " |"...)
+}

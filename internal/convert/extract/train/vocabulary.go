@@ -1,0 +1,86 @@
+package main
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/drover/drover/internal/convert/extract/content"
+)
+
+// minHosts is how many hosts must use a word for it to be learnt, so that it says nothing of one site.
+const minHosts = 12
+
+// learnNames weighs the words of the classes around a block: a logistic regression, by stochastic gradient descent.
+func learnNames(pages []*page) *content.Vocabulary {
+	const (
+		epochs = 3
+		rate   = 0.02
+		decay  = 0.02
+	)
+	ids := commonNames(pages)
+	type example struct {
+		*block
+		words []int
+	}
+	var all []example
+	for _, p := range pages {
+		for i := range p.blocks {
+			e := example{block: &p.blocks[i]}
+			for _, word := range e.names {
+				if id, ok := ids[word]; ok {
+					e.words = append(e.words, id)
+				}
+			}
+			all = append(all, e)
+		}
+	}
+	weights, bias, random := make([]float64, len(ids)), 0.0, rand.New(rand.NewPCG(1, 1))
+	for epoch := range epochs {
+		random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+		for _, e := range all {
+			sum := bias
+			for _, id := range e.words {
+				sum += weights[id]
+			}
+			step := rate / float64(1+epoch) * math.Sqrt(float64(e.weight))
+			miss := float64(e.content) - 1/(1+math.Exp(-sum))
+			bias += step * miss / 4
+			for _, id := range e.words {
+				weights[id] += step * (miss - decay*weights[id])
+			}
+		}
+	}
+	learnt := map[string]int8{}
+	for word, id := range ids {
+		if weight := math.Round(weights[id] * content.WeightScale); math.Abs(weight) >= 2 {
+			learnt[word] = int8(min(max(weight, math.MinInt8), math.MaxInt8))
+		}
+	}
+	return content.NewVocabulary(learnt)
+}
+
+// commonNames numbers the words that enough hosts use.
+func commonNames(pages []*page) map[string]int {
+	type use struct {
+		hosts int
+		last  uint32 // a shard's pages are sorted by host
+	}
+	uses, ids := map[string]*use{}, map[string]int{}
+	for _, p := range pages {
+		for i := range p.blocks {
+			for _, word := range p.blocks[i].names {
+				u := uses[word]
+				if u == nil {
+					u = new(use)
+					uses[word] = u
+				}
+				if u.last != p.host {
+					if u.hosts, u.last = u.hosts+1, p.host; u.hosts == minHosts {
+						ids[word] = len(ids)
+					}
+				}
+			}
+		}
+	}
+	return ids
+}

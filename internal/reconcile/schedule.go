@@ -1,0 +1,93 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/api"
+
+	"github.com/robfig/cron/v3"
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/drover/drover/internal/node/config"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/workflows"
+)
+
+// catchUp is the least that Temporal allows: a refresh missed in an outage is skipped.
+const catchUp = 10 * time.Second
+
+// ParseEvery reads a duration or a cron line, which is in UTC.
+func ParseEvery(every string, now time.Time) (client.ScheduleSpec, error) {
+	if interval, err := config.ParseDuration(every); err == nil {
+		if interval < time.Second || interval%time.Second != 0 {
+			return client.ScheduleSpec{}, api.Errorf(api.CodeInvalidArgument, "every must be a whole number of seconds, at least 1s")
+		}
+		// Intervals count from the epoch; the offset makes this one count from now.
+		offset := time.Duration(now.Unix()) * time.Second % interval
+		return client.ScheduleSpec{Intervals: []client.ScheduleIntervalSpec{{Every: interval, Offset: offset}}, StartAt: now.Add(time.Second)}, nil
+	}
+	if _, err := cron.ParseStandard(every); err != nil || strings.HasPrefix(every, "@every") {
+		return client.ScheduleSpec{}, api.Errorf(api.CodeInvalidArgument,
+			`every must be a duration such as "24h", a five-field cron line such as "0 3 * * *", or "off"`)
+	}
+	return client.ScheduleSpec{CronExpressions: []string{every}}, nil
+}
+
+func scheduleID(c *store.Crawl) string {
+	return fmt.Sprintf("every_%s_%s_%s", siteOf(c), c.Tenant, c.SeriesID)
+}
+
+// Schedule refreshes c's series as every says, in place of any earlier schedule.
+func (k *Reconciler) Schedule(ctx context.Context, c *store.Crawl, every string) error {
+	spec, err := ParseEvery(every, time.Now())
+	if err != nil {
+		return err
+	}
+	action := &client.ScheduleWorkflowAction{ID: scheduleID(c), Workflow: workflows.Refresh, Args: []any{c.PublicID}, TaskQueue: workflows.Queue}
+	_, err = k.Temporal.ScheduleClient().Create(ctx, client.ScheduleOptions{
+		ID: scheduleID(c), Spec: spec, Action: action, Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP, CatchupWindow: catchUp})
+	if errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
+		err = k.Temporal.ScheduleClient().GetHandle(ctx, scheduleID(c)).Update(ctx, client.ScheduleUpdateOptions{
+			DoUpdate: func(current client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
+				schedule := current.Description.Schedule
+				schedule.Spec, schedule.Action = &spec, action
+				return &client.ScheduleUpdate{Schedule: &schedule}, nil
+			}})
+	}
+	if err != nil {
+		return api.Errorf(api.CodeUnavailable, "Temporal did not take the schedule: %v; try again", err)
+	}
+	return k.Store.SetEvery(ctx, c, every)
+}
+
+// RestoreSchedules gives Temporal the schedules that it lost with its data.
+func (k *Reconciler) RestoreSchedules(ctx context.Context) error {
+	scheduled, err := k.Store.Scheduled(ctx)
+	if err != nil {
+		return err
+	}
+	for _, c := range scheduled {
+		_, err := k.Temporal.ScheduleClient().GetHandle(ctx, scheduleID(c)).Describe(ctx)
+		if isNotFound(err) {
+			err = k.Schedule(ctx, c, c.Every)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Unschedule ends the schedule of c's series, if it has one.
+func (k *Reconciler) Unschedule(ctx context.Context, c *store.Crawl) error {
+	if err := k.Temporal.ScheduleClient().GetHandle(ctx, scheduleID(c)).Delete(ctx); err != nil && !isNotFound(err) {
+		return api.Errorf(api.CodeUnavailable, "Temporal did not end the schedule: %v; try again", err)
+	}
+	return k.Store.SetEvery(ctx, c, "")
+}

@@ -1,0 +1,90 @@
+package firecrawl
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/drover/drover/api"
+)
+
+// Firecrawl does not page this answer, so the reading is bounded instead.
+const (
+	maxFailures = 10000
+	// maxSkipsRead bounds the search for robots.txt's skips among all the others.
+	maxSkipsRead = 100000
+)
+
+type failuresAnswer struct {
+	Errors        []failure `json:"errors"`
+	RobotsBlocked []string  `json:"robotsBlocked"`
+	Warning       string    `json:"warning,omitempty"`
+}
+
+type failure struct {
+	ID        uuid.UUID `json:"id"`
+	Timestamp time.Time `json:"timestamp"`
+	URL       string    `json:"url"`
+	Code      api.Code  `json:"code"`
+	Error     string    `json:"error"`
+}
+
+const cutShort = "The lists are cut short; `drover urls` pages through all of them."
+
+func (c *call) failures() (any, error) {
+	job, err := c.job()
+	if err != nil {
+		return nil, err
+	}
+	answer := &failuresAnswer{Errors: []failure{}, RobotsBlocked: []string{}}
+	if err := c.addRobotsSkips(answer, job); err != nil {
+		return nil, err
+	}
+	return answer, c.addFailedRows(answer, job)
+}
+
+func (c *call) addFailedRows(answer *failuresAnswer, job api.Status) error {
+	args := api.PagesArgs{CrawlID: job.CrawlID, Status: api.OutcomeFailed, Paging: api.Paging{Limit: pageRows}}
+	for len(answer.Errors) < maxFailures {
+		list, err := api.Pages.Call(c.Context(), c.caller, args)
+		if err != nil {
+			return err
+		}
+		for _, page := range list.Pages {
+			url := sourceURL(page)
+			answer.Errors = append(answer.Errors, failure{ID: uuid.NewSHA1(uuid.NameSpaceURL, []byte(job.CrawlID+" "+page.URL)),
+				Timestamp: page.FetchedAt, URL: url, Code: page.Error.Code, Error: page.Error.Message})
+			if page.Error.Code == api.CodeRobotsDisallowed {
+				answer.RobotsBlocked = append(answer.RobotsBlocked, url)
+			}
+		}
+		if args.AfterCursor = list.NextCursor; !list.HasMore {
+			return nil
+		}
+	}
+	answer.Warning = cutShort
+	return nil
+}
+
+func (c *call) addRobotsSkips(answer *failuresAnswer, job api.Status) error {
+	args := api.URLsArgs{CrawlID: job.CrawlID, Outcome: api.OutcomeSkipped, Paging: api.Paging{Limit: pageRows}}
+	for read := 0; int64(len(answer.RobotsBlocked)) < job.SkippedBy[api.ReasonRobots]; read += pageRows {
+		if read >= maxSkipsRead || len(answer.RobotsBlocked) >= maxFailures {
+			answer.Warning = cutShort
+			break
+		}
+		list, err := api.URLs.Call(c.Context(), c.caller, args)
+		if err != nil {
+			return err
+		}
+		for _, fate := range list.URLs {
+			if fate.Reason == api.ReasonRobots {
+				answer.RobotsBlocked = append(answer.RobotsBlocked, fate.URL)
+			}
+		}
+		if args.AfterCursor = list.NextCursor; !list.HasMore {
+			break
+		}
+	}
+	return nil
+}

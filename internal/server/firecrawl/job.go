@@ -1,0 +1,203 @@
+package firecrawl
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/api"
+)
+
+// The most that one answer holds. A single document may be larger.
+const (
+	pageRows  = 100
+	pageBytes = 10 << 20
+	// envelopeBytes is kept free for the fields around the documents.
+	envelopeBytes = 4 << 10
+)
+
+type statusAnswer struct {
+	// Success is about the request. The SDK polls a job without it for ever.
+	Success bool `json:"success"`
+	JobStatus
+	Completed   int64             `json:"completed"`
+	Total       int64             `json:"total"`
+	CreditsUsed int64             `json:"creditsUsed"`
+	ExpiresAt   time.Time         `json:"expiresAt"`
+	Next        string            `json:"next,omitempty"`
+	Data        []json.RawMessage `json:"data"`
+}
+
+func (c *call) job() (api.Status, error) {
+	return api.GetStatus.Call(c.Context(), c.caller, api.StatusArgs{CrawlID: c.PathValue("id")})
+}
+
+// status reads the state before the rows, so a job that has ended shows them all.
+func (c *call) status() (any, error) {
+	job, err := c.job()
+	if err != nil {
+		return nil, err
+	}
+	if wantsSocket(c.Request) {
+		return socket{}, nil
+	}
+	counts := job.Counts
+	answer := statusAnswer{
+		Success: true, JobStatus: JobStatusOf(job.State, job.StoppedBy, job.Error),
+		Completed: counts.Stored, Total: counts.Stored, CreditsUsed: counts.Stored,
+		// Clients need a date, even for a job that is kept.
+		ExpiresAt: cmp.Or(job.ExpiresAt, time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC)),
+	}
+	answer.Warning = strings.TrimSpace(answer.Warning + " " + job.Warning)
+	for _, problem := range job.Problems {
+		// Failed pages have a route of their own.
+		if !problem.Code.IsFailure() {
+			answer.Warning = strings.TrimSpace(answer.Warning + " " + problem.Message)
+		}
+	}
+	if job.State == api.StateRunning {
+		answer.Total += max(0, min(counts.Remaining, job.Bounds.MaxPages-counts.Stored-counts.Failed))
+	}
+	limit, err := c.count("limit", 1, pageRows)
+	if err != nil {
+		return nil, err
+	}
+	rows := api.PagesArgs{CrawlID: job.CrawlID, Status: api.OutcomeStored}
+	if rows.AfterCursor, err = c.position(rows); err != nil {
+		return nil, err
+	}
+	rows.Limit = min(limit, pageRows)
+	var next string
+	if answer.Data, next, err = c.documents(rows, job.Formats); next != "" {
+		answer.Next = c.link(c.URL.Path + "?" + url.Values{"cursor": {next}, "limit": {strconv.Itoa(rows.Limit)}}.Encode())
+	}
+	return answer, err
+}
+
+// count reads a whole number from the query.
+func (c *call) count(name string, least, absent int) (int, error) {
+	text := c.URL.Query().Get(name)
+	if text == "" {
+		return absent, nil
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < least || n > math.MaxInt32 {
+		return 0, invalid("%s must be a whole number, at least %d", name, least)
+	}
+	return n, nil
+}
+
+// position is the query's cursor, moved on by skip, with which some programs page.
+func (c *call) position(rows api.PagesArgs) (cursor string, _ error) {
+	skip, err := c.count("skip", 0, 0)
+	rows.AfterCursor = c.URL.Query().Get("cursor")
+	for more := true; err == nil && more && skip > 0; skip -= rows.Limit {
+		var list api.PageList
+		rows.Limit = min(skip, pageRows)
+		list, err = api.Pages.Call(c.Context(), c.caller, rows)
+		rows.AfterCursor, more = list.NextCursor, list.HasMore
+	}
+	return rows.AfterCursor, err
+}
+
+// documents returns as many of the rows as fit. The cursor is "" unless more are
+// stored now, because the SDKs follow it without a pause.
+func (c *call) documents(rows api.PagesArgs, formats []api.Format) (encoded []json.RawMessage, cursor string, _ error) {
+	list, err := api.Pages.Call(c.Context(), c.caller, rows)
+	if err != nil {
+		return nil, "", err
+	}
+	encoded, room := []json.RawMessage{}, pageBytes-envelopeBytes
+	for i, page := range list.Pages {
+		document, err := readDocument(c.Context(), c.caller, page, formats)
+		if err != nil {
+			return nil, "", err
+		}
+		data, err := api.Encode(document)
+		if err != nil {
+			return nil, "", err
+		}
+		if room -= len(data) + 1; room < 0 && i > 0 {
+			rows.Limit = i
+			list, err = api.Pages.Call(c.Context(), c.caller, rows)
+			return encoded, list.NextCursor, err
+		}
+		encoded = append(encoded, data)
+	}
+	if list.HasMore {
+		cursor = list.NextCursor
+	}
+	return encoded, cursor, nil
+}
+
+type cancelAnswer struct {
+	Success bool   `json:"success"`
+	Status  Status `json:"status"`
+}
+
+func (c *call) cancel() (any, error) {
+	job, err := api.Stop.Call(c.Context(), c.caller, api.CrawlArgs{CrawlID: c.PathValue("id")})
+	if err != nil {
+		return nil, err
+	}
+	if status := JobStatusOf(job.State, job.StoppedBy, job.Error).Status; status == Completed || status == Failed {
+		return nil, api.Errorf(api.CodeConflict, "the job has already %s, so there is nothing to cancel", status)
+	}
+	return cancelAnswer{Success: true, Status: Cancelled}, nil
+}
+
+type activeAnswer struct {
+	Success bool          `json:"success"`
+	Crawls  []activeCrawl `json:"crawls"`
+}
+
+type activeCrawl struct {
+	ID        string    `json:"id"`
+	TeamID    string    `json:"teamId"`
+	URL       string    `json:"url"`
+	CreatedAt time.Time `json:"created_at"`
+	Options   struct {
+		Limit             int64  `json:"limit"`
+		MaxDiscoveryDepth *int   `json:"maxDiscoveryDepth,omitempty"`
+		Sitemap           string `json:"sitemap"`
+	} `json:"options"`
+}
+
+// active lists the running crawls that the caller can read, which for the operator
+// are fewer than List shows.
+func (c *call) active() (any, error) {
+	answer := activeAnswer{Success: true, Crawls: []activeCrawl{}}
+	args := api.ListArgs{State: api.StateRunning, Paging: api.Paging{Limit: pageRows}}
+	var team string
+	for more := true; more; {
+		list, err := api.List.Call(c.Context(), c.caller, args)
+		if err == nil && team == "" && len(list.Crawls) > 0 {
+			team, err = c.tenant()
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, job := range list.Crawls {
+			entry := activeCrawl{ID: job.CrawlID, TeamID: team, URL: job.URL, CreatedAt: job.CreatedAt}
+			entry.Options.Limit, entry.Options.MaxDiscoveryDepth, entry.Options.Sitemap = job.Bounds.MaxPages, job.Bounds.MaxDepth, job.Scope.Sitemap
+			if job.Tenant == "" {
+				answer.Crawls = append(answer.Crawls, entry)
+			}
+		}
+		args.AfterCursor, more = list.NextCursor, list.HasMore
+	}
+	return answer, nil
+}
+
+// tenant is the caller's name. Only the operator is shown more than one.
+func (c *call) tenant() (string, error) {
+	usage, err := api.GetUsage.Call(c.Context(), c.caller, api.None{})
+	if len(usage.Tenants) == 1 {
+		return usage.Tenants[0].Tenant, err
+	}
+	return "local", err
+}

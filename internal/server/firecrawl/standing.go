@@ -1,0 +1,44 @@
+package firecrawl
+
+import (
+	"cmp"
+
+	"github.com/drover/drover/api"
+)
+
+// Status is a job's state, in the only words that Firecrawl's clients know.
+type Status string
+
+// The statuses.
+const (
+	Scraping  Status = "scraping"
+	Completed Status = "completed"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+)
+
+// JobStatus is a Status, and what it leaves unsaid.
+type JobStatus struct {
+	Status  Status `json:"status,omitempty"`
+	Warning string `json:"warning,omitempty"`
+	Error   string `json:"error,omitempty"`
+}
+
+// JobStatusOf translates a crawl's state.
+func JobStatusOf(state api.State, stop api.StopCause, cause *api.Error) JobStatus {
+	switch {
+	case state == api.StateRunning:
+		return JobStatus{Status: Scraping}
+	case state == api.StateCompleted:
+		return JobStatus{Status: Completed}
+	case state == api.StateFailed:
+		return JobStatus{Status: Failed, Error: cmp.Or(cause, &api.Error{Message: "no page could be read"}).Message}
+	case stop == api.StopRequest:
+		return JobStatus{Status: Cancelled, Error: "the job was cancelled; `drover resume` continues it"}
+	case stop == api.StopHostDown:
+		return JobStatus{Status: Failed, Error: "the site stopped answering while pages remained; `drover resume` continues the job"}
+	}
+	bound := cmp.Or(map[api.StopCause]string{api.StopMaxPages: "limit", api.StopMaxDepth: "maxDiscoveryDepth"}[stop], string(stop))
+	return JobStatus{Status: Completed,
+		Warning: "The job reached its " + bound + " while pages remained; `drover resume` with a higher " + string(stop) + " continues it."}
+}
