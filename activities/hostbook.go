@@ -99,7 +99,8 @@ func (b *hostBook) update(turn store.CommitRequest, reply store.CommitResult) {
 	for host, n := range turn.Wants {
 		h := b.entry(host)
 		h.claimed, b.claimed, h.dry = h.claimed+got[host], b.claimed+got[host], got[host] < n
-		if h.askAt = now; h.dry {
+		h.askAt = now
+		if h.dry {
 			h.askAt = now.Add(dryRetry + time.Duration(len(b.hosts))*surveyPerHost)
 		}
 	}
@@ -193,7 +194,8 @@ func (b *hostBook) waiting() *crawl.Wait {
 		if !h.down && !h.pausedUntil.After(now) {
 			return nil
 		}
-		if down = down && h.down; wait == nil || h.pausedUntil.Before(wait.Until) {
+		down = down && h.down
+		if wait == nil || h.pausedUntil.Before(wait.Until) {
 			wait = &crawl.Wait{Host: host, Until: h.pausedUntil}
 		}
 	}

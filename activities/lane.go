@@ -172,7 +172,8 @@ func (l *lane) nextTurn(results []store.Result) store.CommitRequest {
 		return turn
 	}
 	// A long wait is the workflow's: its timer holds no worker. New links may name other hosts.
-	if turn.Close = idle && len(results) == 0 && turn.Waiting != nil && time.Until(turn.Waiting.Until) > pace.Patience/2; !turn.Close {
+	turn.Close = idle && len(results) == 0 && turn.Waiting != nil && time.Until(turn.Waiting.Until) > pace.Patience/2
+	if !turn.Close {
 		turn.Wants, turn.Survey = l.hosts.wants(int(l.activities.claims.Load())), l.hosts.surveyDue()
 	}
 	return turn
@@ -185,7 +186,8 @@ func (l *lane) sync(ctx context.Context, turn store.CommitRequest) (store.Commit
 	reply, err := l.lease.CommitAndClaim(ctx, turn)
 	if store.IsRejected(err) && len(turn.Results) > 0 {
 		for _, result := range turn.Results {
-			if _, err = l.lease.CommitAndClaim(ctx, store.CommitRequest{Results: []store.Result{result}}); store.IsRejected(err) {
+			_, err = l.lease.CommitAndClaim(ctx, store.CommitRequest{Results: []store.Result{result}})
+			if store.IsRejected(err) {
 				config.Log.Error("the database rejected a page", "crawl", l.crawl.PublicID, "error", err)
 				failed := visit.Unreadable(result.Claim, "the database rejected this page; the worker's log has the cause")
 				_, err = l.lease.CommitAndClaim(ctx, store.CommitRequest{Results: []store.Result{failed}})
@@ -248,11 +250,15 @@ func (l *lane) visit(claim store.Claim) {
 func (l *lane) collect(changed <-chan struct{}, limit time.Duration) {
 	draining := l.waiting.Done()
 	if l.waiting.Err() != nil {
-		if draining = nil; l.hosts.claimed == 0 {
+		draining = nil
+		if l.hosts.claimed == 0 {
 			return
 		}
-	} else if limit = min(limit, l.hosts.untilDue()); limit <= 0 {
-		return
+	} else {
+		limit = min(limit, l.hosts.untilDue())
+		if limit <= 0 {
+			return
+		}
 	}
 	timer := time.NewTimer(max(limit, 10*time.Millisecond))
 	defer timer.Stop()

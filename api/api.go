@@ -23,7 +23,8 @@ func (op Op[A, R]) Call(ctx context.Context, caller Caller, args A) (result R, e
 	if err != nil {
 		return result, err
 	}
-	if encoded, err = caller.Call(ctx, string(op), encoded); err != nil {
+	encoded, err = caller.Call(ctx, string(op), encoded)
+	if err != nil {
 		return result, err
 	}
 	err = json.Unmarshal(encoded, &result)

@@ -34,7 +34,8 @@ func (Op[A, R]) Decode(raw json.RawMessage) (args A, err error) {
 		return args, &Error{Code: CodeInvalidArgument, Message: problem}
 	}
 	// Encoded again, 1e6 and 100.0 become the integers that they are.
-	if raw, err = json.Marshal(value); err != nil {
+	raw, err = json.Marshal(value)
+	if err != nil {
 		return args, err
 	}
 	err = json.Unmarshal(raw, &args)

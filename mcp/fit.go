@@ -95,7 +95,8 @@ func fitRead(ctx context.Context, c *call, args api.ReadArgs) (api.Chunk, error)
 	case args.Outline:
 		return fitted(c, 1, min(len(whole.Outline), c.budget), func(n int) api.Chunk {
 			chunk := whole
-			if chunk.Outline = whole.Outline[:n]; n < len(whole.Outline) {
+			chunk.Outline = whole.Outline[:n]
+			if n < len(whole.Outline) {
 				chunk.NextOffset = &whole.Outline[n].Offset
 			}
 			return chunk
@@ -139,7 +140,8 @@ func fitScrape(ctx context.Context, c *call, args api.ScrapeArgs) (api.Scraped, 
 	}
 	with := func(rows, each int) api.Scraped {
 		scraped := whole
-		if scraped.Pages = slices.Clone(whole.Pages[:rows]); rows < len(whole.Pages) {
+		scraped.Pages = slices.Clone(whole.Pages[:rows])
+		if rows < len(whole.Pages) {
 			scraped.Hint = "The other rows did not fit; list them with crawl_pages."
 		}
 		for i := range scraped.Pages {
@@ -158,7 +160,8 @@ func fitScrape(ctx context.Context, c *call, args api.ScrapeArgs) (api.Scraped, 
 	if !fits(c, with(len(whole.Pages), min(asked, c.budget/2/max(1, len(whole.Pages))))) {
 		for i := range whole.Pages {
 			page := &whole.Pages[i]
-			if page.Description, page.CanonicalURL = "", ""; page.RequestedURL == page.URL {
+			page.Description, page.CanonicalURL = "", ""
+			if page.RequestedURL == page.URL {
 				page.RequestedURL = ""
 			}
 		}

@@ -63,7 +63,8 @@ func add[A, R any](s *server, op api.Op[A, R], title string, annotations sdk.Too
 		if err != nil {
 			return nil, err
 		}
-		if c.Caller, err = s.callerOf(ctx); err != nil {
+		c.Caller, err = s.callerOf(ctx)
+		if err != nil {
 			return nil, err
 		}
 		result, err := fit(ctx, c, args)
@@ -87,7 +88,8 @@ func (c *call) result(encoded json.RawMessage, failure error) (_ *sdk.CallToolRe
 		if !ok {
 			coded = api.Errorf(api.CodeUnavailable, "%v", failure)
 		}
-		if encoded, err = api.Encode(api.Failure{Error: coded}); err != nil {
+		encoded, err = api.Encode(api.Failure{Error: coded})
+		if err != nil {
 			return nil, err
 		}
 	}

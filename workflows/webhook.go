@@ -42,7 +42,8 @@ func Webhook(ctx workflow.Context, crawlID uuid.UUID) error {
 		} else if err != nil {
 			return errors.Join(err, workflow.ExecuteLocalActivity(briefly(ctx, "Give up"), hooks.ShelveEvents, crawlID).Get(ctx, nil))
 		}
-		if pause *= 2; delivery.Sent > 0 || delivery.More {
+		pause *= 2
+		if delivery.Sent > 0 || delivery.More {
 			pause = firstEventPause
 		}
 		switch {

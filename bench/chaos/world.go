@@ -93,7 +93,8 @@ func (w *world) startTemporal() {
 func patiently[A, R any](w *world, op api.Op[A, R], args A) (result R) {
 	rig.Until(30*time.Second, string(op)+" to answer", func() bool {
 		var err error
-		if result, err = op.Call(context.Background(), w, args); api.CodeOf(err) != api.CodeUnavailable {
+		result, err = op.Call(context.Background(), w, args)
+		if api.CodeOf(err) != api.CodeUnavailable {
 			rig.Check(err)
 		}
 		return err == nil
@@ -123,11 +124,13 @@ func (w *world) read() (ended bool) {
 		for _, page := range list.Pages {
 			_, twice := c.seen[page.URL]
 			rig.Expect(!twice && page.Status == api.OutcomeStored, "%s: stored twice (%v), or failed (%v)", page.URL, twice, page.Error)
-			if c.seen[page.URL] = time.Now(); page.FetchedAt.After(w.lastFresh) {
+			c.seen[page.URL] = time.Now()
+			if page.FetchedAt.After(w.lastFresh) {
 				w.lastFresh = page.FetchedAt
 			}
 		}
-		if c.cursor = list.NextCursor; !list.HasMore {
+		c.cursor = list.NextCursor
+		if !list.HasMore {
 			return list.State != api.StateRunning
 		}
 	}

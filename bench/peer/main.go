@@ -31,7 +31,8 @@ func main() {
 	crawler.OnHTML("html", func(page *colly.HTMLElement) {
 		tried := map[string]bool{}
 		for _, href := range page.ChildAttrs("a[href]", "href") {
-			if href, _, _ = strings.Cut(href, "#"); tried[href] {
+			href, _, _ = strings.Cut(href, "#")
+			if tried[href] {
 				continue
 			}
 			tried[href] = true

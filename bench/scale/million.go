@@ -73,7 +73,8 @@ func sample(drover *rig.Install, id string) (cursors, refs []string) {
 	for {
 		list := rig.Do(drover, api.Pages, args)
 		cursors, refs = append(cursors, list.NextCursor), append(refs, list.Pages[0].MarkdownRef)
-		if args.AfterCursor = list.NextCursor; !list.HasMore {
+		args.AfterCursor = list.NextCursor
+		if !list.HasMore {
 			return cursors, refs
 		}
 	}

@@ -67,7 +67,8 @@ func (b *bench) measure(ctx context.Context, s set, rounds int) error {
 			if err != nil {
 				return err
 			}
-			if times = append(times, time.Since(start)); round > 0 || len(q.pages) == 0 {
+			times = append(times, time.Since(start))
+			if round > 0 || len(q.pages) == 0 {
 				continue
 			}
 			labelled++

@@ -21,7 +21,8 @@ type server struct {
 // startServer returns a server that must be stopped, even after an error.
 func startServer(ctx context.Context, binary string) (s server, err error) {
 	s.binary = binary
-	if s.folder, err = os.MkdirTemp("", "drover-search-"); err != nil {
+	s.folder, err = os.MkdirTemp("", "drover-search-")
+	if err != nil {
 		return s, err
 	}
 	// Under root, Postgres runs as another user, who must reach its data.

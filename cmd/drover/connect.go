@@ -62,7 +62,8 @@ func (c *connection) open(ctx context.Context) (_ *client.Client, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.client == nil {
-		if c.client, err = remote(); err != nil {
+		c.client, err = remote()
+		if err != nil {
 			return nil, err
 		}
 	}

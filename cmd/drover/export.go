@@ -60,7 +60,8 @@ func stream(ctx context.Context, server *connection, id, format string, read fun
 		return err
 	}
 	defer body.Close()
-	if err = read(body); errors.Is(err, io.ErrUnexpectedEOF) {
+	err = read(body)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the export was cut short; check that the server runs and the crawl exists, and export again")
 	}
 	return err

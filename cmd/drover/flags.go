@@ -185,7 +185,8 @@ func (f *flag) setJSON(text string) error {
 			return err
 		}
 		defer file.Close()
-		if value, err = io.ReadAll(asUTF8(file)); err != nil {
+		value, err = io.ReadAll(asUTF8(file))
+		if err != nil {
 			return err
 		}
 	}

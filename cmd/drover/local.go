@@ -35,13 +35,15 @@ func (a *app) findServer(ctx context.Context) (info serverInfo, _ error) {
 	if err != nil {
 		return info, err
 	}
-	if info.APIURL = os.Getenv("DROVER_SERVER"); server == nil {
+	info.APIURL = os.Getenv("DROVER_SERVER")
+	if server == nil {
 		home, err := a.findHome()
 		if err != nil {
 			return info, err
 		}
 		local, err := home.Server()
-		if info.Home = string(home); local == nil {
+		info.Home = string(home)
+		if local == nil {
 			return info, err
 		}
 		info.PID, info.APIURL, info.UIURL, info.Version = local.PID, local.APIURL, local.UIURL, local.Version

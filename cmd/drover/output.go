@@ -79,7 +79,8 @@ func oneLine(text string) string { return strings.Join(strings.Fields(printable(
 // printContent writes stored text unchanged, except to a terminal.
 func (a *app) printContent(text string) error {
 	if terminal(a.stdout) != nil {
-		if text = printable(text); text != "" && !strings.HasSuffix(text, "\n") {
+		text = printable(text)
+		if text != "" && !strings.HasSuffix(text, "\n") {
 			text += "\n"
 		}
 	}

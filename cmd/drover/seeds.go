@@ -48,7 +48,8 @@ func (a *app) readSeeds(path string) (seeds []string, _ error) {
 		if err := checkSeed(line); err != nil {
 			return nil, usagef("%s, line %d: %w", path, number, err)
 		}
-		if seeds = append(seeds, line); len(seeds) > maxSeeds {
+		seeds = append(seeds, line)
+		if len(seeds) > maxSeeds {
 			return nil, usagef("%s has more than %d URLs; split it", path, maxSeeds)
 		}
 	}

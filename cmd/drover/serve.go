@@ -79,7 +79,8 @@ func (a *app) runServer(ctx context.Context, given config.Given, work bool) erro
 	defer lock.Release()
 	for variable, file := range map[string]string{"DROVER_OPERATOR_TOKEN": daemon.TokenFile, "DROVER_SECRET_KEY": daemon.KeyFile} {
 		if given[variable] == "" {
-			if given[variable], err = home.Secret(file); err != nil {
+			given[variable], err = home.Secret(file)
+			if err != nil {
 				return err
 			}
 		}
@@ -90,7 +91,8 @@ func (a *app) runServer(ctx context.Context, given config.Given, work bool) erro
 	}
 	cfg := node.Config{Settings: settings, Version: version(), Serve: true, Work: work, CacheDir: home.Path("cache"), Log: a.logger(settings)}
 	cfg.Cores = tuneRuntime(settings)
-	if cfg.Listener, err = listen(settings.Listen, given["DROVER_LISTEN"] == "", cfg.Log); err != nil {
+	cfg.Listener, err = listen(settings.Listen, given["DROVER_LISTEN"] == "", cfg.Log)
+	if err != nil {
 		return err
 	}
 	defer cfg.Listener.Close()
@@ -98,7 +100,8 @@ func (a *app) runServer(ctx context.Context, given config.Given, work bool) erro
 		UIURL: settings.TemporalUIURL, SignInURL: settings.TemporalUIURL}
 
 	var stopDatabase func()
-	if cfg.DatabaseURL, stopDatabase, err = openDatabase(ctx, home, settings, cfg.Log); err != nil {
+	cfg.DatabaseURL, stopDatabase, err = openDatabase(ctx, home, settings, cfg.Log)
+	if err != nil {
 		return err
 	}
 	defer stopDatabase()
@@ -106,7 +109,8 @@ func (a *app) runServer(ctx context.Context, given config.Given, work bool) erro
 		cfg.Disk = home.Reserve()
 	}
 	if settings.TemporalAddress != "" {
-		if cfg.Temporal, err = settings.ExternalTemporal(); err != nil {
+		cfg.Temporal, err = settings.ExternalTemporal()
+		if err != nil {
 			return err
 		}
 	} else {

@@ -69,7 +69,8 @@ func paged[A, R any](ctx context.Context, a *app, op api.Op[A, R], args *A, pagi
 			return printJSON(a.stdout, list)
 		}
 		cursor, more := rows(list)
-		if paging.AfterCursor = cursor; more && all {
+		paging.AfterCursor = cursor
+		if more && all {
 			continue
 		}
 		if more {

@@ -44,7 +44,8 @@ func (w *waiter) run(ctx context.Context, start func(context.Context) (api.Statu
 			return usagef("--out needs the crawl's end; leave --detach out, or use `drover export --format markdown --out DIR/` later")
 		}
 		// Now, so that a folder that cannot be written costs no crawl.
-		if folder, err = export.OpenFolder(w.out); err != nil {
+		folder, err = export.OpenFolder(w.out)
+		if err != nil {
 			return err
 		}
 		defer folder.Close()

@@ -25,7 +25,8 @@ func (a *app) worker() *cobra.Command {
 			return err
 		}
 		if address := cfg.Settings.WorkerListen; address != "" {
-			if cfg.Listener, err = net.Listen("tcp", address); err != nil {
+			cfg.Listener, err = net.Listen("tcp", address)
+			if err != nil {
 				return fmt.Errorf("%w; free the port, or set DROVER_WORKER_LISTEN to another", err)
 			}
 		}
@@ -50,15 +51,18 @@ func (a *app) workerConfig(ctx context.Context, given config.Given) (cfg node.Co
 	// What the worker is not told, the server of its home can tell it.
 	local := &daemon.Info{}
 	if given["DROVER_DATABASE_URL"] == "" || given["DROVER_TEMPORAL_ADDRESS"] == "" {
-		if local, err = home.Await(ctx); err != nil {
+		local, err = home.Await(ctx)
+		if err != nil {
 			return cfg, err
 		} else if local == nil {
 			return cfg, errors.New("no server runs in " + string(home) + "; start `drover serve`, or set DROVER_DATABASE_URL and DROVER_TEMPORAL_ADDRESS")
 		}
 		delete(local.Given, "DROVER_WORKER_LISTEN")
 	}
-	if given = given.Over(local.Given); given["DROVER_SECRET_KEY"] == "" {
-		if given["DROVER_SECRET_KEY"] = home.ReadSecret(daemon.KeyFile); given["DROVER_SECRET_KEY"] == "" {
+	given = given.Over(local.Given)
+	if given["DROVER_SECRET_KEY"] == "" {
+		given["DROVER_SECRET_KEY"] = home.ReadSecret(daemon.KeyFile)
+		if given["DROVER_SECRET_KEY"] == "" {
 			return cfg, usagef("DROVER_SECRET_KEY is not set; give the worker the server's, which is in its DROVER_HOME as %s if it was generated", daemon.KeyFile)
 		}
 	}

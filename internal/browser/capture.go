@@ -54,7 +54,8 @@ func (t *tab) captureDocument(ctx context.Context, shown document, result *Resul
 	result.URL, result.Status = shown.url, shown.status
 
 	if t.req.Screenshot {
-		if result.Screenshot, err = t.screenshot(ctx, nil); err != nil {
+		result.Screenshot, err = t.screenshot(ctx, nil)
+		if err != nil {
 			return err
 		}
 	}

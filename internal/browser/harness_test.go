@@ -15,7 +15,6 @@ import (
 
 	"github.com/drover/drover/api"
 
-	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch"
 )
@@ -43,7 +42,8 @@ func TestMain(m *testing.M) {
 		return nil, errors.New("tests resolve no names")
 	}}
 	var err error
-	if shared, err = buildRig(Config{}, fetch.Config{}); err != nil {
+	shared, err = buildRig(Config{}, fetch.Config{})
+	if err != nil {
 		panic(err)
 	}
 	code := m.Run()

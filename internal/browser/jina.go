@@ -51,7 +51,8 @@ func (j jina) render(ctx context.Context, service *remote, req Request) (*remote
 		page.status, _ = strconv.Atoi(match[1])
 	}
 	if req.Screenshot {
-		if answer, err = j.read(ctx, service, req, "screenshot"); err != nil {
+		answer, err = j.read(ctx, service, req, "screenshot")
+		if err != nil {
 			return nil, err
 		}
 		page.screenshot = answer.Data.ScreenshotURL

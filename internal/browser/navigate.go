@@ -83,7 +83,8 @@ func (t *tab) fetchDocument(r *http.Request, u weburl.URL) (*fetch.Response, err
 	}
 	if r.ContentLength != 0 {
 		var err error
-		if request.Body, err = io.ReadAll(http.MaxBytesReader(nil, r.Body, defaultMaxBytes)); err != nil {
+		request.Body, err = io.ReadAll(http.MaxBytesReader(nil, r.Body, defaultMaxBytes))
+		if err != nil {
 			return nil, api.Errorf(api.CodeUnreadable, "the page submitted a form that could not be sent: %v", err)
 		}
 	}
@@ -114,7 +115,8 @@ func withoutConnectionHeaders(header http.Header) http.Header {
 // asHTML makes the browser show what the caller took for HTML, however the site labelled it.
 func asHTML(fetched *fetch.Response) *fetch.Response {
 	response := *fetched
-	if response.Header = fetched.Header.Clone(); response.Header == nil {
+	response.Header = fetched.Header.Clone()
+	if response.Header == nil {
 		response.Header = http.Header{}
 	}
 	response.Header.Del("Content-Disposition")

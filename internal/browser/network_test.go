@@ -124,7 +124,8 @@ func TestTheGatewayServesOnlySessions(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if response.Body.Close(); response.StatusCode != http.StatusProxyAuthRequired || len(s.asked("/stranger")) != 0 {
+	response.Body.Close()
+	if response.StatusCode != http.StatusProxyAuthRequired || len(s.asked("/stranger")) != 0 {
 		t.Errorf("a stranger got %d", response.StatusCode)
 	}
 }

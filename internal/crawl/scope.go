@@ -138,7 +138,8 @@ func (s *Scope) Move(seed, final weburl.URL) {
 		}
 		root.Settled = root.Settled || from == to && s.roots[i].Settled
 		s.roots[i] = root
-		if s.byPlace[from] = append(s.byPlace[from][:n:n], s.byPlace[from][n+1:]...); len(s.byPlace[from]) == 0 {
+		s.byPlace[from] = append(s.byPlace[from][:n:n], s.byPlace[from][n+1:]...)
+		if len(s.byPlace[from]) == 0 {
 			delete(s.byPlace, from)
 		}
 		s.byPlace[to] = append(s.byPlace[to], i)

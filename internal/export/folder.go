@@ -36,7 +36,8 @@ func (f *Folder) Add(url string, markdown []byte) error {
 	name := fileName(u)
 	err = f.root.WriteFile(name, markdown, 0o666)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = f.root.MkdirAll(path.Dir(name), 0o777); err == nil {
+		err = f.root.MkdirAll(path.Dir(name), 0o777)
+		if err == nil {
 			err = f.root.WriteFile(name, markdown, 0o666)
 		}
 	}

@@ -114,7 +114,8 @@ func TestWantEndsADownload(t *testing.T) {
 	for stopAt, want := range map[int][]int{1: {-1}, 2: {-1, 1024}} {
 		var heads []int
 		got := s.get(t, Request{Want: func(_ int, _ http.Header, head []byte) bool {
-			if heads = append(heads, len(head)); head == nil {
+			heads = append(heads, len(head))
+			if head == nil {
 				heads[len(heads)-1] = -1
 			}
 			return len(heads) < stopAt

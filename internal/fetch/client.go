@@ -92,7 +92,8 @@ func NewClient(config Config) (*Client, error) {
 	c := &Client{config: config, routes: map[string]*route{}}
 	if config.ProxyURL != "" {
 		var err error
-		if c.roots, err = loadRoots(config.ProxyCAFile); err != nil {
+		c.roots, err = loadRoots(config.ProxyCAFile)
+		if err != nil {
 			return nil, err
 		}
 		if _, err := parseUpstream(config.ProxyURL, "us", c.roots); err != nil {

@@ -39,7 +39,8 @@ func serve(t testing.TB, secure bool, handler http.HandlerFunc) *site {
 	}
 	t.Cleanup(s.Close)
 	s.client = s.newClient(t, Config{})
-	if s.EnableHTTP2 = secure; secure {
+	s.EnableHTTP2 = secure
+	if secure {
 		s.StartTLS()
 		s.client.roots = x509.NewCertPool()
 		s.client.roots.AddCert(s.Certificate())
@@ -250,7 +251,8 @@ func TestTheServiceClientReachesLoopbackAndFollowsNoRedirect(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if response.Body.Close(); response.StatusCode != http.StatusFound {
+	response.Body.Close()
+	if response.StatusCode != http.StatusFound {
 		t.Errorf("status %d", response.StatusCode)
 	}
 }

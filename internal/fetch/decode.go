@@ -44,7 +44,8 @@ func contentCodings(header http.Header) []string {
 	var codings []string
 	for _, line := range header["Content-Encoding"] {
 		for word := range strings.SplitSeq(line, ",") {
-			switch word = strings.ToLower(strings.TrimSpace(word)); word {
+			word = strings.ToLower(strings.TrimSpace(word))
+			switch word {
 			case "gzip", "x-gzip", "deflate", "br", "zstd":
 				codings = append(codings, word)
 			}
@@ -126,7 +127,8 @@ func (b *decodedBody) open() error {
 			return err // io.EOF for the empty body of a HEAD or a 304
 		}
 		var err error
-		if layer, err = b.decoder(coding, buffered); err != nil {
+		layer, err = b.decoder(coding, buffered)
+		if err != nil {
 			return err
 		}
 	}

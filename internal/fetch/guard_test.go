@@ -159,7 +159,8 @@ func TestANewPolicyReachesKeptAliveConnections(t *testing.T) {
 		s := serve(t, secure, func(http.ResponseWriter, *http.Request) {})
 		s.get(t, Request{})
 		s.client.Guard().Set(Policy{Opened: []string{s.Listener.Addr().String(), "10.0.0.0/8"}})
-		if s.get(t, Request{}); s.connections.Load() != 1 {
+		s.get(t, Request{})
+		if s.connections.Load() != 1 {
 			t.Error("a connection that is still allowed was closed")
 		}
 		s.client.Guard().Set(Policy{})

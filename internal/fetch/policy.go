@@ -136,7 +136,8 @@ func compile(p Policy) *rules {
 		}
 	}
 	for _, host := range p.DenyHosts {
-		if host = normalHost(strings.TrimLeft(strings.TrimSpace(host), "*.")); host != "" {
+		host = normalHost(strings.TrimLeft(strings.TrimSpace(host), "*."))
+		if host != "" {
 			r.denied = append(r.denied, host)
 		}
 	}

@@ -42,7 +42,7 @@ func TestBoundsAndControl(t *testing.T) {
 			u.contains("hint", status.Hint, "maxPages above 7")
 			cursor := do(u, api.Pages, api.PagesArgs{CrawlID: status.CrawlID}).NextCursor
 			resume := func(bounds api.BoundsArgs) api.ResumeArgs {
-				return api.ResumeArgs{CrawlID: status.CrawlID, Bounds: bounds}
+				return api.ResumeArgs{CrawlID: status.CrawlID, BoundsArgs: bounds}
 			}
 			refused(u, api.Resume, resume(api.BoundsArgs{}), api.CodeInvalidArgument, "maxPages")
 

@@ -124,7 +124,8 @@ func (n *Node) connect(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if n.store, err = store.Open(ctx, n.DatabaseURL, n.Log); err != nil {
+	n.store, err = store.Open(ctx, n.DatabaseURL, n.Log)
+	if err != nil {
 		return err
 	}
 	n.onStop(n.store.Close)
@@ -205,7 +206,8 @@ func (n *Node) assemble(context.Context) error {
 	}
 	var searcher *websearch.Client
 	if s.SearchProvider != "" {
-		if searcher, err = websearch.New(websearch.Config{Provider: s.SearchProvider, URL: s.SearchURL, Key: s.SearchKey}, fetch.ServiceClient()); err != nil {
+		searcher, err = websearch.New(websearch.Config{Provider: s.SearchProvider, URL: s.SearchURL, Key: s.SearchKey}, fetch.ServiceClient())
+		if err != nil {
 			return err
 		}
 	}

@@ -42,7 +42,8 @@ func (n *Node) agreeOnPolicy(ctx context.Context) error {
 		}
 	}
 	// Under another key every digest differs, and the key is all that can be known to.
-	if slices.Sort(differing); slices.Contains(differing, "DROVER_SECRET_KEY") {
+	slices.Sort(differing)
+	if slices.Contains(differing, "DROVER_SECRET_KEY") {
 		differing = []string{"DROVER_SECRET_KEY"}
 	}
 	if len(differing) > 0 {

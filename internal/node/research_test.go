@@ -15,7 +15,8 @@ import (
 // tagged answers 304 to a request that has its ETag.
 func tagged(page http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if w.Header().Set("ETag", `"v1"`); r.Header.Get("If-None-Match") == `"v1"` {
+		w.Header().Set("ETag", `"v1"`)
+		if r.Header.Get("If-None-Match") == `"v1"` {
 			w.WriteHeader(http.StatusNotModified)
 			return
 		}
@@ -34,7 +35,7 @@ func negotiated(text string, page http.HandlerFunc) http.HandlerFunc {
 }
 
 func (u user) refresh(status api.Status, bounds api.BoundsArgs) api.Status {
-	return u.wait(do(u, api.Refresh, api.RefreshArgs{CrawlID: status.CrawlID, Bounds: bounds}))
+	return u.wait(do(u, api.Refresh, api.RefreshArgs{CrawlID: status.CrawlID, BoundsArgs: bounds}))
 }
 
 func TestRefresh(t *testing.T) {

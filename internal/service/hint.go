@@ -112,11 +112,13 @@ func (t Tenant) scopeHint(ctx context.Context, c *store.Crawl, status api.Status
 			continue
 		}
 		own++
-		if parts[part]++; parts[part] > parts[largest] {
+		parts[part]++
+		if parts[part] > parts[largest] {
 			largest, wider = part, mode
 		}
 	}
-	if own = own * outside / max(sampled, 1); !isMuch(own, c.Progress) {
+	own = own * outside / max(sampled, 1)
+	if !isMuch(own, c.Progress) {
 		return "", nil
 	}
 	return fmt.Sprintf("The scope left out about %d URLs of this site, such as those under %s; crawl_resume with scope %s takes them up.",

@@ -23,7 +23,8 @@ func (t Tenant) stop(ctx context.Context, args api.CrawlArgs) (api.Status, error
 			return api.Status{}, err
 		}
 		go t.Control.Wake(ctx, c) // it may be asleep until a host is due
-		if c, err = t.Store.Crawl(ctx, c.Tenant, c.PublicID); err != nil {
+		c, err = t.Store.Crawl(ctx, c.Tenant, c.PublicID)
+		if err != nil {
 			return api.Status{}, err
 		}
 	}
@@ -83,10 +84,12 @@ func (t Tenant) resume(ctx context.Context, args api.ResumeArgs) (api.Status, er
 	c, err := t.Store.Resume(ctx, before.PublicID, store.Resumption{
 		RetryFailed: args.RetryFailed, Check: checkResumable,
 		Respecify: func(c *store.Crawl) (spec crawl.Spec, err error) {
-			if spec = c.Spec; c.State == api.StateRunning {
+			spec = c.Spec
+			if c.State == api.StateRunning {
 				return spec, errStillRunning
 			}
-			if spec.Bounds, err = t.bound(spec.Bounds, args.BoundsArgs); err != nil {
+			spec.Bounds, err = t.bound(spec.Bounds, args.BoundsArgs)
+			if err != nil {
 				return spec, err
 			}
 			spec.Rules, err = widen(spec.Rules, args.ScopeArgs)

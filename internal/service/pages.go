@@ -30,7 +30,8 @@ func (t Tenant) pages(ctx context.Context, args api.PagesArgs) (list api.PageLis
 	}
 	backward := args.BeforeCursor != ""
 	filter := store.PageFilter{Status: args.Status, Change: args.Change, Gap: gap, Backward: backward, Limit: limitOf(args.Paging) + 1}
-	if filter.URLPrefix, err = t.prefixIn(ctx, c, args.URLPrefix); err != nil {
+	filter.URLPrefix, err = t.prefixIn(ctx, c, args.URLPrefix)
+	if err != nil {
 		return list, err
 	}
 	rows, err := t.Store.Pages(ctx, c, filter)
@@ -43,7 +44,8 @@ func (t Tenant) pages(ctx context.Context, args api.PagesArgs) (list api.PageLis
 	if backward {
 		slices.Reverse(rows)
 		hasEarlier, filter.Backward = list.HasMore, false
-		if list.HasMore, err = t.Store.HasPages(ctx, c, filter); err != nil {
+		list.HasMore, err = t.Store.HasPages(ctx, c, filter)
+		if err != nil {
 			return list, err
 		}
 	}
@@ -51,7 +53,8 @@ func (t Tenant) pages(ctx context.Context, args api.PagesArgs) (list api.PageLis
 	if len(rows) > 0 {
 		first, last = rows[0].Seq-1, rows[len(rows)-1].Seq
 	}
-	if list.State, list.NextCursor = c.State, encodeCursor(name, last); hasEarlier {
+	list.State, list.NextCursor = c.State, encodeCursor(name, last)
+	if hasEarlier {
 		list.PrevCursor = encodeCursor(name, first)
 	}
 	list.Pages = make([]api.Page, len(rows))
@@ -92,7 +95,8 @@ func (t Tenant) urls(ctx context.Context, args api.URLsArgs) (list api.URLList, 
 		return list, err
 	}
 	fates, err := t.Store.URLStatuses(ctx, c, outcome, after, limitOf(args.Paging)+1)
-	if fates, list.HasMore = cut(fates, args.Paging); len(fates) > 0 {
+	fates, list.HasMore = cut(fates, args.Paging)
+	if len(fates) > 0 {
 		list.NextCursor = encodeCursor(name, fates[len(fates)-1].Position)
 	}
 	list.URLs = make([]api.URLStatus, len(fates))

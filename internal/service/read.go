@@ -32,7 +32,8 @@ func (t Tenant) read(ctx context.Context, args api.ReadArgs) (api.Chunk, error) 
 	chunk := api.Chunk{URL: page.URL, Unit: "codePoints", Offset: args.Offset, Total: content.Length}
 	end := content.Length
 	if args.Outline || args.Section != "" {
-		if end, err = t.navigate(ctx, content, args, &chunk); err != nil || args.Outline {
+		end, err = t.navigate(ctx, content, args, &chunk)
+		if err != nil || args.Outline {
 			return chunk, err
 		}
 	}
@@ -137,10 +138,12 @@ func listHeadings(ctx context.Context, markdown []byte, chunk *api.Chunk) error 
 func (t Tenant) search(ctx context.Context, args api.SearchArgs) (hits api.Hits, err error) {
 	query := search.Query{Tenant: t.name, Text: args.Query, URLPrefix: args.URLPrefix, Limit: cmp.Or(args.Limit, defaultHits)}
 	if args.CrawlID != "" {
-		if query.Crawl, err = t.find(ctx, args.CrawlID); err != nil {
+		query.Crawl, err = t.find(ctx, args.CrawlID)
+		if err != nil {
 			return hits, err
 		}
-		if query.URLPrefix, err = t.prefixIn(ctx, query.Crawl, args.URLPrefix); err != nil {
+		query.URLPrefix, err = t.prefixIn(ctx, query.Crawl, args.URLPrefix)
+		if err != nil {
 			return hits, err
 		}
 	}

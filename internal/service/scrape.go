@@ -29,7 +29,8 @@ func (t Tenant) scrape(ctx context.Context, args api.ScrapeArgs) (scraped api.Sc
 	if err != nil {
 		return scraped, err
 	}
-	if c, err = t.await(ctx, t.name, c.PublicID.String(), *cmp.Or(args.WaitSeconds, new(defaultScrapeWait))); err != nil {
+	c, err = t.await(ctx, t.name, c.PublicID.String(), *cmp.Or(args.WaitSeconds, new(defaultScrapeWait)))
+	if err != nil {
 		return scraped, err
 	}
 	rows, err := t.Store.Pages(ctx, c, store.PageFilter{Limit: c.Spec.Seeds})

@@ -60,7 +60,8 @@ func (t Tenant) submit(ctx context.Context, args api.StartArgs) (*store.Crawl, e
 		return nil, err
 	}
 	if args.Batch != nil && args.Batch.MaxAgeSeconds > 0 {
-		if sub.Copies, err = t.Store.Copies(ctx, t.name, sub.OptionsDigest, seeds, time.Duration(args.Batch.MaxAgeSeconds)*time.Second); err != nil {
+		sub.Copies, err = t.Store.Copies(ctx, t.name, sub.OptionsDigest, seeds, time.Duration(args.Batch.MaxAgeSeconds)*time.Second)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -123,7 +124,8 @@ func (t Tenant) specify(args api.StartArgs, seeds int) (spec crawl.Spec, err err
 		defaults.MaxPages = int64(seeds)
 		defaults.MaxBytes = max(defaults.MaxBytes, int64(seeds)*int64(t.Settings.MaxResponseBytes))
 	}
-	if spec.Bounds, err = t.bound(defaults, args.BoundsArgs); err != nil {
+	spec.Bounds, err = t.bound(defaults, args.BoundsArgs)
+	if err != nil {
 		return spec, err
 	}
 	if err := checkPatterns(args.ScopeArgs); err != nil || args.Regexps == nil {
@@ -200,7 +202,8 @@ func (s *Service) checkRendering(ctx context.Context) error {
 func (t Tenant) seal(sub *store.Submission, spec crawl.Spec, args api.StartArgs) (err error) {
 	var secrets crawl.Secrets
 	sub.Spec = spec
-	if sub.Spec.Options, secrets = crawl.SplitSecrets(spec.Options); secrets.Private() {
+	sub.Spec.Options, secrets = crawl.SplitSecrets(spec.Options)
+	if secrets.Private() {
 		origins := map[string]bool{}
 		for _, seed := range sub.Seeds {
 			origins[seed.Origin()] = true

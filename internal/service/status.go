@@ -130,7 +130,8 @@ func (t Tenant) list(ctx context.Context, args api.ListArgs) (list api.CrawlList
 	if err != nil {
 		return list, err
 	}
-	if crawls, list.HasMore = cut(crawls, args.Paging); len(crawls) > 0 {
+	crawls, list.HasMore = cut(crawls, args.Paging)
+	if len(crawls) > 0 {
 		list.NextCursor = encodeCursor("crawls", crawls[len(crawls)-1].ID)
 	}
 	list.Crawls, err = t.statuses(ctx, crawls...)

@@ -112,7 +112,8 @@ func (t Tenant) webSearch(ctx context.Context, args api.WebSearchArgs) (hits api
 	}
 	query := websearch.Query{Text: args.Query, Limit: cmp.Or(args.Limit, defaultHits), IncludeDomains: args.IncludeDomains, ExcludeDomains: args.ExcludeDomains}
 	for date, text := range map[*time.Time]string{&query.After: args.After, &query.Before: args.Before} {
-		if *date, err = time.Parse(time.DateOnly, text); err != nil && text != "" {
+		*date, err = time.Parse(time.DateOnly, text)
+		if err != nil && text != "" {
 			return hits, invalid("%q is not a date; write it as YYYY-MM-DD", crawl.Shorten(text, 40))
 		}
 	}

@@ -91,7 +91,8 @@ func (c Content) prefixSize(data []byte, n int) int {
 	}
 	for i, b := range data {
 		if utf8.RuneStart(b) {
-			if n--; n < 0 {
+			n--
+			if n < 0 {
 				return i
 			}
 		}
@@ -143,7 +144,8 @@ func (s *Store) ReadAll(ctx context.Context, contents []Content) ([][]byte, erro
 func decompress(parts [][]byte) (_ []byte, err error) {
 	// Each on its own: appending, the decoder would copy all earlier parts each time.
 	for i, part := range parts {
-		if parts[i], err = decompressor().DecodeAll(part, []byte{}); err != nil {
+		parts[i], err = decompressor().DecodeAll(part, []byte{})
+		if err != nil {
 			return nil, fmt.Errorf("stored content is damaged: %w", err)
 		}
 	}

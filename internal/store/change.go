@@ -35,7 +35,8 @@ func changeCrawl(ctx context.Context, pool *pgxpool.Pool, id uuid.UUID, edit fun
 	c := &change{}
 	err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) (err error) {
 		c.tx = tx
-		if c.Crawl, err = selectCrawl(ctx, tx, `public_id = $1 FOR NO KEY UPDATE`, id); err != nil {
+		c.Crawl, err = selectCrawl(ctx, tx, `public_id = $1 FOR NO KEY UPDATE`, id)
+		if err != nil {
 			return err
 		}
 		c.lanes, err = collect(ctx, tx, pgx.RowToStructByPos[laneRow], `

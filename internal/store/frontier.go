@@ -185,7 +185,8 @@ func count[K comparable](counts *map[K]int64, key K, n int64) {
 	if *counts == nil {
 		*counts = map[K]int64{}
 	}
-	if (*counts)[key] += n; (*counts)[key] == 0 {
+	(*counts)[key] += n
+	if (*counts)[key] == 0 {
 		delete(*counts, key)
 	}
 }

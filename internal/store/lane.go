@@ -186,7 +186,8 @@ func (l *Lane) advance(ctx context.Context, c *change, turn CommitRequest, reply
 		c.Progress.Step, c.Progress.StepAt = turn.Step, c.Clock
 	}
 	if !turn.Close && c.halted() == "" {
-		if reply.Claims, err = c.claim(ctx, turn.Wants); err != nil {
+		reply.Claims, err = c.claim(ctx, turn.Wants)
+		if err != nil {
 			return err
 		}
 	}
@@ -237,7 +238,8 @@ func (c *change) claim(ctx context.Context, wants map[string]int) ([]Claim, erro
 	if c.Spec.MaxConcurrency > 0 {
 		slots = min(slots, int64(c.Spec.MaxConcurrency))
 	}
-	if slots -= int64(len(claimed)); slots <= 0 || len(wants) == 0 {
+	slots -= int64(len(claimed))
+	if slots <= 0 || len(wants) == 0 {
 		return nil, nil
 	}
 	level := math.MaxInt32

@@ -95,7 +95,8 @@ func (s *Store) pagesBetween(ctx context.Context, c *Crawl, f PageFilter, low, h
 	case api.OutcomeFailed:
 		where, candidates = where+` AND status = 'failed'`, min(candidates, c.Progress.Failed)
 	case api.OutcomeStored:
-		if where += ` AND status = 'stored'`; c.Progress.Stored == 0 {
+		where += ` AND status = 'stored'`
+		if c.Progress.Stored == 0 {
 			return nil, nil
 		}
 	}

@@ -72,7 +72,8 @@ func (w *pageWriter) land(r *Result, claimed *entry) *entry {
 		return nil
 	}
 	w.edit(final, func() {
-		if final.depth = min(final.depth, claimed.depth); final.kind != Seed {
+		final.depth = min(final.depth, claimed.depth)
+		if final.kind != Seed {
 			final.kind = claimed.kind
 		}
 	})
@@ -88,7 +89,8 @@ func (w *pageWriter) append(ctx context.Context, r *Result, e *entry) (err error
 	w.decide(e, page.Status, crawl.Skip{})
 	w.LastSeq++
 	page.Depth, page.DuplicateOf = e.depth, ""
-	if page.Change, err = w.compare(ctx, r, e); err != nil {
+	page.Change, err = w.compare(ctx, r, e)
+	if err != nil {
 		return err
 	}
 	var markdownHash []byte
@@ -103,7 +105,8 @@ func (w *pageWriter) append(ctx context.Context, r *Result, e *entry) (err error
 	}
 	p.LastPage, p.DownSince = w.Clock, nil
 	if page.Warning != "" {
-		if p.Warnings++; p.Warning == "" {
+		p.Warnings++
+		if p.Warning == "" {
 			p.Warning = page.Warning
 		}
 	}
@@ -145,7 +148,8 @@ func (w *pageWriter) compare(ctx context.Context, r *Result, e *entry) (api.Chan
 	}
 	baseline, page := r.Claim.Baseline, r.Record.Page
 	if e.key != r.Claim.Key {
-		if baseline = nil; e.tid.Valid {
+		baseline = nil
+		if e.tid.Valid {
 			if err := w.tx.QueryRow(ctx, `SELECT baseline FROM urls WHERE ctid = $1`, e.tid).Scan(&baseline); err != nil {
 				return "", err
 			}

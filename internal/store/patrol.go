@@ -33,10 +33,12 @@ func (s *Store) NextRound(ctx context.Context) (round Round, err error) {
 	} else if err != nil {
 		return round, err
 	}
-	if round.Due, err = selectCrawls(ctx, s.pool, `state = 'running' AND id > $1 ORDER BY id LIMIT $2`, after, reconcileBatch); err != nil {
+	round.Due, err = selectCrawls(ctx, s.pool, `state = 'running' AND id > $1 ORDER BY id LIMIT $2`, after, reconcileBatch)
+	if err != nil {
 		return round, err
 	}
-	if after = 0; len(round.Due) == reconcileBatch {
+	after = 0
+	if len(round.Due) == reconcileBatch {
 		after = round.Due[reconcileBatch-1].ID
 	}
 	if _, err := s.leases.Exec(ctx, `UPDATE clock SET patrol_after = $1`, after); err != nil {

@@ -41,7 +41,8 @@ type Plan struct {
 // lanesPerHost is how many workers one host can keep busy.
 func (s *Store) Plan(ctx context.Context, id uuid.UUID, run int, lanesPerHost int) (plan Plan, err error) {
 	plan.Crawl, err = changeCrawl(ctx, s.pool, id, func(c *change) error {
-		if plan.Ended = c.State != api.StateRunning || c.Run != run; plan.Ended {
+		plan.Ended = c.State != api.StateRunning || c.Run != run
+		if plan.Ended {
 			return nil
 		}
 		c.Launched = true

@@ -13,28 +13,28 @@ import (
 	"github.com/drover/drover/api"
 )
 
-// quota is a disk that holds only the test's content, since mounting a small one takes root.
-type quota struct {
+// simulatedDisk is a disk that holds only the test's content, since mounting a small one takes root.
+type simulatedDisk struct {
 	store          *Store
 	size, releases atomic.Int64
 }
 
-func (q *quota) used() (bytes int64, _ error) {
+func (q *simulatedDisk) used() (bytes int64, _ error) {
 	err := q.store.leases.QueryRow(context.Background(), `SELECT pg_table_size('blobs')`).Scan(&bytes)
 	return bytes, err
 }
 
-func (q *quota) Spare() (int64, error) {
+func (q *simulatedDisk) Spare() (int64, error) {
 	used, err := q.used()
 	return q.size.Load() - used, err
 }
 
-func (q *quota) Release() error {
+func (q *simulatedDisk) Release() error {
 	q.releases.Add(1)
 	return nil
 }
 
-func (q *quota) Refill() error { return nil }
+func (q *simulatedDisk) Refill() error { return nil }
 
 func (f fixture) until(what string, condition func() bool) {
 	f.t.Helper()
@@ -82,7 +82,7 @@ func TestOnAShortDiskCrawlsWaitUntilADeletionFreesSpace(t *testing.T) {
 	l := f.lane(running)
 	page := stored(f.sync(l, 1).Claims[0], "text")
 
-	disk := &quota{store: f.Store}
+	disk := &simulatedDisk{store: f.Store}
 	full := must(disk.used())
 	disk.size.Store(full - 1)
 	var guard sync.WaitGroup
@@ -120,7 +120,7 @@ func TestADeletionBeforeTheDiskIsShortCountsToo(t *testing.T) {
 	f := newFixture(t)
 	f.exec(`ALTER TABLE blobs SET (autovacuum_enabled = off, toast.autovacuum_enabled = off)`)
 	c := f.fillLarge()
-	disk := &quota{store: f.Store}
+	disk := &simulatedDisk{store: f.Store}
 	disk.size.Store(1 << 40)
 	var guard sync.WaitGroup
 	guard.Go(func() { f.GuardDisk(t.Context(), disk) })

@@ -176,7 +176,8 @@ func (b *indexBatch) advance(ctx context.Context, lastSeq int64, left BatchSize,
 			}
 			left.Length -= content.Length - b.resumeAt
 		}
-		if b.seq, b.resumeAt = row.Seq, 0; row.Stored {
+		b.seq, b.resumeAt = row.Seq, 0
+		if row.Stored {
 			b.pages++
 		}
 	}

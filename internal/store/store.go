@@ -70,7 +70,8 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*Store, error) {
 	for pool, size := range map[**pgxpool.Pool]int32{&s.pool: callerConnections, &s.lanes: laneConnections, &s.leases: leaseConnections} {
 		sized := config.Copy()
 		sized.MaxConns, sized.MinConns = size, 2 // a first crawl need not wait for connections
-		if *pool, err = pgxpool.NewWithConfig(ctx, sized); err != nil {
+		*pool, err = pgxpool.NewWithConfig(ctx, sized)
+		if err != nil {
 			return nil, fmt.Errorf("database: %w", err)
 		}
 	}

@@ -75,7 +75,7 @@ func (f fixture) lane(c *Crawl) *Lane {
 }
 
 func (f fixture) sync(l *Lane, want int, results ...Result) CommitResult {
-	return must(l.Sync(f.t.Context(), CommitRequest{Results: results, Wants: map[string]int{testHost: want}}))
+	return must(l.CommitAndClaim(f.t.Context(), CommitRequest{Results: results, Wants: map[string]int{testHost: want}}))
 }
 
 func stored(claim Claim, text string, links ...string) Result {

@@ -37,7 +37,8 @@ type Submission struct {
 func (s *Store) Create(ctx context.Context, sub Submission) (created *Crawl, err error) {
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		if sub.IdempotencyKey != "" {
-			if created, err = sub.repeated(ctx, tx); created != nil || err != nil {
+			created, err = sub.repeated(ctx, tx)
+			if created != nil || err != nil {
 				return err
 			}
 		}
@@ -144,7 +145,8 @@ func (s *Store) Resume(ctx context.Context, id uuid.UUID, r Resumption) (*Crawl,
 		p := &c.Progress
 		old := c.Spec
 		var err error
-		if c.Spec, err = r.Respecify(c.Crawl); err != nil {
+		c.Spec, err = r.Respecify(c.Crawl)
+		if err != nil {
 			return err
 		}
 		if !reflect.DeepEqual(old.Rules, c.Spec.Rules) {

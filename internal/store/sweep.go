@@ -115,7 +115,8 @@ func (at *sweepPosition) sweep(ctx context.Context, tx pgx.Tx, id int64, size in
 		WITH gone AS (DELETE FROM urls WHERE ctid = ANY(ARRAY(
 			SELECT ctid FROM urls WHERE crawl_id = $1 AND key >= $2 ORDER BY key LIMIT $3)) RETURNING key)
 		SELECT key FROM gone ORDER BY key DESC LIMIT 1`, id, at.key, 10*size).Scan(&at.key)
-	if at.done = errors.Is(err, pgx.ErrNoRows); at.done {
+	at.done = errors.Is(err, pgx.ErrNoRows)
+	if at.done {
 		_, err = tx.Exec(ctx, `DELETE FROM crawls WHERE id = $1`, id)
 	}
 	return err

@@ -38,7 +38,8 @@ func (w *watchers) watch(topic string) (<-chan struct{}, func()) {
 	return signal, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		if delete(w.byTopic[topic], signal); len(w.byTopic[topic]) == 0 {
+		delete(w.byTopic[topic], signal)
+		if len(w.byTopic[topic]) == 0 {
 			delete(w.byTopic, topic)
 		}
 	}
@@ -72,7 +73,8 @@ func (s *Store) AwaitEnd(ctx context.Context, tenant string, id uuid.UUID, limit
 	changed, cancel := s.WatchCrawl(c.ID)
 	defer cancel()
 	for {
-		if c, err = s.Crawl(ctx, tenant, id); err != nil || c.State != api.StateRunning || time.Now().After(deadline) {
+		c, err = s.Crawl(ctx, tenant, id)
+		if err != nil || c.State != api.StateRunning || time.Now().After(deadline) {
 			return c, err
 		}
 		select {

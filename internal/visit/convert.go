@@ -57,7 +57,8 @@ func conversionMemory(body []byte, kind document.Kind) int64 {
 func (t *trip) convert(ctx context.Context, a answer) (p *page, err error) {
 	p = &page{answer: a, raw: a.Body}
 	p.Truncated = a.Truncated // the Document's field hides the answer's
-	switch p.kind, p.mediaType = a.classify(); p.kind {
+	p.kind, p.mediaType = a.classify()
+	switch p.kind {
 	case document.Binary:
 	case document.PDF:
 		err = t.convertPDF(ctx, p)
@@ -131,7 +132,8 @@ func (t *trip) result(ctx context.Context, p *page) (store.Result, error) {
 	row.Author, row.PublishedDate = crawl.Shorten(p.Author, fieldLength), crawl.Shorten(p.PublishedDate, fieldLength)
 	row.Language, row.CanonicalURL = crawl.Shorten(p.Language, fieldLength), t.shownCanonical(p.CanonicalURL)
 	row.NoIndex = noindex || p.NoIndex
-	if row.ContentSignal = crawl.Shorten(header("Content-Signal"), fieldLength); row.ContentSignal == "" {
+	row.ContentSignal = crawl.Shorten(header("Content-Signal"), fieldLength)
+	if row.ContentSignal == "" {
 		if rules := t.knownRules(p.url); rules != nil {
 			row.ContentSignal = crawl.Shorten(rules.ContentSignal, fieldLength)
 		}

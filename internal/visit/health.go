@@ -55,7 +55,8 @@ func (j *Job) site(u weburl.URL) *site {
 func (s *site) answered(u weburl.URL, isPage bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.wasUp = true; isPage {
+	s.wasUp = true
+	if isPage {
 		s.lastGood = u
 		clear(s.failing)
 	}

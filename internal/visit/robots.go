@@ -111,7 +111,8 @@ func (t *trip) fetchRobots(ctx context.Context, u weburl.URL) (*robots.Rules, er
 	a, err := own.follow(ctx, location, wish{accept: "text/plain, */*;q=0.5", maxBytes: robots.MaxBytes + 1, bare: true})
 	failed, _ := errors.AsType[*failure](err)
 	if err == nil {
-		if failed = a.refusal(); failed == nil {
+		failed = a.refusal()
+		if failed == nil {
 			return own.parseRobots(ctx, a.Body)
 		}
 	}

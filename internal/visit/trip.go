@@ -139,7 +139,8 @@ func (t *trip) begin(ctx context.Context, u weburl.URL, w wish) error {
 			visits++
 		}
 	}
-	if t.hops = append(t.hops, u); visits > maxReturns || len(t.hops) > maxHops+1 {
+	t.hops = append(t.hops, u)
+	if visits > maxReturns || len(t.hops) > maxHops+1 {
 		return &failure{cause: api.Errorf(api.CodeRedirectLoop, "the redirects did not end after %d hops", len(t.hops)-1)}
 	}
 	if first && !w.bare {

@@ -81,7 +81,8 @@ func (v *Visitor) NewJob(c *store.Crawl, secrets crawl.Secrets) (*Job, error) {
 		actions = script.Actions
 	}
 	j.credentials = fetch.NewCredentials(secrets.Headers, secrets.Cookies, secrets.Origins, actions...)
-	if j.robotsAfter = time.Now().Add(-crawlRobotsAge); c.Spec.Scrape {
+	j.robotsAfter = time.Now().Add(-crawlRobotsAge)
+	if c.Spec.Scrape {
 		j.robotsAfter = time.Now().Add(-scrapeRobotsAge)
 	}
 	var err error

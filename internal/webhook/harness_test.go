@@ -81,7 +81,8 @@ func newReceiver(t *testing.T, answer func(delivery) int) *receiver {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		d := delivery{header: request.Header}
 		var err error
-		if d.body, err = io.ReadAll(request.Body); err != nil {
+		d.body, err = io.ReadAll(request.Body)
+		if err != nil {
 			return // the sender was stopped
 		}
 		if err := json.Unmarshal(d.body, &d); err != nil {

@@ -89,10 +89,12 @@ func (t *turn) take(ctx context.Context, crawlID uuid.UUID) error {
 // load reads the crawl before its run: in the other order, a resume between the
 // two reads would put the next run's pages before this one's end.
 func (t *turn) load(ctx context.Context, crawlID uuid.UUID) (err error) {
-	if t.crawl, err = t.Store.Crawl(ctx, store.AnyTenant, crawlID); err != nil {
+	t.crawl, err = t.Store.Crawl(ctx, store.AnyTenant, crawlID)
+	if err != nil {
 		return err
 	}
-	if t.run, err = t.Store.OwedRun(ctx, t.crawl); err != nil {
+	t.run, err = t.Store.OwedRun(ctx, t.crawl)
+	if err != nil {
 		return err
 	}
 	if t.run.Ending != nil {
@@ -136,7 +138,8 @@ func (t *turn) sendEnd(ctx context.Context, ending store.Ending) error {
 func (t *turn) sendPages(ctx context.Context) (err error) {
 	var rows []store.Row
 	if t.receiver.wants(page) {
-		if rows, err = t.Store.Pages(ctx, t.crawl, store.PageFilter{Gap: t.run.SentSeq, Limit: rowBatch}); err != nil {
+		rows, err = t.Store.Pages(ctx, t.crawl, store.PageFilter{Gap: t.run.SentSeq, Limit: rowBatch})
+		if err != nil {
 			return err
 		}
 	}

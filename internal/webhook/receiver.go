@@ -78,7 +78,8 @@ func (r *receiver) post(ctx context.Context, e event) error {
 }
 
 func (r *receiver) request(ctx context.Context, e event) (*fetch.Response, error) {
-	if e.Metadata = r.Metadata; e.Metadata == nil {
+	e.Metadata = r.Metadata
+	if e.Metadata == nil {
 		e.Metadata = map[string]json.RawMessage{}
 	}
 	body, err := json.Marshal(e)

@@ -43,7 +43,8 @@ func Decode(body []byte, contentType string, kind Kind) []byte {
 	for bytes.HasPrefix(body, []byte(utf8BOM)) {
 		body = body[len(utf8BOM):]
 	}
-	if body = withoutCutRune(body); utf8.Valid(body) {
+	body = withoutCutRune(body)
+	if utf8.Valid(body) {
 		return body
 	}
 	return repaired(body)

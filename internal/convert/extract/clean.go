@@ -113,7 +113,8 @@ func (c *cleaner) element(n dom.ID, tag dom.Tag) {
 			c.attribute(a.Key, p.Value(a))
 		}
 	}
-	if c.out = append(c.out, '>'); !tag.IsVoid() {
+	c.out = append(c.out, '>')
+	if !tag.IsVoid() {
 		c.children(n)
 		c.out = append(append(append(c.out, "</"...), tag.String()...), '>')
 	}

@@ -46,7 +46,8 @@ func TestManualsHaveNoHoles(t *testing.T) {
 			for _, root := range content.MatchAll(source) {
 				for kind, selector := range kinds {
 					for _, n := range selector.MatchAll(root) {
-						if total[kind]++; strings.Contains(found, lettersOf(n)) {
+						total[kind]++
+						if strings.Contains(found, lettersOf(n)) {
 							kept[kind]++
 						} else if total[kind]-kept[kind] <= 5 {
 							t.Logf("%s: %s lacks %.70q", name, p.URL, lettersOf(n))

@@ -169,7 +169,8 @@ func (h *head) describe(doc *Document, links *linkReader) {
 	}
 	doc.Description = field(cmp.Or(h.description, h.socialDescription))
 	doc.Language = field(h.language)
-	if doc.Author = field(cmp.Or(h.author, h.linked.author)); doc.Author == "" {
+	doc.Author = field(cmp.Or(h.author, h.linked.author))
+	if doc.Author == "" {
 		doc.Author = field(h.textOf(h.byline))
 	}
 	published := cmp.Or(h.published, h.linked.published)

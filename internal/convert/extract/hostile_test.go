@@ -112,7 +112,8 @@ func measure(t *testing.T, e *Extractor, src []byte) (doc Document, c cost, err 
 	w := new(workspace)
 	err = w.page.Work.Run(t.Context(), stepsFor(len(src)), func() {
 		var err error
-		if doc, err = e.extract(t.Context(), w, src, address(t)); err != nil {
+		doc, err = e.extract(t.Context(), w, src, address(t))
+		if err != nil {
 			t.Fatal(err)
 		}
 		c.steps = w.page.Work.Spent()

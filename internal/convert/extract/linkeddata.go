@@ -44,7 +44,8 @@ func nameIn(value string) string {
 	var person struct {
 		Name string `json:"name"`
 	}
-	if value = strings.TrimLeft(value, "[ \t\r\n"); strings.HasPrefix(value, "{") {
+	value = strings.TrimLeft(value, "[ \t\r\n")
+	if strings.HasPrefix(value, "{") {
 		decodeFirst(value, &person)
 	} else {
 		decodeFirst(value, &person.Name)

@@ -152,7 +152,8 @@ func (l *linkReader) Absolute(href string) (url, fragment string) {
 	href = strings.TrimSpace(href)
 	ref := l.resolve(href)
 	l.dropped = l.dropped || ref.refused
-	if url = ref.url.String(); url == "" {
+	url = ref.url.String()
+	if url == "" {
 		if strings.HasPrefix(href, "mailto:") || strings.HasPrefix(href, "tel:") {
 			return href, ""
 		}

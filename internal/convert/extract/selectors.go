@@ -26,11 +26,13 @@ type matches struct {
 
 func compileSelectors(o Options) (s selectors, err error) {
 	if o.Target != "" {
-		if s.target, err = css.Parse(o.Target); err != nil {
+		s.target, err = css.Parse(o.Target)
+		if err != nil {
 			return s, err
 		}
 	}
-	if s.include, err = css.Parse(o.Include...); err != nil {
+	s.include, err = css.Parse(o.Include...)
+	if err != nil {
 		return s, err
 	}
 	s.exclude, err = css.Parse(o.Exclude...)
@@ -77,7 +79,8 @@ func (s matches) apply(page *view.Page) (roots []dom.ID, unmatched string) {
 		}
 	}
 	if s.target != nil {
-		if roots = outermost(page, []dom.ID{0}, s.target); roots == nil {
+		roots = outermost(page, []dom.ID{0}, s.target)
+		if roots == nil {
 			unmatched = "targetSelector"
 		}
 	}

@@ -86,7 +86,8 @@ func shortText(page *view.Page) (pageText, bool) {
 			if page.Nodes[n].Blank {
 				continue
 			}
-			if length += len(strings.TrimSpace(page.Text(n))); length > longestChallenge {
+			length += len(strings.TrimSpace(page.Text(n)))
+			if length > longestChallenge {
 				return pageText{}, false
 			}
 			parts = append(parts, n)

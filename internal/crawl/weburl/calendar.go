@@ -46,7 +46,8 @@ func findDate(u URL) (date, bool) {
 	}
 	named := match != nil
 	if !named {
-		if match = dateShape.FindStringSubmatch(target); match == nil {
+		match = dateShape.FindStringSubmatch(target)
+		if match == nil {
 			return date{}, false
 		}
 	}

@@ -44,7 +44,8 @@ func (l *ledger) UpdateHosts(_ context.Context, hosts []string, update func(time
 	}
 	states := make([][]byte, len(hosts))
 	for i, host := range hosts {
-		if states[i] = l.states[host]; states[i] == nil {
+		states[i] = l.states[host]
+		if states[i] == nil {
 			states[i] = []byte("{}")
 		}
 	}
@@ -192,7 +193,8 @@ func TestALongGapIsPutOffUnlessInsistedOn(t *testing.T) {
 		var errs []error
 		for _, request.MustWait = range []bool{false, false, true} {
 			permit, err := pacers[0].Acquire(t.Context(), request)
-			if errs = append(errs, err); err == nil {
+			errs = append(errs, err)
+			if err == nil {
 				permit.Release()
 			}
 		}

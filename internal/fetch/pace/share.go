@@ -88,7 +88,8 @@ func (h *shared) renew(worker string, l *lease, now time.Time) {
 func (h *shared) deal(own share, l *lease, now time.Time) {
 	free, later, yield := l.concurrency, 0, false
 	for _, other := range h.Shares {
-		if free -= other.Slots; other.Worker > own.Worker {
+		free -= other.Slots
+		if other.Worker > own.Worker {
 			later++
 		}
 		if other.Slots > 0 {

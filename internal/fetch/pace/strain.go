@@ -48,7 +48,8 @@ func (s *strain) answered(latency time.Duration, now time.Time) {
 		return
 	}
 	fade := fadePerAnswer * math.Exp2(-now.Sub(s.changedAt).Seconds()/fadeHalfLife.Seconds())
-	if s.slowdown, s.changedAt = time.Duration(float64(s.slowdown)*fade), now; s.slowdown < firstSlowdown/20 {
+	s.slowdown, s.changedAt = time.Duration(float64(s.slowdown)*fade), now
+	if s.slowdown < firstSlowdown/20 {
 		s.slowdown = 0
 	}
 }

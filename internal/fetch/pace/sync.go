@@ -40,7 +40,8 @@ func (p *Pacer) Run(ctx context.Context) {
 
 // syncBy asks for a visit to the ledger no later than at.
 func (p *Pacer) syncBy(g *gate, at time.Time) {
-	if at = latest(at, time.Now()); g.syncAt.IsZero() || at.Before(g.syncAt) {
+	at = latest(at, time.Now())
+	if g.syncAt.IsZero() || at.Before(g.syncAt) {
 		g.syncAt = at
 		select {
 		case p.kick <- struct{}{}:

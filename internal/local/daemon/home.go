@@ -85,7 +85,8 @@ func (h Home) write(name string, data []byte) error {
 	if err == nil {
 		defer os.Remove(file.Name())
 		_, err = file.Write(data)
-		if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = errors.Join(err, file.Sync(), file.Close())
+		if err == nil {
 			return os.Rename(file.Name(), h.Path(name))
 		}
 	}

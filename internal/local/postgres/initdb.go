@@ -26,7 +26,8 @@ func dataVersion(data string) (int, error) {
 	text, err := os.ReadFile(filepath.Join(data, "PG_VERSION"))
 	if err == nil {
 		var major int
-		if major, err = strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
+		major, err = strconv.Atoi(strings.TrimSpace(string(text)))
+		if err == nil {
 			return major, nil
 		}
 	}

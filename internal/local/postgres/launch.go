@@ -88,7 +88,8 @@ func (s *Server) ping(ctx context.Context) error {
 }
 
 func (s *Server) adopt() (err error) {
-	if s.pid, err = s.recordedPID(); err != nil {
+	s.pid, err = s.recordedPID()
+	if err != nil {
 		return err
 	}
 	_, writer, err := s.followLog()
@@ -125,7 +126,8 @@ func (s *Server) launch(ctx context.Context, folder *os.File) error {
 	if err != nil {
 		return err
 	}
-	if s.binDir, err = s.findBinaries(ctx, major); err != nil {
+	s.binDir, err = s.findBinaries(ctx, major)
+	if err != nil {
 		return err
 	}
 	seenAs, err := childView(s.dir)

@@ -81,13 +81,15 @@ func start(ctx context.Context, s *Server) (*Server, error) {
 
 // makeDir also settles on one spelling of the path, because the socket's place follows from it.
 func (s *Server) makeDir() (err error) {
-	if s.dir, err = filepath.Abs(s.dir); err != nil {
+	s.dir, err = filepath.Abs(s.dir)
+	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(s.dir, passable); err != nil {
 		return err
 	}
-	if s.dir, err = filepath.EvalSymlinks(s.dir); err != nil {
+	s.dir, err = filepath.EvalSymlinks(s.dir)
+	if err != nil {
 		return err
 	}
 	return os.Chmod(s.dir, passable) // whatever the umask

@@ -111,7 +111,8 @@ func (s store) migrate(ctx context.Context, tx pgx.Tx) error {
 	case semver.Compare("v"+current, "v"+s.version) >= 0:
 		return nil // Temporal runs on a newer schema too
 	default:
-		if scripts, err = s.upgrades(current); err != nil {
+		scripts, err = s.upgrades(current)
+		if err != nil {
 			return err
 		}
 	}

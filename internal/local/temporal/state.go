@@ -71,7 +71,8 @@ func loadState(dir string) (state, error) {
 	// Nothing here is precious: new secrets only make clients fetch them again.
 	if _, err := saved.access().TLSConfig(); damaged || err != nil || saved.CertPEM == "" || saved.UIToken == "" {
 		current.UIToken = rand.Text()
-		if current.CertPEM, current.KeyPEM, err = newCertificate(); err != nil {
+		current.CertPEM, current.KeyPEM, err = newCertificate()
+		if err != nil {
 			return state{}, err
 		}
 	}

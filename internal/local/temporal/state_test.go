@@ -17,7 +17,8 @@ func TestOnlyATakenPortChanges(t *testing.T) {
 	if got.Ports.UI == want.Ports.UI {
 		t.Error("kept a taken port")
 	}
-	if want.Ports.UI = got.Ports.UI; got != want {
+	want.Ports.UI = got.Ports.UI
+	if got != want {
 		t.Error("more than the taken port changed")
 	}
 }

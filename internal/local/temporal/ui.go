@@ -59,7 +59,8 @@ func uiHandler(frontend *grpc.ClientConn) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	if assets, err = fs.Sub(assets, "local"); err != nil {
+	assets, err = fs.Sub(assets, "local")
+	if err != nil {
 		return nil, err
 	}
 	routes := echo.New()

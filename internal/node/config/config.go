@@ -112,7 +112,8 @@ func (s Setting) parse(text string, field reflect.Value) (err error) {
 	case *[]netip.Prefix:
 		*target, err = parseNetworks(text)
 	case *bool:
-		if *target, err = strconv.ParseBool(text); err != nil {
+		*target, err = strconv.ParseBool(text)
+		if err != nil {
 			err = errors.New("write true or false")
 		}
 	case *time.Duration:

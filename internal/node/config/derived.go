@@ -31,7 +31,8 @@ func (s Settings) ExternalTemporal() (a access.Access, err error) {
 	a = access.Access{Address: s.TemporalAddress, Namespace: s.TemporalNamespace, APIKey: s.TemporalAPIKey,
 		ServerName: s.TemporalServerName, TLS: s.TemporalAPIKey != ""}
 	if s.TemporalTLS != "" {
-		if a.TLS, err = strconv.ParseBool(s.TemporalTLS); err != nil {
+		a.TLS, err = strconv.ParseBool(s.TemporalTLS)
+		if err != nil {
 			return a, fmt.Errorf("DROVER_TEMPORAL_TLS is %q: write true or false", s.TemporalTLS)
 		}
 	}

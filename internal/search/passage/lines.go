@@ -65,9 +65,11 @@ func lines(ctx context.Context, markdown []byte, at *position) iter.Seq[line] {
 			case f.length > 0:
 				l.kind, at.open = markup, f
 			default:
-				if l.level, l.text = hashHeading(text); l.level == 0 && !at.inParagraph {
+				l.level, l.text = hashHeading(text)
+				if l.level == 0 && !at.inParagraph {
 					next, afterNext := cutLine(after)
-					if l.level = underlineLevel(text, next); l.level > 0 {
+					l.level = underlineLevel(text, next)
+					if l.level > 0 {
 						after = afterNext
 					}
 				}

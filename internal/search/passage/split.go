@@ -62,7 +62,8 @@ func split(ctx context.Context, markdown []byte, at *Bookmark) iter.Seq[Passage]
 				var n int
 				p.Text, n = appendPiece(p.Text, text, l.kind)
 				offset += countRunes(text[:n])
-				if text, p.End = text[n:], offset; len(text) == 0 {
+				text, p.End = text[n:], offset
+				if len(text) == 0 {
 					p.Text, p.End = append(p.Text, '\n'), l.end
 				}
 			}

@@ -99,7 +99,8 @@ func New(config Config, client *http.Client) (*Client, error) {
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
 		return nil, api.Errorf(api.CodeInvalidArgument, "%s needs a URL; set the search URL to one such as http://localhost:8080", c.name)
 	}
-	if endpoint.Path = strings.TrimRight(endpoint.Path, "/"); !strings.HasSuffix(endpoint.Path, "/search") {
+	endpoint.Path = strings.TrimRight(endpoint.Path, "/")
+	if !strings.HasSuffix(endpoint.Path, "/search") {
 		endpoint.Path += path
 	}
 	c.endpoint = endpoint.String()
@@ -130,11 +131,13 @@ func (c *Client) Search(ctx context.Context, q Query) ([]Result, error) {
 		}
 		result := Result{Title: c.tidy(hit.Title), URL: u.String(), Highlights: []string{}}
 		for _, text := range hit.Highlights {
-			if text = c.tidy(text); text != "" && len(result.Highlights) < maxHighlights && !slices.Contains(result.Highlights, text) {
+			text = c.tidy(text)
+			if text != "" && len(result.Highlights) < maxHighlights && !slices.Contains(result.Highlights, text) {
 				result.Highlights = append(result.Highlights, text)
 			}
 		}
-		if results = append(results, result); len(results) == q.Limit {
+		results = append(results, result)
+		if len(results) == q.Limit {
 			break
 		}
 	}

@@ -45,7 +45,8 @@ func (q Query) normalised() (_ Query, err error) {
 	case !q.Before.IsZero() && day(q.After) > day(q.Before):
 		return q, api.Errorf(api.CodeInvalidArgument, "the date range ends before it starts; swap the dates")
 	}
-	if q.IncludeDomains, err = hostnames(q.IncludeDomains); err == nil {
+	q.IncludeDomains, err = hostnames(q.IncludeDomains)
+	if err == nil {
 		q.ExcludeDomains, err = hostnames(q.ExcludeDomains)
 	}
 	return q, err

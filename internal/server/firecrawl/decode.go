@@ -59,7 +59,8 @@ func decode[T any](path string, raw json.RawMessage) (value T, err error) {
 			delete(fields, name)
 		}
 	}
-	if raw, err = json.Marshal(fields); err != nil {
+	raw, err = json.Marshal(fields)
+	if err != nil {
 		return value, err
 	}
 	value, err = api.Op[T, api.None]("").Decode(raw)

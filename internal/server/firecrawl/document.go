@@ -148,7 +148,8 @@ func readDocument(ctx context.Context, caller api.Caller, page api.Page, asked [
 		if err != nil {
 			return Document{}, err
 		}
-		if s.Data = chunk.Base64; chunk.Text != nil {
+		s.Data = chunk.Base64
+		if chunk.Text != nil {
 			s.Data = []byte(*chunk.Text)
 		}
 		contents = append(contents, s.Content)

@@ -58,7 +58,8 @@ func (c *call) addFailedRows(answer *failuresAnswer, job api.Status) error {
 				answer.RobotsBlocked = append(answer.RobotsBlocked, url)
 			}
 		}
-		if args.AfterCursor = list.NextCursor; !list.HasMore {
+		args.AfterCursor = list.NextCursor
+		if !list.HasMore {
 			return nil
 		}
 	}
@@ -82,7 +83,8 @@ func (c *call) addRobotsSkips(answer *failuresAnswer, job api.Status) error {
 				answer.RobotsBlocked = append(answer.RobotsBlocked, fate.URL)
 			}
 		}
-		if args.AfterCursor = list.NextCursor; !list.HasMore {
+		args.AfterCursor = list.NextCursor
+		if !list.HasMore {
 			break
 		}
 	}

@@ -67,12 +67,14 @@ func (c *call) status() (any, error) {
 		return nil, err
 	}
 	rows := api.PagesArgs{CrawlID: job.CrawlID, Status: api.OutcomeStored}
-	if rows.AfterCursor, err = c.position(rows); err != nil {
+	rows.AfterCursor, err = c.position(rows)
+	if err != nil {
 		return nil, err
 	}
 	rows.Limit = min(limit, pageRows)
 	var next string
-	if answer.Data, next, err = c.documents(rows, job.Formats); next != "" {
+	answer.Data, next, err = c.documents(rows, job.Formats)
+	if next != "" {
 		answer.Next = c.link(c.URL.Path + "?" + url.Values{"cursor": {next}, "limit": {strconv.Itoa(rows.Limit)}}.Encode())
 	}
 	return answer, err
@@ -121,7 +123,8 @@ func (c *call) documents(rows api.PagesArgs, formats []api.Format) (encoded []js
 		if err != nil {
 			return nil, "", err
 		}
-		if room -= len(data) + 1; room < 0 && i > 0 {
+		room -= len(data) + 1
+		if room < 0 && i > 0 {
 			rows.Limit = i
 			list, err = api.Pages.Call(c.Context(), c.caller, rows)
 			return encoded, list.NextCursor, err

@@ -38,7 +38,8 @@ func (c *call) scrape() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if status, err = c.await(status, cmp.Or(request.Timeout, defaultTimeout+request.WaitFor)); err != nil {
+	status, err = c.await(status, cmp.Or(request.Timeout, defaultTimeout+request.WaitFor))
+	if err != nil {
 		return nil, err
 	}
 	list, err := api.Pages.Call(c.Context(), c.caller, api.PagesArgs{CrawlID: status.CrawlID})

@@ -46,7 +46,8 @@ func scrape(u *user) {
 	u.equal([]any{d.Metadata.SourceURL, d.Metadata.URL, d.HTML}, []any{u.site.URL + "/moved", u.site.URL + "/docs/b", nil})
 	u.equal(*u.scrape(`{"url":"SITE/latin","formats":["rawHtml"]}`).RawHTML, "<meta charset=latin1><p>café</p>")
 	u.equal(*u.scrape(`{"url":"SITE/echo","location":{"languages":["de"]}}`).Markdown, "1 de")
-	if d = u.scrape(`{"url":"SITE/logo.png","formats":["markdown","rawHtml"]}`); *d.Markdown+*d.RawHTML != "" || !strings.Contains(d.Warning, "binary") {
+	d = u.scrape(`{"url":"SITE/logo.png","formats":["markdown","rawHtml"]}`)
+	if *d.Markdown+*d.RawHTML != "" || !strings.Contains(d.Warning, "binary") {
 		u.Errorf("a picture gave %+v", d)
 	}
 }

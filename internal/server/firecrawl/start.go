@@ -82,7 +82,8 @@ func (c *call) startCrawl() (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		if args.ContentArgs, err = options.rendition(); err != nil {
+		args.ContentArgs, err = options.rendition()
+		if err != nil {
 			return nil, within("scrapeOptions", err)
 		}
 	}
@@ -111,7 +112,8 @@ func (c *call) startBatch() (any, error) {
 		return nil, err
 	}
 	args := api.StartArgs{Batch: &api.Batch{MaxAgeSeconds: request.maxAgeSeconds()}}
-	if args.ContentArgs, err = request.rendition(); err != nil {
+	args.ContentArgs, err = request.rendition()
+	if err != nil {
 		return nil, err
 	}
 	invalidURLs := []string{}

@@ -103,7 +103,8 @@ type tokenReader struct {
 }
 
 func (r *tokenReader) ReadByte() (byte, error) {
-	if r.left--; r.left < 0 {
+	r.left--
+	if r.left < 0 {
 		return 0, &xml.SyntaxError{Msg: "token too long"}
 	}
 	c, err := r.Reader.ReadByte()

@@ -100,7 +100,8 @@ func (l *Layout) Describe() (*Matrix, int) {
 		l.describeMarkup(&r, b)
 		l.describeSurroundings(&r, i)
 		l.describePlace(&r, i, &o)
-		if o.before.add(&b.tally); l.boxes[b.box].tag.IsHeading() {
+		o.before.add(&b.tally)
+		if l.boxes[b.box].tag.IsHeading() {
 			o.heading = b
 		}
 		l.features = r.at / r.stride

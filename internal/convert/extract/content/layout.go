@@ -172,7 +172,8 @@ func (l *Layout) walkInline(n dom.ID, ctx context) {
 	l.walk(n, ctx)
 	if href != "" && (l.open || len(l.Blocks) > before) {
 		last := &l.Blocks[len(l.Blocks)-1]
-		if last.links++; href[0] == '#' {
+		last.links++
+		if href[0] == '#' {
 			last.anchors++
 		}
 	}
@@ -224,7 +225,8 @@ func (l *Layout) sum() {
 	const sentence = 50 // letters
 	for i := range l.Blocks {
 		b := &l.Blocks[i]
-		if b.blocks = 1; b.length >= sentence && 2*b.linked < b.length && (b.stops+b.commas > 0 || b.length > 3*sentence) {
+		b.blocks = 1
+		if b.length >= sentence && 2*b.linked < b.length && (b.stops+b.commas > 0 || b.length > 3*sentence) {
 			b.prose = b.length - b.linked
 		}
 		b.prices, b.pleas = min(b.currency, 1), min(b.boilerplate(), 1)
@@ -236,7 +238,8 @@ func (l *Layout) sum() {
 	for i := 1; i < len(l.boxes); i++ {
 		b := &l.boxes[i]
 		parent := &l.boxes[b.parent]
-		if b.wider = b.parent; parent.blocks == b.blocks {
+		b.wider = b.parent
+		if parent.blocks == b.blocks {
 			b.wider = parent.wider
 		}
 		b.path = b.shape + bits.RotateLeft32(parent.shape, 7) + bits.RotateLeft32(l.boxes[parent.parent].shape, 14) + uint32(b.depth)

@@ -25,7 +25,8 @@ func (l *Layout) decide(chances []float32) bool {
 	l.keep = zeroed(l.keep, len(l.Blocks))
 	var kept int32
 	for i, chance := range chances {
-		if l.keep[i] = chance >= least; l.keep[i] {
+		l.keep[i] = chance >= least
+		if l.keep[i] {
 			kept += l.Blocks[i].length
 		}
 	}

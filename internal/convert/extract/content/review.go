@@ -44,7 +44,8 @@ func (l *Layout) Review(chances []float32) (*Matrix, int) {
 		r.count(int32(max(total-before-mass, 0)))
 		r.count(int32(total / 4))
 		l.describeKinship(&r, i, heart)
-		if before += mass; l.boxes[b.box].tag.IsHeading() && l.boxes[b.box].tag != dom.H1 {
+		before += mass
+		if l.boxes[b.box].tag.IsHeading() && l.boxes[b.box].tag != dom.H1 {
 			heading = i
 		}
 		l.features = r.at / r.stride

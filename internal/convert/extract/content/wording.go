@@ -67,7 +67,8 @@ func (r *reader) read(text string, w *wording) (length int32) {
 				w.cues[r.words.cues.weight(hash)]++
 			}
 			if end-i >= shortestTerm && w.terms < leadingWords {
-				if w.terms++; r.inTitle(hash) {
+				w.terms++
+				if r.inTitle(hash) {
 					w.inTitle++
 				}
 				r.terms = append(r.terms, uint16(hash>>(32-termBits)))
@@ -106,7 +107,8 @@ func (w *wording) readSign(r rune) int32 {
 	case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
 		w.digits++
 	}
-	if w.last, w.hash = r, w.hash*31+uint64(r); r >= 0x2e80 {
+	w.last, w.hash = r, w.hash*31+uint64(r)
+	if r >= 0x2e80 {
 		return 3
 	}
 	return 1

@@ -50,7 +50,8 @@ func (t *Tree) place(n ID) *ID { return &t.family[n].prev }
 // link makes n a child of its parent: in front of before, or last if that is 0.
 func (t *Tree) link(n, before ID) {
 	parent, self := &t.family[t.Parent(n)], &t.family[n]
-	if self.next = before; before == 0 {
+	self.next = before
+	if before == 0 {
 		self.prev, parent.last = parent.last, n
 	} else {
 		self.prev, t.family[before].prev = t.family[before].prev, n

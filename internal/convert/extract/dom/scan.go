@@ -132,10 +132,12 @@ func scanAttribute(s string, i int) (a Attribute, nameEnd, end int) {
 		_, nameEnd = scanName(s, i+1)
 	}
 	a.Key = Key(keyTable.lookup(code))
-	if i = skipSpace(s, nameEnd); i == len(s) || s[i] != '=' {
+	i = skipSpace(s, nameEnd)
+	if i == len(s) || s[i] != '=' {
 		return a, nameEnd, i
 	}
-	if i = skipSpace(s, i+1); i < len(s) && (s[i] == '"' || s[i] == '\'') {
+	i = skipSpace(s, i+1)
+	if i < len(s) && (s[i] == '"' || s[i] == '\'') {
 		end = indexFrom(s, i+1, s[i])
 		a.lo, a.hi = int32(i+1), int32(end)
 		return a, nameEnd, min(end+1, len(s))

@@ -83,7 +83,8 @@ func (t *codeText) readLine(n dom.ID) {
 		t.write("\n")
 	}
 	start := len(t.out)
-	if t.read(n); string(t.out[start:]) == "\n\n" { // Prism gives an empty line both a newline and a br
+	t.read(n)
+	if string(t.out[start:]) == "\n\n" { // Prism gives an empty line both a newline and a br
 		t.out = t.out[:start+1]
 	}
 	t.lineEnded = t.lineEnded || len(t.out) == start || t.out[len(t.out)-1] != '\n'
@@ -91,7 +92,8 @@ func (t *codeText) readLine(n dom.ID) {
 
 func (t *codeText) write(s string) {
 	if t.lineEnded && s != "" {
-		if t.lineEnded = false; s[0] != '\n' && s[0] != '\r' {
+		t.lineEnded = false
+		if s[0] != '\n' && s[0] != '\r' {
 			t.out = append(t.out, '\n')
 		}
 	}
@@ -132,7 +134,8 @@ func (r *Renderer) language(block dom.ID) string {
 	for n, up := block, 0; name == "" && n != 0 && up <= wrappers; n, up = p.Parent(n), up+1 {
 		name = r.languageOf(n, up == 0 || p.Tag(n) == dom.Figure)
 	}
-	switch name = strings.ToLower(name); name {
+	name = strings.ToLower(name)
+	switch name {
 	case "default", "none", "plain", "plaintext", "undefined", "nohighlight", "auto":
 		return ""
 	}

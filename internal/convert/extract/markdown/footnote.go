@@ -15,7 +15,8 @@ const maxNoteRefs = 100_000
 // Any other reference stays a link.
 func (r *Renderer) numberFootnotes(roots []dom.ID) {
 	p := r.page
-	if r.notes = nil; len(p.NoteRefs) == 0 {
+	r.notes = nil
+	if len(p.NoteRefs) == 0 {
 		return
 	}
 	r.notes = map[dom.ID]int{}
@@ -79,7 +80,8 @@ func (r *Renderer) footnote(n dom.ID) {
 	r.dropOwnLabel(n)
 	r.separate(blankLine)
 	depth := r.indent("    ", "    ")
-	if r.lead = label + ": "; len(r.prefix) > depth {
+	r.lead = label + ": "
+	if len(r.prefix) > depth {
 		r.opening = r.opening[:depth]
 	}
 	r.children(n)

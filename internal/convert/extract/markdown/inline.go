@@ -170,7 +170,8 @@ func (w *writer) dropUnreadableEmphasis() {
 		clear(line[end-width : end])
 		dropped = true
 	}
-	if w.closed = w.closed[:0]; dropped {
+	w.closed = w.closed[:0]
+	if dropped {
 		w.out = w.out[:w.lineStart+compact(line)]
 	}
 }

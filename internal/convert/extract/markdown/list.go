@@ -49,7 +49,8 @@ func (r *Renderer) list(n dom.ID, item dom.Tag) {
 			continue
 		}
 		if len(r.out) > start {
-			if r.gap = newLine; r.blanks > blanks {
+			r.gap = newLine
+			if r.blanks > blanks {
 				r.gap = blankLine
 			}
 		} else if ordered && number != 1 { // after empty items: only "1." may follow a line of text

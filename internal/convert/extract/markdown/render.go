@@ -163,7 +163,8 @@ func (r *Renderer) element(n dom.ID, tag dom.Tag) {
 	case dom.Table:
 		r.table(n)
 	case dom.Hr:
-		if r.separate(blankLine); r.joiner == "" && !r.fresh && len(r.out) > 0 && !bytes.HasSuffix(r.out, []byte("---")) {
+		r.separate(blankLine)
+		if r.joiner == "" && !r.fresh && len(r.out) > 0 && !bytes.HasSuffix(r.out, []byte("---")) {
 			r.rawLine([]byte("---"))
 			r.separate(blankLine)
 		}

@@ -77,7 +77,8 @@ func (r *Renderer) readRows(n dom.ID) {
 			}
 			g.add(c, min(r.span(c, dom.AttrColspan), maxSpan), r.span(c, dom.AttrRowspan))
 		default:
-			if r.readRows(c); fact.Tag == dom.Tr {
+			r.readRows(c)
+			if fact.Tag == dom.Tr {
 				g.endRow()
 			}
 		}
@@ -107,7 +108,8 @@ func (r *Renderer) divTable(n dom.ID) bool {
 	g.reset()
 	g.headed = true
 	for c := first; c != 0; c = p.NextSibling(c) {
-		if g.add(c, 1, 1); len(g.cells)%columns == 0 {
+		g.add(c, 1, 1)
+		if len(g.cells)%columns == 0 {
 			g.endRow()
 		}
 	}
@@ -145,7 +147,8 @@ func (r *Renderer) writeGrid() {
 		for width := int(end - start); width < g.columns && (header || len(r.out) < r.limits.URLs); width++ {
 			r.cell(0)
 		}
-		if start, r.gap = end, newLine; header {
+		start, r.gap = end, newLine
+		if header {
 			r.filledRow(" --- |")
 		}
 	}

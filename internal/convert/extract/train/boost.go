@@ -115,7 +115,8 @@ func bestSplit(column, leaves []uint8, slopes []slope, leafCount int) (threshold
 		}
 		current := total.gain()
 		for bin, s := range &histograms[leaf] {
-			if gains[bin] += current; s.curvature > 0 {
+			gains[bin] += current
+			if s.curvature > 0 {
 				below.add(s)
 				current = below.gain() + slope{total.gradient - below.gradient, total.curvature - below.curvature}.gain()
 			}

@@ -41,7 +41,8 @@ func readShard(path string) ([]*page, error) {
 		pages = append(pages, p)
 	}
 	for i, source := range labelled {
-		if add(source); source.Type != "article" {
+		add(source)
+		if source.Type != "article" {
 			continue
 		}
 		if short, ok := shorten(source, 100+i%5*100); ok {

@@ -41,7 +41,8 @@ func train(paths []string, out, dump string) error {
 	shards := make([][]*page, len(paths))
 	for i, path := range paths {
 		var err error
-		if shards[i], err = readShard(path); err != nil {
+		shards[i], err = readShard(path)
+		if err != nil {
 			return err
 		}
 	}

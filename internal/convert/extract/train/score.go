@@ -68,7 +68,8 @@ func compare(found, label []string) overlap {
 		wanted[word]++
 	}
 	for _, word := range found {
-		if wanted[word]--; wanted[word] >= 0 {
+		wanted[word]--
+		if wanted[word] >= 0 {
 			shared++
 		}
 	}

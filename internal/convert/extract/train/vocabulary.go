@@ -75,7 +75,8 @@ func commonNames(pages []*page) map[string]int {
 					uses[word] = u
 				}
 				if u.last != p.host {
-					if u.hosts, u.last = u.hosts+1, p.host; u.hosts == minHosts {
+					u.hosts, u.last = u.hosts+1, p.host
+					if u.hosts == minHosts {
 						ids[word] = len(ids)
 					}
 				}

@@ -60,7 +60,8 @@ func (r *nameReader) readName(name string, m *meaning) {
 		utility = utility || c == ':' || c == '['
 	}
 	stem, _, _ := bytes.Cut(lower, []byte("_")) // CSS modules add a hash
-	if m.marks |= markOfClass[string(lower)]; len(stem) < len(lower) {
+	m.marks |= markOfClass[string(lower)]
+	if len(stem) < len(lower) {
 		m.marks |= markOfClass[string(stem)] & (lineMark | admonitionTitleMark)
 	}
 	switch {
@@ -82,7 +83,8 @@ func (r *nameReader) readName(name string, m *meaning) {
 		if i-start > 1 {
 			m.topics |= topicOfWord[string(lower[start:i])]
 		}
-		if start = i; !letter {
+		start = i
+		if !letter {
 			start++
 		}
 	}

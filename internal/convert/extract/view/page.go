@@ -104,14 +104,16 @@ func (p *Page) Reveal(n dom.ID) {
 func (p *Page) read(from, to dom.ID) {
 	for n := from; n < to; n++ {
 		fact := &p.Facts[n]
-		if fact.Tag = p.Tag(n); fact.Tag == dom.Text {
+		fact.Tag = p.Tag(n)
+		if fact.Tag == dom.Text {
 			continue
 		}
 		p.Work.Spend(8)
 		var a attributes
 		p.readAttributes(n, &a)
 		p.assignRole(n, &a)
-		if fact.Skip = fact.Skip || p.isUnseen(n, &a); fact.Skip || fact.Role == Formula {
+		fact.Skip = fact.Skip || p.isUnseen(n, &a)
+		if fact.Skip || fact.Role == Formula {
 			n = p.End(n) - 1
 		}
 	}
@@ -135,13 +137,15 @@ func (p *Page) readAttributes(n dom.ID, a *attributes) {
 			fact.Topics, fact.Class = fact.Topics|m.topics, m.hash
 			a.marks, fact.spoken = m.marks, m.marks&screenReaderMark != 0
 		case dom.AttrID:
-			if a.id = value; fact.Tag == dom.Div || fact.Tag == dom.Ul || fact.Tag == dom.Section {
+			a.id = value
+			if fact.Tag == dom.Div || fact.Tag == dom.Ul || fact.Tag == dom.Section {
 				if topics := p.names.read(value).topics; topics != 0 && !p.isTitledSection(n) {
 					fact.Topics |= topics
 				}
 			}
 		case dom.AttrItemprop:
-			if fact.Topics |= p.names.read(value).topics; value == "articleBody" {
+			fact.Topics |= p.names.read(value).topics
+			if value == "articleBody" {
 				fact.Topics |= ArticleBody
 			}
 		case dom.AttrRel:

@@ -128,7 +128,8 @@ func (p *Page) applyARIA(n dom.ID, a *attributes) {
 	case "button":
 		fact.Topics |= Action
 	case "note":
-		if fact.Topics &^= AsideLandmark; fact.Tag == dom.Div && fact.Role == Plain {
+		fact.Topics &^= AsideLandmark
+		if fact.Tag == dom.Div && fact.Role == Plain {
 			fact.Role = Admonition
 		}
 	case "doc-footnote", "doc-endnotes":

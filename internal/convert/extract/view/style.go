@@ -18,7 +18,8 @@ func (s *style) readStyle(declarations string) {
 	for declaration := range strings.SplitSeq(strings.ToLower(declarations), ";") {
 		property, value, _ := strings.Cut(declaration, ":")
 		value, _, _ = strings.Cut(value, "!")
-		switch value = strings.TrimSpace(value); strings.TrimSpace(property) {
+		value = strings.TrimSpace(value)
+		switch strings.TrimSpace(property) {
 		case "display":
 			s.hidden = s.hidden || value == "none"
 			s.ownLine = s.ownLine || value == "block" || value == "flex"

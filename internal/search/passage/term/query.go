@@ -78,7 +78,8 @@ func (p *parser) read(text []byte, quoted bool) {
 			continue
 		}
 		i, ok := p.add(folded, filler || isFiller(folded) && !isShouted(text, w))
-		if whole = whole && ok && len(phrase) < MaxTerms; whole {
+		whole = whole && ok && len(phrase) < MaxTerms
+		if whole {
 			phrase = append(phrase, i)
 		}
 	}

@@ -44,7 +44,8 @@ func TestParse(t *testing.T) {
 				got += strings.Join(term.Forms, "|") + " "
 			}
 		}
-		if got += fmt.Sprint(q.Phrases); got != want {
+		got += fmt.Sprint(q.Phrases)
+		if got != want {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}
