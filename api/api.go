@@ -1,6 +1,6 @@
-// Package api declares Drover's operations: their names, arguments and results.
-// The service implements them once, and MCP, HTTP and the CLI all call them
-// through a Caller.
+// Package api declares Drover's operations: their names, arguments, results and errors.
+// The server implements them once, and MCP, HTTP and the commands all call them
+// through a Caller. Package client is the Caller for Go programs.
 package api
 
 import (
@@ -9,7 +9,7 @@ import (
 	"encoding/json"
 )
 
-// Caller runs operations for one tenant. Its errors are *Error.
+// Caller runs operations for one tenant. Its errors are *Error, or ctx's.
 type Caller interface {
 	Call(ctx context.Context, operation string, args json.RawMessage) (json.RawMessage, error)
 }

@@ -1,4 +1,7 @@
-// Package client calls a Drover server over HTTP.
+// Package client calls a Drover server over HTTP: a typed method for each operation,
+// and iterators over cursors and chunks. The arguments and results are in package api.
+//
+// An error is an *api.Error, whose code [api.CodeOf] gives, or the error of a context that ended.
 package client
 
 import (
@@ -18,20 +21,28 @@ import (
 // answerLimit is a little more than the longest that a server takes to answer.
 const answerLimit = 50 * time.Second
 
-// Client is an api.Caller for one server and token.
+// Client calls one server with one token. It is an api.Caller, and safe for concurrent use.
 type Client struct {
+	Operations
 	url, token string
 	http       *http.Client
 }
 
-// New returns a client of the server at baseURL.
+// New returns a client of the server at baseURL. `drover info` shows that, and
+// `drover token create NAME` prints a token.
 func New(baseURL, token string) *Client {
-	return &Client{url: strings.TrimSuffix(baseURL, "/"), token: token, http: &http.Client{
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, ResponseHeaderTimeout: answerLimit, MaxIdleConnsPerHost: 16, IdleConnTimeout: time.Minute},
-	}}
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ResponseHeaderTimeout: answerLimit, MaxIdleConnsPerHost: 16, IdleConnTimeout: time.Minute}
+	return NewWithHTTP(baseURL, token, &http.Client{Transport: transport})
 }
 
-// Call runs an operation.
+// NewWithHTTP is New with an HTTP client of the caller's own, which must allow an answer 45 seconds.
+func NewWithHTTP(baseURL, token string, httpClient *http.Client) *Client {
+	c := &Client{url: strings.TrimSuffix(baseURL, "/"), token: strings.TrimSpace(token), http: httpClient}
+	c.Operations = Over(c)
+	return c
+}
+
+// Call runs an operation by its name.
 func (c *Client) Call(ctx context.Context, operation string, args json.RawMessage) (json.RawMessage, error) {
 	body, err := c.do(ctx, http.MethodPost, "/api/"+operation, args)
 	if err != nil {
@@ -40,12 +51,12 @@ func (c *Client) Call(ctx context.Context, operation string, args json.RawMessag
 	defer body.Close()
 	result, err := io.ReadAll(body)
 	if err != nil {
-		return nil, c.unreachable(err)
+		return nil, c.unreachable(ctx, err)
 	}
 	return result, nil
 }
 
-// Export streams a crawl in a format. A stream that was cut short ends in an error.
+// Export streams a crawl as jsonl, markdown, csv, llms-txt or warc. A stream that was cut short ends in an error.
 func (c *Client) Export(ctx context.Context, crawlID, format string) (io.ReadCloser, error) {
 	return c.do(ctx, http.MethodGet, "/api/export?"+url.Values{"crawlId": {crawlID}, "format": {format}}.Encode(), nil)
 }
@@ -62,13 +73,13 @@ func (c *Client) Ready(ctx context.Context) error {
 func (c *Client) do(ctx context.Context, method, path string, body []byte) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, method, c.url+path, bytes.NewReader(body))
 	if err != nil {
-		return nil, c.unreachable(err)
+		return nil, c.unreachable(ctx, err)
 	}
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, c.unreachable(err)
+		return nil, c.unreachable(ctx, err)
 	}
 	if response.StatusCode == http.StatusOK {
 		return response.Body, nil
@@ -76,12 +87,15 @@ func (c *Client) do(ctx context.Context, method, path string, body []byte) (io.R
 	defer response.Body.Close()
 	var failure api.Failure
 	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&failure) != nil || failure.Error == nil {
-		return nil, api.Errorf(api.CodeUnavailable, "%s answered %s, and not as Drover does; check DROVER_SERVER", c.url, response.Status)
+		return nil, api.Errorf(api.CodeUnavailable, "%s answered %s, and not as Drover does; check the server's URL (DROVER_SERVER)", c.url, response.Status)
 	}
 	return nil, failure.Error
 }
 
-func (c *Client) unreachable(err error) error {
+func (c *Client) unreachable(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	if urlErr, ok := errors.AsType[*url.Error](err); ok {
 		err = urlErr.Err
 	}
