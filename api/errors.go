@@ -1,6 +1,7 @@
 package api
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -54,13 +55,58 @@ func (c Code) IsFailure() bool {
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
+
+	// The details below belong to a refused call, and travel in its Failure.
+	// An error that is stored, as a page's is, has none.
+
+	// Mentions are the operations and arguments that Message names, in its order.
+	Mentions []Mention `json:"-"`
+	// Ceiling is set if a bound was refused for being above it.
+	Ceiling *Ceiling `json:"-"`
+}
+
+// Ceiling is the most that a server allows for a bound.
+type Ceiling struct {
+	Bound StopCause `json:"bound"`
+	Max   int64     `json:"max"`
 }
 
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }
 
-// Errorf builds an Error.
+// Errorf builds an Error. Each Op and Arg among args becomes one of its Mentions,
+// as do the mentions of an *Error.
 func Errorf(code Code, format string, args ...any) *Error {
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+	message := fmt.Sprintf(format, args...)
+	return &Error{Code: code, Message: message, Mentions: findMentions(message, format, args)}
+}
+
+// Brief returns the error's code and message, without its details.
+func (e *Error) Brief() *Error { return &Error{Code: e.Code, Message: e.Message} }
+
+// failureJSON is a Failure as it is sent.
+type failureJSON struct {
+	Error *detailedError `json:"error"`
+}
+
+// detailedError is an Error whose details are encoded too.
+type detailedError struct {
+	Code     Code      `json:"code"`
+	Message  string    `json:"message"`
+	Mentions []Mention `json:"mentions,omitempty"`
+	Ceiling  *Ceiling  `json:"ceiling,omitempty"`
+}
+
+// MarshalJSON writes the error with its details.
+func (f Failure) MarshalJSON() ([]byte, error) {
+	return Encode(failureJSON{Error: (*detailedError)(f.Error)})
+}
+
+// UnmarshalJSON reads the error with its details.
+func (f *Failure) UnmarshalJSON(data []byte) error {
+	var sent failureJSON
+	err := json.Unmarshal(data, &sent)
+	f.Error = (*Error)(sent.Error)
+	return err
 }
 
 // CodeOf returns the code of the Error in err's chain, or "" if there is none.

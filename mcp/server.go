@@ -88,7 +88,7 @@ func (c *call) result(encoded json.RawMessage, failure error) (_ *sdk.CallToolRe
 		if !ok {
 			coded = api.Errorf(api.CodeUnavailable, "%v", failure)
 		}
-		encoded, err = api.Encode(api.Failure{Error: coded})
+		encoded, err = api.Encode(api.Failure{Error: coded.Brief()})
 		if err != nil {
 			return nil, err
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/drover/drover/api"
 )
 
-func failure(coded *api.Error) api.Failure { return api.Failure{Error: coded} }
+func failure(coded *api.Error) api.Failure { return api.Failure{Error: coded.Brief()} }
 
 func printJSON[T any](w io.Writer, value T) error {
 	encoded, err := api.Encode(value)

@@ -18,7 +18,7 @@ func milliseconds(n int) time.Duration { return time.Duration(n) * time.Millisec
 // checkScript refuses a jsRender that no renderer could carry out.
 func checkScript(script api.JSRender) error {
 	if len(script.Actions) > maxActions {
-		return api.Errorf(api.CodeInvalidArgument, "options.jsRender has %d actions, and the limit is %d; send fewer", len(script.Actions), maxActions)
+		return api.Errorf(api.CodeInvalidArgument, "%s has %d actions, and the limit is %d; send fewer", api.Arg("options.jsRender"), len(script.Actions), maxActions)
 	}
 	if script.WaitFor < 0 || script.WaitFor > maxMilliseconds {
 		return api.Errorf(api.CodeInvalidArgument, "options.jsRender.waitFor must be between 0 and %d milliseconds", maxMilliseconds)
@@ -29,7 +29,7 @@ func checkScript(script api.JSRender) error {
 		}
 	}
 	if total := pauses(script); total > maxPauses {
-		return api.Errorf(api.CodeInvalidArgument, "options.jsRender waits %v in all, and the limit is %v; use waitSelector to wait for content", total, maxPauses)
+		return api.Errorf(api.CodeInvalidArgument, "%s waits %v in all, and the limit is %v; use waitSelector to wait for content", api.Arg("options.jsRender"), total, maxPauses)
 	}
 	return nil
 }

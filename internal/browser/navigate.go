@@ -40,7 +40,7 @@ func (t *tab) navigate(w http.ResponseWriter, r *http.Request, u weburl.URL, inv
 	case invalid != nil:
 		err = api.Errorf(api.CodeUnreadable, "the page went to a URL that cannot be fetched: %v", invalid)
 	case hop > maxHops:
-		err = api.Errorf(api.CodeRedirectLoop, "the page redirected or reloaded more than %d times; try it without jsRender", maxHops)
+		err = api.Errorf(api.CodeRedirectLoop, "the page redirected or reloaded more than %d times; try it without %s", maxHops, api.Arg("jsRender"))
 	// The origin differs when Chromium knows that the host wants https.
 	case total == 1 && t.req.Document != nil && u.Origin() == t.req.URL.Origin():
 		u, response = t.req.URL, asHTML(t.req.Document)

@@ -88,7 +88,7 @@ func (r *remote) check(options api.Options, pdf bool) error {
 	}
 	const never = "is a credential, and is never sent to the rendering service; leave it out, or ask the operator for the local browser"
 	if len(options.Headers)+len(options.Cookies) > 0 {
-		return api.Errorf(api.CodeInvalidArgument, "each of options.headers and options.cookies "+never)
+		return api.Errorf(api.CodeInvalidArgument, "each of %s and %s "+never, api.Arg("options.headers"), api.Arg("options.cookies"))
 	}
 	for i, action := range script.Actions {
 		if action.Type == "fill" {
@@ -197,14 +197,14 @@ func (r *remote) exchange(request *http.Request, limit int64) ([]byte, error) {
 	case response.StatusCode != http.StatusOK:
 		return nil, r.refused(response.StatusCode, answer)
 	case int64(len(answer)) > limit:
-		return nil, api.Errorf(api.CodeUnreadable, "the answer of %s is longer than %d bytes; try the page without jsRender", r.name, limit)
+		return nil, api.Errorf(api.CodeUnreadable, "the answer of %s is longer than %d bytes; try the page without %s", r.name, limit, api.Arg("jsRender"))
 	}
 	return answer, nil
 }
 
 func (r *remote) unreachable(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
-		return api.Errorf(api.CodeTimeout, "%s did not answer in time; try later, or raise options.timeout", r.name)
+		return api.Errorf(api.CodeTimeout, "%s did not answer in time; try later, or raise %s", r.name, api.Arg("options.timeout"))
 	}
 	return api.Errorf(api.CodeNetwork, "%s could not be reached: %s; check DROVER_RENDERER_URL", r.name, fetch.Cause(err))
 }

@@ -122,10 +122,10 @@ func (t *tab) onEvent(event any) {
 	case *page.EventFrameNavigated:
 		// Chromium's own error page is not the site's content. For an error status, the status says so.
 		if frame := event.Frame; frame.ParentID == "" && frame.UnreachableURL != "" && t.progress.document().status < http.StatusBadRequest {
-			t.fail(api.Errorf(api.CodeUnreadable, "the page went to a URL that the browser will not open; try it without jsRender"))
+			t.fail(api.Errorf(api.CodeUnreadable, "the page went to a URL that the browser will not open; try it without %s", api.Arg("jsRender")))
 		}
 	case *inspector.EventTargetCrashed:
-		t.fail(api.Errorf(api.CodeNetwork, "the browser tab crashed, perhaps for lack of memory; try again, or without jsRender"))
+		t.fail(api.Errorf(api.CodeNetwork, "the browser tab crashed, perhaps for lack of memory; try again, or without %s", api.Arg("jsRender")))
 	case *page.EventJavascriptDialogOpening:
 		// It fails only if the dialog has gone.
 		go func() {
@@ -161,7 +161,7 @@ func (t *tab) render() (*Result, error) {
 		return nil, context.Cause(t.ctx)
 	case errors.Is(err, errTimeUp):
 		return nil, api.Errorf(api.CodeTimeout,
-			"the page did not finish rendering within %v; raise options.timeout, or try without jsRender", t.req.Options.RequestTimeout())
+			"the page did not finish rendering within %v; raise %s, or try without %s", t.req.Options.RequestTimeout(), api.Arg("options.timeout"), api.Arg("jsRender"))
 	case err != nil:
 		return nil, err
 	}
@@ -176,7 +176,7 @@ func (t *tab) load() error {
 		opened, err := chromedp.Call(ctx, page.Navigate, page.NavigateParams{URL: t.req.URL.String()})
 		// An error status with an empty body is still an answer.
 		if err == nil && opened.ErrorText != "" && opened.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE" {
-			return api.Errorf(api.CodeUnreadable, "the browser would not show the page (%s); try it without jsRender", opened.ErrorText)
+			return api.Errorf(api.CodeUnreadable, "the browser would not show the page (%s); try it without %s", opened.ErrorText, api.Arg("jsRender"))
 		}
 		return err
 	})

@@ -25,29 +25,47 @@ var connectionHeader = regexp.MustCompile(`(?i)^(host|connection|keep-alive|upgr
 // CheckCredentials refuses headers and cookies that cannot be sent safely.
 // Its error never holds a value.
 func CheckCredentials(headers map[string]string, cookies []api.Cookie) error {
-	size := 0
+	const headersArg, cookiesArg api.Arg = "options.headers", "options.cookies"
+	size, err := measureHeaders(headersArg, headers)
+	if err != nil {
+		return err
+	}
+	for i, cookie := range cookies {
+		size += len(cookie.Name) + len(cookie.Value)
+		if fault := cookieFault(cookie); fault != "" {
+			return api.Errorf(api.CodeInvalidArgument, "%s[%d]: %s", cookiesArg, i, fault)
+		}
+	}
+	if size > maxCredentialBytes {
+		return api.Errorf(api.CodeInvalidArgument, "%s and %s hold %d bytes, and the limit is %d; send fewer", headersArg, cookiesArg, size, maxCredentialBytes)
+	}
+	return nil
+}
+
+// CheckHeaders is CheckCredentials for headers that were given as another argument.
+func CheckHeaders(argument api.Arg, headers map[string]string) error {
+	size, err := measureHeaders(argument, headers)
+	if err == nil && size > maxCredentialBytes {
+		return api.Errorf(api.CodeInvalidArgument, "%s hold %d bytes, and the limit is %d; send fewer", argument, size, maxCredentialBytes)
+	}
+	return err
+}
+
+// measureHeaders returns the size of headers, or refuses one of them.
+func measureHeaders(argument api.Arg, headers map[string]string) (size int, _ error) {
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		size += len(name) + len(headers[name])
 		switch {
 		case !httpguts.ValidHeaderFieldName(name):
 			// Not quoted: a mistaken "Name: value" would be echoed.
-			return api.Errorf(api.CodeInvalidArgument, "options.headers has a name that is empty or holds a space, colon or line break; give the name alone, as in X-Api-Key")
+			return 0, api.Errorf(api.CodeInvalidArgument, "%s has a name that is empty or holds a space, colon or line break; give the name alone, as in X-Api-Key", argument)
 		case connectionHeader.MatchString(name):
-			return api.Errorf(api.CodeInvalidArgument, "options.headers may not set %.64s, which belongs to the connection or the proxy; remove it", name)
+			return 0, api.Errorf(api.CodeInvalidArgument, "%s may not set %.64s, which belongs to the connection or the proxy; remove it", argument, name)
 		case !httpguts.ValidHeaderFieldValue(headers[name]):
-			return api.Errorf(api.CodeInvalidArgument, "options.headers: the value of %.64s holds a line break or control character; remove it", name)
+			return 0, api.Errorf(api.CodeInvalidArgument, "%s: the value of %.64s holds a line break or control character; remove it", argument, name)
 		}
 	}
-	for i, cookie := range cookies {
-		size += len(cookie.Name) + len(cookie.Value)
-		if fault := cookieFault(cookie); fault != "" {
-			return api.Errorf(api.CodeInvalidArgument, "options.cookies[%d]: %s", i, fault)
-		}
-	}
-	if size > maxCredentialBytes {
-		return api.Errorf(api.CodeInvalidArgument, "options.headers and options.cookies hold %d bytes, and the limit is %d; send fewer", size, maxCredentialBytes)
-	}
-	return nil
+	return size, nil
 }
 
 func cookieFault(cookie api.Cookie) string {

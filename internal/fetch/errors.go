@@ -36,7 +36,7 @@ func explain(ctx context.Context, err error, host string) error {
 	}
 	switch code := classify(err); code {
 	case api.CodeTimeout:
-		return api.Errorf(code, "%s did not answer in time; try later, or raise options.timeout", host)
+		return api.Errorf(code, "%s did not answer in time; try later, or raise %s", host, api.Arg("options.timeout"))
 	case api.CodeTLS:
 		return api.Errorf(code, "no secure connection to %s: %s; check the URL's scheme and the site's certificate", host, Cause(err))
 	default:

@@ -29,7 +29,10 @@ func (r redactor) redactHeader(header http.Header) {
 
 func (r redactor) redactError(err error) error {
 	if coded, ok := errors.AsType[*api.Error](err); ok && r.set != nil {
-		return &api.Error{Code: coded.Code, Message: r.set.RedactString(coded.Message)}
+		if message := r.set.RedactString(coded.Message); message != coded.Message {
+			return &api.Error{Code: coded.Code, Message: message}
+		}
+		return coded
 	}
 	return err
 }

@@ -26,7 +26,7 @@ const catchUp = 10 * time.Second
 func ParseEvery(every string, now time.Time) (client.ScheduleSpec, error) {
 	if interval, err := config.ParseDuration(every); err == nil {
 		if interval < time.Second || interval%time.Second != 0 {
-			return client.ScheduleSpec{}, api.Errorf(api.CodeInvalidArgument, "every must be a whole number of seconds, at least 1s")
+			return client.ScheduleSpec{}, api.Errorf(api.CodeInvalidArgument, "%s must be a whole number of seconds, at least 1s", api.Arg("every"))
 		}
 		// Intervals count from the epoch; the offset makes this one count from now.
 		offset := time.Duration(now.Unix()) * time.Second % interval
@@ -34,7 +34,7 @@ func ParseEvery(every string, now time.Time) (client.ScheduleSpec, error) {
 	}
 	if _, err := cron.ParseStandard(every); err != nil || strings.HasPrefix(every, "@every") {
 		return client.ScheduleSpec{}, api.Errorf(api.CodeInvalidArgument,
-			`every must be a duration such as "24h", a five-field cron line such as "0 3 * * *", or "off"`)
+			`%s must be a duration such as "24h", a five-field cron line such as "0 3 * * *", or "off"`, api.Arg("every"))
 	}
 	return client.ScheduleSpec{CronExpressions: []string{every}}, nil
 }

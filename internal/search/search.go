@@ -66,7 +66,7 @@ func (x *Index) Search(ctx context.Context, q Query) (Answer, error) {
 		return Answer{}, api.Errorf(api.CodeInvalidArgument, "the query has no word to search for; punctuation is not indexed, so add a word or a number")
 	}
 	if !utf8.ValidString(q.URLPrefix) || strings.ContainsRune(q.URLPrefix, 0) {
-		return Answer{}, api.Errorf(api.CodeInvalidArgument, "urlPrefix is not text; give the start of a URL, such as https://example.com/docs/")
+		return Answer{}, api.Errorf(api.CodeInvalidArgument, "%s is not text; give the start of a URL, such as https://example.com/docs/", api.Arg("urlPrefix"))
 	}
 	if q.Crawl != nil && q.Tenant == store.AnyTenant {
 		q.Tenant = q.Crawl.Tenant

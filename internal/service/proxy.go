@@ -23,7 +23,7 @@ func (t Tenant) proxyFetch(ctx context.Context, args api.ProxyFetchArgs) (api.Ra
 	if err != nil {
 		return api.RawAnswer{}, err
 	}
-	if err := fetch.CheckCredentials(args.Headers, nil); err != nil {
+	if err := fetch.CheckHeaders("headers", args.Headers); err != nil {
 		return api.RawAnswer{}, err
 	}
 	return t.Visitor.Raw(ctx, t.caller(), u, args)

@@ -69,7 +69,7 @@ func admitRun(ctx context.Context, tx pgx.Tx, tenant string) error {
 	case q.MaxRunning > 0 && q.Running >= q.MaxRunning:
 		return api.Errorf(api.CodeRateLimited, "you have %d crawls running, the most allowed (DROVER_TENANT_MAX_RUNNING); wait for one to end, or stop one", q.Running)
 	case q.MaxStoredBytes > 0 && q.StoredBytes >= q.MaxStoredBytes:
-		return api.Errorf(api.CodeRateLimited, "you store %d bytes, and may store %d (DROVER_TENANT_MAX_STORED_BYTES); delete a crawl with crawl_delete", q.StoredBytes, q.MaxStoredBytes)
+		return api.Errorf(api.CodeRateLimited, "you store %d bytes, and may store %d (DROVER_TENANT_MAX_STORED_BYTES); delete a crawl with %s", q.StoredBytes, q.MaxStoredBytes, api.Delete)
 	}
 	return nil
 }

@@ -264,7 +264,7 @@ func (a answer) refusal() *failure {
 	}
 	cause := api.Errorf(api.CodeHTTPError, "the site answered %d %s", a.Status, http.StatusText(a.Status))
 	if a.Status == http.StatusTooManyRequests {
-		cause = api.Errorf(api.CodeRateLimited, "the site answered 429 Too Many Requests; retry later, or crawl with a delayMs")
+		cause = api.Errorf(api.CodeRateLimited, "the site answered 429 Too Many Requests; retry later, or crawl with a %s", api.Arg("delayMs"))
 	}
 	return &failure{cause: cause, url: a.url, status: a.Status, transient: isTransient(a.Status)}
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/drover/drover/api"
@@ -44,9 +43,8 @@ func Check(ctx context.Context, guard *fetch.Guard, hook api.Webhook) error {
 }
 
 func checkHeaders(headers map[string]string) error {
-	if err := fetch.CheckCredentials(headers, nil); err != nil {
-		rename := strings.NewReplacer("options.headers and options.cookies", "webhook.headers", "options.headers", "webhook.headers")
-		return api.Errorf(api.CodeInvalidArgument, "%s", rename.Replace(messageOf(err)))
+	if err := fetch.CheckHeaders("webhook.headers", headers); err != nil {
+		return err
 	}
 	for name := range headers {
 		switch name := http.CanonicalHeaderKey(name); name {
