@@ -10,6 +10,8 @@ import (
 	"github.com/google/uuid"
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
+
+	"github.com/drover/drover/internal/webhook"
 )
 
 // The pauses between tries at one event, which add up to three days. Tries are
@@ -24,37 +26,16 @@ const (
 	WebhookHeartbeat = 6 * time.Second
 )
 
-// Outbox holds the events that crawls owe to their webhooks.
+// Outbox is what the activities need of a webhook.Outbox.
 type Outbox interface {
 	// Send delivers a crawl's next events, in order, for some seconds. What it
 	// returns is true even beside an error.
-	Send(ctx context.Context, crawlID uuid.UUID) (Delivery, error)
+	Send(ctx context.Context, crawlID uuid.UUID) (webhook.Delivery, error)
 	// Postpone notes that the next attempt comes after pause.
 	Postpone(ctx context.Context, crawlID uuid.UUID, pause time.Duration) error
-	// Shelve ends the attempts at a crawl's events.
-	Shelve(ctx context.Context, crawlID uuid.UUID) error
+	// GiveUp ends the attempts at a crawl's events.
+	GiveUp(ctx context.Context, crawlID uuid.UUID) error
 }
-
-// Delivery is what one turn at a crawl's events came to.
-type Delivery struct {
-	Sent int `json:"sent"`
-	// More is set when events wait now, and Finished when none will come.
-	More     bool `json:"more,omitempty"`
-	Finished bool `json:"finished,omitempty"`
-	// Pause is what the receiver asked for before the next event.
-	Pause time.Duration `json:"pause,omitempty"`
-}
-
-// Refusal is a receiver's failure to take an event.
-type Refusal struct {
-	// Reason holds nothing of the webhook's URL or of the answer's text.
-	Reason     string
-	RetryAfter time.Duration
-	// Final is set when the receiver wants no more events.
-	Final bool
-}
-
-func (r *Refusal) Error() string { return r.Reason }
 
 // Webhooks are the activities of the Webhook workflow.
 type Webhooks struct {
@@ -64,13 +45,13 @@ type Webhooks struct {
 
 // DeliverEvents reports a refusal only of its first event, so that each event has
 // all its tries.
-func (w *Webhooks) DeliverEvents(ctx context.Context, crawlID uuid.UUID) (Delivery, error) {
+func (w *Webhooks) DeliverEvents(ctx context.Context, crawlID uuid.UUID) (webhook.Delivery, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go beatUntilDone(ctx)
 
 	delivery, err := w.Outbox.Send(ctx, crawlID)
-	refusal, refused := errors.AsType[*Refusal](err)
+	refusal, refused := errors.AsType[*webhook.Refusal](err)
 	switch {
 	case err == nil:
 		return delivery, nil
@@ -81,7 +62,7 @@ func (w *Webhooks) DeliverEvents(ctx context.Context, crawlID uuid.UUID) (Delive
 	case !refused:
 		return delivery, w.private(crawlID, err)
 	case delivery.Sent > 0:
-		return Delivery{Sent: delivery.Sent, Pause: refusal.RetryAfter}, nil
+		return webhook.Delivery{Sent: delivery.Sent, Pause: refusal.RetryAfter}, nil
 	}
 	attempt := activity.GetInfo(ctx).Attempt
 	if attempt == 1 {
@@ -102,7 +83,7 @@ func benign(reason string, options temporal.ApplicationErrorOptions) error {
 
 // ShelveEvents gives up on a receiver.
 func (w *Webhooks) ShelveEvents(ctx context.Context, crawlID uuid.UUID) error {
-	if err := w.Outbox.Shelve(ctx, crawlID); err != nil {
+	if err := w.Outbox.GiveUp(ctx, crawlID); err != nil {
 		return w.private(crawlID, err)
 	}
 	w.Log.Warn("gave up on a webhook's receiver; resuming the crawl sends what is owed", "crawl", crawlID)

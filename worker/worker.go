@@ -28,8 +28,8 @@ const (
 // Worker polls the shared queue for workflows, and its own for lanes.
 type Worker struct{ shared, own temporal.Worker }
 
-// New returns the worker with this id. register adds further workflows to the shared queue.
-func New(c client.Client, id string, a *activities.Activities, register func(temporal.Registry)) *Worker {
+// New returns the worker with this id.
+func New(c client.Client, id string, a *activities.Activities, webhooks *activities.Webhooks) *Worker {
 	w := &Worker{
 		shared: temporal.New(c, workflows.Queue, temporal.Options{
 			Identity: id, WorkerStopTimeout: time.Second, StickyScheduleToStartTimeout: stickyLimit,
@@ -43,10 +43,11 @@ func New(c client.Client, id string, a *activities.Activities, register func(tem
 	}
 	w.shared.RegisterWorkflow(workflows.Crawl)
 	w.shared.RegisterWorkflow(workflows.Refresh)
+	w.shared.RegisterWorkflow(workflows.Webhook)
 	w.shared.RegisterActivity(a.Plan)
 	w.shared.RegisterActivity(a.Stop)
 	w.shared.RegisterActivity(a.Refresh)
-	register(w.shared)
+	w.shared.RegisterActivity(webhooks)
 	w.own.RegisterActivity(a.Fetch)
 	return w
 }

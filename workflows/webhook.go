@@ -9,6 +9,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/drover/drover/activities"
+	"github.com/drover/drover/internal/webhook"
 )
 
 // The pause before looking for new events doubles while there are none. Past
@@ -36,7 +37,7 @@ func Webhook(ctx workflow.Context, crawlID uuid.UUID) error {
 	})
 	pause := firstEventPause
 	for workflow.GetInfo(ctx).GetCurrentHistoryLength() <= maxHistory {
-		var delivery activities.Delivery
+		var delivery webhook.Delivery
 		if err := workflow.ExecuteActivity(retried, hooks.DeliverEvents, crawlID).Get(ctx, &delivery); temporal.IsCanceledError(err) {
 			return err
 		} else if err != nil {

@@ -11,7 +11,7 @@ import (
 	site "github.com/drover/drover/internal/testing/testsite"
 )
 
-func (u user) temporal() client.Client { return u.server.Node.Service.Control.Temporal }
+func (u user) temporal() client.Client { return u.server.Node.TemporalClient() }
 
 func workflowID(status api.Status) string { return "crawl_127.0.0.1_local_" + status.CrawlID }
 

@@ -128,7 +128,7 @@ func TestLimits(t *testing.T) {
 
 func TestWorkWaitsForMemoryAndGivesItBack(t *testing.T) {
 	server := drovertest.Start(t, nil)
-	u, memory := user{t, server, server}, server.Node.Service.Memory
+	u, memory := user{t, server, server}, server.Node.Memory()
 	// All that there is, and then the one hold that may pass it.
 	within, beyond := server.Node.Service.As("rival").NewMemory(), server.Node.Service.As("rival").NewMemory()
 	budget := server.Node.Settings.MemoryPlan().Budget

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/node/metrics"
 	"github.com/drover/drover/internal/store"
 )
@@ -48,28 +46,5 @@ func (n *Node) addGauges(m *metrics.Metrics) {
 	gauge("drover_database_bytes", "Size of the database.", health(func(h store.Health) int64 { return h.DatabaseBytes }))
 	gauge("drover_waiting_crawls", "Running crawls that are not advancing, for any reason.", waiters(func(store.Waiter) bool { return true }))
 	gauge("drover_stalled_crawls", "Running crawls that are not advancing, for a reason other than their sites.", waiters(store.Waiter.IsStalled))
-	m.Gauge("drover_reserved_bytes", "Memory that bodies, conversions and reads hold in this process.", func() float64 { return float64(n.Service.Memory.Used()) })
-}
-
-// stallReporter returns a step that logs each crawl when it stalls, not for as long as it does.
-func (n *Node) stallReporter() func(context.Context) error {
-	reported := map[int64]api.WaitCode{}
-	return func(ctx context.Context) error {
-		waiters, err := n.store.Waiters(ctx)
-		if err != nil {
-			return err
-		}
-		stalled := map[int64]api.WaitCode{}
-		for _, w := range waiters {
-			if !w.IsStalled() {
-				continue
-			}
-			stalled[w.ID] = w.On
-			if reported[w.ID] != w.On {
-				n.Log.Warn("a crawl is running and not advancing", "crawl", w.PublicID, "tenant", w.Tenant, "waitingOn", w.On, "seconds", int(w.Idle().Seconds()))
-			}
-		}
-		reported = stalled
-		return nil
-	}
+	m.Gauge("drover_reserved_bytes", "Memory that bodies, conversions and reads hold in this process.", func() float64 { return float64(n.visitor.Memory.Used()) })
 }

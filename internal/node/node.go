@@ -75,8 +75,13 @@ type Node struct {
 	interfaces []netip.Addr
 	store      *store.Store
 	guard      *fetch.Guard
-	control    *reconcile.Reconciler
-	webhooks   *webhook.Dispatcher
+	temporal   client.Client
+	metrics    *metrics.Metrics
+	secrets    *secret.Box
+	visitor    *visit.Visitor
+	index      *search.Index
+	reconciler *reconcile.Reconciler
+	webhooks   *activities.Webhooks
 	activities *activities.Activities
 	// accepting is set while the worker takes new lanes.
 	accepting atomic.Bool
@@ -92,7 +97,7 @@ type Node struct {
 // Start returns once the node is ready. ctx bounds only the start.
 func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
 	host, _ := os.Hostname() // it only labels the worker
-	n := &Node{Config: cfg, id: host + "-" + strings.ToLower(rand.Text()[:6]), sweepNow: make(chan struct{}, 1), interfaces: interfaceAddresses()}
+	n := &Node{Config: cfg, id: host + "-" + strings.ToLower(rand.Text()[:6]), sweepNow: make(chan struct{}, 1), interfaces: interfaceAddresses(), metrics: metrics.New()}
 	defer func() {
 		if err != nil {
 			n.Stop()
@@ -134,15 +139,14 @@ func (n *Node) connect(ctx context.Context) (err error) {
 		return err
 	}
 	options.Identity, options.Logger = n.id, temporallog.NewStructuredLogger(slog.New(warningsOnly{n.Log.Handler()}))
-	var temporal client.Client
 	err = n.patiently(ctx, reconcile.IsUnavailable, func() (err error) {
-		temporal, err = client.DialContext(ctx, options)
+		n.temporal, err = client.DialContext(ctx, options)
 		return err
 	})
 	if err == nil {
-		n.onStop(temporal.Close)
-		n.control = &reconcile.Reconciler{Temporal: temporal, Store: n.store, Log: n.Log}
-		err = n.control.Ping(ctx)
+		n.onStop(n.temporal.Close)
+		n.reconciler = &reconcile.Reconciler{Temporal: n.temporal, Store: n.store, Log: n.Log}
+		err = n.reconciler.Ping(ctx)
 	}
 	if err != nil {
 		return fmt.Errorf("connecting to Temporal at %s: %w; check DROVER_TEMPORAL_ADDRESS, its namespace and its credentials", n.Temporal.Address, err)
@@ -189,7 +193,7 @@ func (n *Node) newVisitor() (*visit.Visitor, error) {
 	n.onStop(pdfs.Close)
 	return visit.New(visit.Config{
 		Store: n.store, Client: fetcher, Pacer: pace.New(n.store, n.id, s.WorkerFetches, n.Log), Renderer: renderer, PDFs: pdfs,
-		Metrics: metrics.New(), Log: n.Log, Memory: fair.NewBudget(s.MemoryPlan().Budget), Cores: fair.NewSlots(cmp.Or(n.Cores, runtime.GOMAXPROCS(0))),
+		Metrics: n.metrics, Log: n.Log, Memory: fair.NewBudget(s.MemoryPlan().Budget), Cores: fair.NewSlots(cmp.Or(n.Cores, runtime.GOMAXPROCS(0))),
 		HostConcurrency: s.HostConcurrency, HostInterval: s.HostInterval, MaxResponseBytes: int64(s.MaxResponseBytes),
 	}), nil
 }
@@ -211,29 +215,24 @@ func (n *Node) assemble(context.Context) error {
 			return err
 		}
 	}
+	n.visitor = visitor
+	n.secrets = box
+	n.index = search.New(n.store, n.Log)
 	n.Service = service.New(service.Config{
-		Settings: s, Version: n.Version, Store: n.store, Control: n.control, Visitor: visitor, Index: search.New(n.store, n.Log),
-		Secrets: box, Metrics: visitor.Metrics, Log: n.Log, WebSearch: searcher, Launch: n.launch, RefreshGuard: n.refreshGuard, Sweep: n.promptSweep,
+		Settings: s, Version: n.Version, Store: n.store, Control: n.reconciler, Visitor: visitor, Index: n.index,
+		Secrets: box, Metrics: n.metrics, Log: n.Log, WebSearch: searcher, Launch: n.reconciler.Launch, RefreshGuard: n.refreshGuard, Sweep: n.promptSweep,
 		Memory: visitor.Memory, Cores: visitor.Cores, IsWorker: n.Work,
 	})
-	n.webhooks = webhook.New(webhook.Config{Store: n.store, Temporal: n.control.Temporal, Secrets: box, Client: visitor.Client, Memory: visitor.Memory, Log: n.Log})
+	n.webhooks = &activities.Webhooks{Log: n.Log,
+		Outbox: &webhook.Outbox{Store: n.store, Secrets: box, Client: visitor.Client, Memory: visitor.Memory}}
 	lanesPerHost := 1
 	if s.HostInterval == 0 {
 		lanesPerHost = s.HostConcurrency
 	}
-	n.activities = activities.New(activities.Config{Store: n.store, Visitor: visitor, Secrets: box, Metrics: visitor.Metrics, Log: n.Log,
+	n.activities = activities.New(activities.Config{Store: n.store, Visitor: visitor, Secrets: box, Metrics: n.metrics, Log: n.Log,
 		LanesPerHost: lanesPerHost, RefreshGuard: n.refreshGuard})
-	n.addGauges(visitor.Metrics)
+	n.addGauges(n.metrics)
 	return nil
-}
-
-func (n *Node) launch(ctx context.Context, c *store.Crawl) {
-	if !c.Launched {
-		n.control.Launch(ctx, c)
-	}
-	if c.Spec.Webhook {
-		n.webhooks.Launch(ctx, c)
-	}
 }
 
 func (n *Node) run(ctx context.Context) error {
@@ -257,7 +256,7 @@ func (n *Node) run(ctx context.Context) error {
 }
 
 func (n *Node) work(ctx context.Context) error {
-	w := worker.New(n.control.Temporal, n.id, n.activities, n.webhooks.Register)
+	w := worker.New(n.temporal, n.id, n.activities, n.webhooks)
 	n.onStop(func() {
 		// First, so that the lanes it hands back are granted to others.
 		n.accepting.Store(false)

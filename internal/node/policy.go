@@ -21,7 +21,7 @@ func (n *Node) agreeOnPolicy(ctx context.Context) error {
 	own := map[string]string{}
 	for _, setting := range config.All() {
 		if setting.Policy {
-			own[setting.Variable] = hex.EncodeToString(n.Service.Secrets.Digest(setting.Variable, []byte(setting.Value(n.Settings))))
+			own[setting.Variable] = hex.EncodeToString(n.secrets.Digest(setting.Variable, []byte(setting.Value(n.Settings))))
 		}
 	}
 	if n.Serve {

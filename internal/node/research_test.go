@@ -63,7 +63,7 @@ func TestRefresh(t *testing.T) {
 			first := u.crawl(api.StartArgs{URL: s.URL})
 			second := u.refresh(first, api.BoundsArgs{MaxPages: 1})
 			do(u, api.Delete, api.CrawlArgs{CrawlID: first.CrawlID})
-			if err := u.server.Node.Service.Store.Sweep(u.Context()); err != nil {
+			if err := u.server.Node.Store().Sweep(u.Context()); err != nil {
 				u.Fatal(err)
 			}
 			second = u.wait(do(u, api.Resume, api.ResumeArgs{CrawlID: second.CrawlID, BoundsArgs: api.BoundsArgs{MaxPages: 9}}))
@@ -79,7 +79,7 @@ func TestRefresh(t *testing.T) {
 			equal(u, "in the list", do(u, api.List, api.ListArgs{URLPrefix: s.URL + "/"}).Crawls[0].Every, "2s")
 			schedule := u.temporal().ScheduleClient().GetHandle(u.Context(), "every_127.0.0.1_local_"+id)
 			equal(u, "losing it", schedule.Delete(u.Context()), nil)
-			equal(u, "restoring it", u.server.Node.Service.Control.RestoreSchedules(u.Context()), nil)
+			equal(u, "restoring it", u.server.Node.Reconciler().RestoreSchedules(u.Context()), nil)
 			_, err := schedule.Describe(u.Context())
 			equal(u, "the restored schedule", err, nil)
 			equal(u, "off", do(u, api.Refresh, api.RefreshArgs{CrawlID: id, Every: "off"}).Every, "")

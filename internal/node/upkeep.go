@@ -34,10 +34,10 @@ func (n *Node) startUpkeep() {
 	}
 	every("renewing leases", store.BeatInterval, nil, limited(n.beat))
 	every("reading the address policy", guardEvery, openings, limited(n.refreshGuard))
-	every("checking on crawls", store.ReconcileInterval, nil, limited(n.control.Reconcile))
-	every("checking on webhooks", store.ReconcileInterval, nil, limited(n.webhooks.Reconcile))
+	every("checking on crawls", store.ReconcileInterval, nil, limited(n.reconciler.Crawls))
+	every("checking on webhooks", store.ReconcileInterval, nil, limited(n.reconciler.Webhooks))
 	loops.Go(func() { n.store.Listen(ctx) })
-	loops.Go(func() { n.Service.Visitor.Pacer.Run(ctx) })
+	loops.Go(func() { n.visitor.Pacer.Run(ctx) })
 	if n.Disk != nil {
 		loops.Go(func() { n.store.GuardDisk(ctx, n.Disk) })
 	}
@@ -46,10 +46,10 @@ func (n *Node) startUpkeep() {
 		if n.Settings.Retention > 0 {
 			interval = min(interval, max(n.Settings.Retention/4, time.Second))
 		}
-		every("looking for stalled crawls", stallEvery, nil, limited(n.stallReporter()))
+		every("looking for stalled crawls", stallEvery, nil, limited(n.reconciler.StallReporter()))
 		every("freeing space", interval, n.sweepNow, n.sweep)
 		loops.Go(func() {
-			if err := n.control.RestoreSchedules(ctx); err != nil && ctx.Err() == nil {
+			if err := n.reconciler.RestoreSchedules(ctx); err != nil && ctx.Err() == nil {
 				n.Log.Warn("refresh schedules were not checked", "error", err)
 			}
 		})
@@ -59,7 +59,7 @@ func (n *Node) startUpkeep() {
 			n.lookForBrowser()
 			return nil
 		})
-		loops.Go(func() { n.Service.Index.Run(ctx, n.activities.Pages) })
+		loops.Go(func() { n.index.Run(ctx, n.activities.Pages) })
 	}
 }
 
@@ -99,7 +99,7 @@ func (n *Node) beat(ctx context.Context) error {
 }
 
 // lookForBrowser is repeated, so that installing one needs no restart.
-func (n *Node) lookForBrowser() { n.renders.Store(n.Service.Visitor.Renderer.Available() == nil) }
+func (n *Node) lookForBrowser() { n.renders.Store(n.visitor.Renderer.Available() == nil) }
 
 func (n *Node) promptSweep() {
 	select {

@@ -44,16 +44,16 @@ func scheduleID(c *store.Crawl) string {
 }
 
 // Schedule refreshes c's series as every says, in place of any earlier schedule.
-func (k *Reconciler) Schedule(ctx context.Context, c *store.Crawl, every string) error {
+func (r *Reconciler) Schedule(ctx context.Context, c *store.Crawl, every string) error {
 	spec, err := ParseEvery(every, time.Now())
 	if err != nil {
 		return err
 	}
 	action := &client.ScheduleWorkflowAction{ID: scheduleID(c), Workflow: workflows.Refresh, Args: []any{c.PublicID}, TaskQueue: workflows.Queue}
-	_, err = k.Temporal.ScheduleClient().Create(ctx, client.ScheduleOptions{
+	_, err = r.Temporal.ScheduleClient().Create(ctx, client.ScheduleOptions{
 		ID: scheduleID(c), Spec: spec, Action: action, Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP, CatchupWindow: catchUp})
 	if errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
-		err = k.Temporal.ScheduleClient().GetHandle(ctx, scheduleID(c)).Update(ctx, client.ScheduleUpdateOptions{
+		err = r.Temporal.ScheduleClient().GetHandle(ctx, scheduleID(c)).Update(ctx, client.ScheduleUpdateOptions{
 			DoUpdate: func(current client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
 				schedule := current.Description.Schedule
 				schedule.Spec, schedule.Action = &spec, action
@@ -63,19 +63,19 @@ func (k *Reconciler) Schedule(ctx context.Context, c *store.Crawl, every string)
 	if err != nil {
 		return api.Errorf(api.CodeUnavailable, "Temporal did not take the schedule: %v; try again", err)
 	}
-	return k.Store.SetEvery(ctx, c, every)
+	return r.Store.SetEvery(ctx, c, every)
 }
 
 // RestoreSchedules gives Temporal the schedules that it lost with its data.
-func (k *Reconciler) RestoreSchedules(ctx context.Context) error {
-	scheduled, err := k.Store.Scheduled(ctx)
+func (r *Reconciler) RestoreSchedules(ctx context.Context) error {
+	scheduled, err := r.Store.Scheduled(ctx)
 	if err != nil {
 		return err
 	}
 	for _, c := range scheduled {
-		_, err := k.Temporal.ScheduleClient().GetHandle(ctx, scheduleID(c)).Describe(ctx)
+		_, err := r.Temporal.ScheduleClient().GetHandle(ctx, scheduleID(c)).Describe(ctx)
 		if isNotFound(err) {
-			err = k.Schedule(ctx, c, c.Every)
+			err = r.Schedule(ctx, c, c.Every)
 		}
 		if err != nil {
 			return err
@@ -85,9 +85,9 @@ func (k *Reconciler) RestoreSchedules(ctx context.Context) error {
 }
 
 // Unschedule ends the schedule of c's series, if it has one.
-func (k *Reconciler) Unschedule(ctx context.Context, c *store.Crawl) error {
-	if err := k.Temporal.ScheduleClient().GetHandle(ctx, scheduleID(c)).Delete(ctx); err != nil && !isNotFound(err) {
+func (r *Reconciler) Unschedule(ctx context.Context, c *store.Crawl) error {
+	if err := r.Temporal.ScheduleClient().GetHandle(ctx, scheduleID(c)).Delete(ctx); err != nil && !isNotFound(err) {
 		return api.Errorf(api.CodeUnavailable, "Temporal did not end the schedule: %v; try again", err)
 	}
-	return k.Store.SetEvery(ctx, c, "")
+	return r.Store.SetEvery(ctx, c, "")
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/drover/drover/internal/server/firecrawl"
+	"github.com/drover/drover/internal/export/firecrawljson"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -29,9 +29,9 @@ type event struct {
 	CrawlID uuid.UUID `json:"id"`
 	// ID is the same in every delivery of one event.
 	ID       uuid.UUID                  `json:"webhookId"`
-	Data     []firecrawl.Document       `json:"data"`
+	Data     []firecrawljson.Document   `json:"data"`
 	Metadata map[string]json.RawMessage `json:"metadata"`
-	firecrawl.JobStatus
+	firecrawljson.JobStatus
 }
 
 // newEvent takes the number of a page, or else of a run.
@@ -41,31 +41,33 @@ func newEvent(c *store.Crawl, k kind, number int64) event {
 		job = "batch_scrape"
 	}
 	return event{kind: k, Success: k != failed, Type: job + "." + string(k), CrawlID: c.PublicID,
-		ID: uuid.NewSHA1(c.PublicID, fmt.Appendf(nil, "%s %d", k, number)), Data: []firecrawl.Document{}}
+		ID: uuid.NewSHA1(c.PublicID, fmt.Appendf(nil, "%s %d", k, number)), Data: []firecrawljson.Document{}}
 }
 
 func startEvent(c *store.Crawl, run int) event { return newEvent(c, started, int64(run)) }
 
-func pageEvent(c *store.Crawl, row store.Row, document firecrawl.Document) event {
+func pageEvent(c *store.Crawl, row store.Row, document firecrawljson.Document) event {
 	e := newEvent(c, page, row.Seq)
-	e.Data, e.Error = append(e.Data, document), document.Metadata.Error
+	e.Data = append(e.Data, document)
+	e.Error = document.Metadata.Error
 	e.Success = e.Error == ""
 	return e
 }
 
 func endEvent(c *store.Crawl, run int, ending store.Ending) event {
-	standing, k := firecrawl.JobStatusOf(ending.State, ending.StoppedBy, ending.Error), failed
-	if standing.Status == firecrawl.Completed {
+	status := firecrawljson.JobStatusOf(ending.State, ending.StoppedBy, ending.Error)
+	k := failed
+	if status.Status == firecrawljson.Completed {
 		k = completed
 	}
 	e := newEvent(c, k, int64(run))
-	e.JobStatus = standing
+	e.JobStatus = status
 	return e
 }
 
 // withoutContent is a page's event for a receiver that finds it too large.
 func (e event) withoutContent() event {
-	e.Data = []firecrawl.Document{{Metadata: e.Data[0].Metadata,
+	e.Data = []firecrawljson.Document{{Metadata: e.Data[0].Metadata,
 		Warning: "The content is left out, because the receiver answered 413; read it from the job's status."}}
 	return e
 }

@@ -16,7 +16,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/drover/drover/api"
-	"github.com/drover/drover/internal/server/firecrawl"
+	"github.com/drover/drover/internal/export/firecrawljson"
 	"github.com/drover/drover/internal/testing/drovertest"
 	"github.com/drover/drover/internal/testing/pgtest"
 )
@@ -48,9 +48,9 @@ type delivery struct {
 	Type      string
 	ID        string
 	WebhookID string
-	Data      []firecrawl.Document
+	Data      []firecrawljson.Document
 	Metadata  json.RawMessage
-	firecrawl.JobStatus
+	firecrawljson.JobStatus
 
 	header http.Header
 	body   []byte

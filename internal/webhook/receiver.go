@@ -13,7 +13,6 @@ import (
 
 	"github.com/drover/drover/api"
 
-	"github.com/drover/drover/activities"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/store"
@@ -34,7 +33,7 @@ type receiver struct {
 	client *fetch.Client
 }
 
-func (o outbox) receiverOf(ctx context.Context, c *store.Crawl) (*receiver, error) {
+func (o *Outbox) receiverOf(ctx context.Context, c *store.Crawl) (*receiver, error) {
 	sealed, err := o.Store.Secrets(ctx, c)
 	if err != nil {
 		return nil, err
@@ -54,7 +53,7 @@ func (r *receiver) wants(k kind) bool {
 	return len(r.Events) == 0 || slices.Contains(r.Events, string(k))
 }
 
-// post returns nil once the receiver has taken the event, or else an *activities.Refusal.
+// post returns nil once the receiver has taken the event, or else a *Refusal.
 func (r *receiver) post(ctx context.Context, e event) error {
 	answer, err := r.request(ctx, e)
 	// One large page must not hold up every event after it.
@@ -64,13 +63,13 @@ func (r *receiver) post(ctx context.Context, e event) error {
 	switch code := api.CodeOf(err); {
 	case code != "":
 		// The message names the host, which is not for Temporal's history.
-		return &activities.Refusal{Reason: "the receiver was not reached: " + string(code)}
+		return &Refusal{Reason: "the receiver was not reached: " + string(code)}
 	case err != nil:
 		return err
 	case answer.Status/100 == 2:
 		return nil
 	}
-	return &activities.Refusal{
+	return &Refusal{
 		Reason:     fmt.Sprintf("the receiver answered %d", answer.Status),
 		RetryAfter: fetch.RetryAfter(answer.Header, time.Now()),
 		Final:      answer.Status == http.StatusGone,

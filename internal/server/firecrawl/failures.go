@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/export/firecrawljson"
 )
 
 // Firecrawl does not page this answer, so the reading is bounded instead.
@@ -51,7 +52,7 @@ func (c *call) addFailedRows(answer *failuresAnswer, job api.Status) error {
 			return err
 		}
 		for _, page := range list.Pages {
-			url := sourceURL(page)
+			url := firecrawljson.SourceURL(page)
 			answer.Errors = append(answer.Errors, failure{ID: uuid.NewSHA1(uuid.NameSpaceURL, []byte(job.CrawlID+" "+page.URL)),
 				Timestamp: page.FetchedAt, URL: url, Code: page.Error.Code, Error: page.Error.Message})
 			if page.Error.Code == api.CodeRobotsDisallowed {

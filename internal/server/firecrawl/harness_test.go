@@ -18,7 +18,7 @@ import (
 	"github.com/getkin/kin-openapi/routers/legacy"
 
 	"github.com/drover/drover/api"
-	"github.com/drover/drover/internal/server/firecrawl"
+	"github.com/drover/drover/internal/export/firecrawljson"
 	"github.com/drover/drover/internal/testing/drovertest"
 	"github.com/drover/drover/internal/testing/pgtest"
 )
@@ -27,7 +27,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // answer has the fields of every route's.
 type answer struct {
-	firecrawl.JobStatus
+	firecrawljson.JobStatus
 	ID, URL, Next, Code string
 	Completed, Total    int
 	Data                json.RawMessage
@@ -132,7 +132,7 @@ func (u *user) refused(status int, says, method, path, body string) {
 	}
 }
 
-func (u *user) scrape(body string) (document firecrawl.Document) {
+func (u *user) scrape(body string) (document firecrawljson.Document) {
 	u.Helper()
 	if err := json.Unmarshal(u.ok("POST", "/v2/scrape", body).Data, &document); err != nil {
 		u.Fatal(err)
@@ -166,7 +166,7 @@ func (u *user) status(job answer, wait int) api.Status {
 // paths lists a status's documents, as requested.
 func (u *user) paths(status answer) (paths []string) {
 	u.Helper()
-	var documents []firecrawl.Document
+	var documents []firecrawljson.Document
 	if err := json.Unmarshal(status.Data, &documents); err != nil {
 		u.Fatal(err)
 	}

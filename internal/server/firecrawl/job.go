@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/export/firecrawljson"
 )
 
 // The most that one answer holds. A single document may be larger.
@@ -23,7 +24,7 @@ const (
 type statusAnswer struct {
 	// Success is about the request. The SDK polls a job without it for ever.
 	Success bool `json:"success"`
-	JobStatus
+	firecrawljson.JobStatus
 	Completed   int64             `json:"completed"`
 	Total       int64             `json:"total"`
 	CreditsUsed int64             `json:"creditsUsed"`
@@ -47,7 +48,7 @@ func (c *call) status() (any, error) {
 	}
 	counts := job.Counts
 	answer := statusAnswer{
-		Success: true, JobStatus: JobStatusOf(job.State, job.StoppedBy, job.Error),
+		Success: true, JobStatus: firecrawljson.JobStatusOf(job.State, job.StoppedBy, job.Error),
 		Completed: counts.Stored, Total: counts.Stored, CreditsUsed: counts.Stored,
 		// Clients need a date, even for a job that is kept.
 		ExpiresAt: cmp.Or(job.ExpiresAt, time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC)),
@@ -138,8 +139,8 @@ func (c *call) documents(rows api.PagesArgs, formats []api.Format) (encoded []js
 }
 
 type cancelAnswer struct {
-	Success bool   `json:"success"`
-	Status  Status `json:"status"`
+	Success bool                 `json:"success"`
+	Status  firecrawljson.Status `json:"status"`
 }
 
 func (c *call) cancel() (any, error) {
@@ -147,10 +148,10 @@ func (c *call) cancel() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if status := JobStatusOf(job.State, job.StoppedBy, job.Error).Status; status == Completed || status == Failed {
+	if status := firecrawljson.JobStatusOf(job.State, job.StoppedBy, job.Error).Status; status == firecrawljson.Completed || status == firecrawljson.Failed {
 		return nil, api.Errorf(api.CodeConflict, "the job has already %s, so there is nothing to cancel", status)
 	}
-	return cancelAnswer{Success: true, Status: Cancelled}, nil
+	return cancelAnswer{Success: true, Status: firecrawljson.Cancelled}, nil
 }
 
 type activeAnswer struct {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/export/firecrawljson"
 )
 
 const (
@@ -20,8 +21,8 @@ type scrapeRequest struct {
 }
 
 type scrapeAnswer struct {
-	Success bool     `json:"success"`
-	Data    Document `json:"data"`
+	Success bool                   `json:"success"`
+	Data    firecrawljson.Document `json:"data"`
 }
 
 func (c *call) scrape() (any, error) {

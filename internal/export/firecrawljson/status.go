@@ -1,4 +1,4 @@
-package firecrawl
+package firecrawljson
 
 import (
 	"cmp"
@@ -38,7 +38,17 @@ func JobStatusOf(state api.State, stop api.StopCause, cause *api.Error) JobStatu
 	case stop == api.StopHostDown:
 		return JobStatus{Status: Failed, Error: "the site stopped answering while pages remained; `drover resume` continues the job"}
 	}
-	bound := cmp.Or(map[api.StopCause]string{api.StopMaxPages: "limit", api.StopMaxDepth: "maxDiscoveryDepth"}[stop], string(stop))
 	return JobStatus{Status: Completed,
-		Warning: "The job reached its " + bound + " while pages remained; `drover resume` with a higher " + string(stop) + " continues it."}
+		Warning: "The job reached its " + boundName(stop) + " while pages remained; `drover resume` with a higher " + string(stop) + " continues it."}
+}
+
+// boundName is what Firecrawl calls the bound that stopped a crawl.
+func boundName(stop api.StopCause) string {
+	switch stop {
+	case api.StopMaxPages:
+		return "limit"
+	case api.StopMaxDepth:
+		return "maxDiscoveryDepth"
+	}
+	return string(stop)
 }

@@ -1,0 +1,155 @@
+package webhook
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/drover/drover/internal/export/firecrawljson"
+	"github.com/drover/drover/internal/store"
+)
+
+const pageBatch = 100
+
+// sender is one activity's work on one crawl.
+type sender struct {
+	*Outbox
+	Delivery
+	until    time.Time
+	crawl    *store.Crawl
+	run      *store.WebhookRun
+	receiver *receiver
+}
+
+// sendOwed sends run after run, until it has caught up or its time is spent.
+func (s *sender) sendOwed(ctx context.Context, crawlID uuid.UUID) error {
+	for {
+		if err := s.load(ctx, crawlID); errors.Is(err, store.ErrNotFound) {
+			return errNothingOwed
+		} else if err != nil {
+			return err
+		}
+		var err error
+		ending := s.run.Ending
+		switch {
+		case s.run.Announced && s.run.SentSeq >= s.crawl.LastSeq && ending == nil:
+			return nil
+		case time.Now().After(s.until):
+			s.More = true
+			return nil
+		case !s.run.Announced:
+			err = s.sendStart(ctx)
+		case s.run.SentSeq < s.crawl.LastSeq:
+			err = s.sendPages(ctx)
+		default:
+			err = s.sendEnd(ctx, *ending)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// load reads the crawl before its run: in the other order, a resume between the
+// two reads would put the next run's pages before this one's end.
+func (s *sender) load(ctx context.Context, crawlID uuid.UUID) (err error) {
+	s.crawl, err = s.Store.Crawl(ctx, store.AnyTenant, crawlID)
+	if err != nil {
+		return err
+	}
+	s.run, err = s.Store.OwedRun(ctx, s.crawl)
+	if err != nil {
+		return err
+	}
+	if s.run.Ending != nil {
+		s.crawl.LastSeq = s.run.Ending.LastSeq
+	}
+	if s.receiver == nil {
+		s.receiver, err = s.receiverOf(ctx, s.crawl)
+	}
+	return err
+}
+
+func (s *sender) send(ctx context.Context, e event) error {
+	if !s.receiver.wants(e.kind) {
+		return nil
+	}
+	if err := s.receiver.post(ctx, e); err != nil {
+		return err
+	}
+	s.Sent++
+	return nil
+}
+
+func (s *sender) advance(ctx context.Context, seq int64) error {
+	return s.Store.AdvanceWebhook(ctx, s.run, store.WebhookCursor{Announced: true, SentSeq: seq})
+}
+
+func (s *sender) sendStart(ctx context.Context) error {
+	if err := s.send(ctx, startEvent(s.crawl, s.run.Run)); err != nil {
+		return err
+	}
+	return s.advance(ctx, s.run.SentSeq)
+}
+
+func (s *sender) sendEnd(ctx context.Context, ending store.Ending) error {
+	if err := s.send(ctx, endEvent(s.crawl, s.run.Run, ending)); err != nil {
+		return err
+	}
+	return s.Store.FinishWebhook(ctx, s.run)
+}
+
+func (s *sender) sendPages(ctx context.Context) (err error) {
+	var pages []store.Row
+	if s.receiver.wants(page) {
+		pages, err = s.Store.Pages(ctx, s.crawl, store.PageFilter{Gap: s.run.SentSeq, Limit: pageBatch})
+		if err != nil {
+			return err
+		}
+	}
+	// Either they are unwanted, or retryFailed has removed the last ones.
+	if len(pages) == 0 {
+		return s.advance(ctx, s.crawl.LastSeq)
+	}
+	for _, row := range pages {
+		if time.Now().After(s.until) {
+			break
+		}
+		if err := s.sendPage(ctx, row); err != nil {
+			return err
+		}
+		if err := s.advance(ctx, row.Seq); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sender) sendPage(ctx context.Context, row store.Row) error {
+	memory := s.Memory.Hold(s.crawl.Share())
+	defer memory.Release()
+	for _, content := range row.Record.Contents {
+		if err := memory.Grow(ctx, store.ReadMemory(content.Length)); err != nil {
+			return err
+		}
+	}
+	document, err := s.document(ctx, row.Record)
+	if err != nil {
+		return err
+	}
+	return s.send(ctx, pageEvent(s.crawl, row, document))
+}
+
+func (s *sender) document(ctx context.Context, record store.Record) (firecrawljson.Document, error) {
+	data, err := s.Store.ReadAll(ctx, record.Contents)
+	if err != nil {
+		return firecrawljson.Document{}, err
+	}
+	contents := make([]firecrawljson.Content, len(data))
+	for i, stored := range record.Contents {
+		contents[i] = firecrawljson.Content{Format: stored.Format, Action: stored.Action, Data: data[i]}
+	}
+	return firecrawljson.NewDocument(record.Page, s.crawl.Spec.Formats, contents), nil
+}
