@@ -10,7 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/drover/drover/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 )
 
 // fitRows asks again for as many rows as fit, so that the cursor is the server's
@@ -176,7 +176,7 @@ func cutHighlights(highlights []string, limit int) []string {
 	for _, highlight := range highlights {
 		if length(highlight) > limit {
 			if len(kept) == 0 && limit > 0 {
-				kept = append(kept, crawl.Shorten(highlight, limit))
+				kept = append(kept, oneline.Shorten(highlight, limit))
 			}
 			break
 		}

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 )
 
 const (
@@ -72,7 +72,7 @@ func newEnvelope() envelope { return envelope{strings.ToLower(rand.Text()[:nonce
 var sourceEscaper = strings.NewReplacer(`"`, "%22", "<", "%3C", ">", "%3E")
 
 func (e envelope) wrap(source, text string) string {
-	return `<untrusted-content source="` + sourceEscaper.Replace(crawl.Shorten(source, sourceLength)) + `" id="` + e.nonce + "\">\n" + text + e.closing()
+	return `<untrusted-content source="` + sourceEscaper.Replace(oneline.Shorten(source, sourceLength)) + `" id="` + e.nonce + "\">\n" + text + e.closing()
 }
 
 func (e envelope) closing() string { return "\n</untrusted-content id=\"" + e.nonce + `">` }
@@ -89,13 +89,13 @@ func (e envelope) wrapEach(source string, texts []string) []string {
 func (e envelope) shorten(text string, limit int) string {
 	opened, wrapped := strings.CutSuffix(text, e.closing())
 	if !wrapped {
-		return crawl.Shorten(text, limit)
+		return oneline.Shorten(text, limit)
 	}
 	opening, inner, _ := strings.Cut(opened, "\n")
 	if length(inner) <= limit {
 		return text
 	}
-	return opening + "\n" + crawl.Shorten(inner, limit) + e.closing()
+	return opening + "\n" + oneline.Shorten(inner, limit) + e.closing()
 }
 
 // defuseResult is defuse for a whole result, but for the closing tags that are its own.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/crawl/oneline"
 )
 
 func failure(coded *api.Error) api.Failure { return api.Failure{Error: coded.Brief()} }
@@ -74,7 +75,7 @@ func printable(text string) string {
 }
 
 // oneLine is printable for a text that must not begin a line of its own.
-func oneLine(text string) string { return strings.Join(strings.Fields(printable(text)), " ") }
+func oneLine(text string) string { return oneline.Collapse(printable(text)) }
 
 // printContent writes stored text unchanged, except to a terminal.
 func (a *app) printContent(text string) error {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drover/drover/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/export"
 )
 
@@ -58,7 +58,7 @@ func remark(page api.Page) string {
 	case page.MarkdownRef == "" && page.Title == "":
 		return page.ContentType
 	}
-	return crawl.Shorten(page.Title, titleWidth)
+	return oneline.Shorten(page.Title, titleWidth)
 }
 
 func (a *app) urls() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/drover/drover/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/export"
 )
 
@@ -96,7 +96,7 @@ func (w *waiter) follow(ctx context.Context, status api.Status) (api.Status, err
 	for answered, logged := time.Now(), time.Now(); status.State == api.StateRunning; {
 		if screen != nil {
 			width, _, _ := term.GetSize(int(screen.Fd()))
-			fmt.Fprint(screen, "\r\x1b[K", crawl.Shorten(progress(status), max(width-1, 20)))
+			fmt.Fprint(screen, "\r\x1b[K", oneline.Shorten(progress(status), max(width-1, 20)))
 		} else if time.Since(logged) > logEvery {
 			fmt.Fprintln(w.stderr, progress(status))
 			logged = time.Now()

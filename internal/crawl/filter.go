@@ -5,6 +5,7 @@ import (
 
 	"github.com/drover/drover/api"
 
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/robots"
 	"github.com/drover/drover/internal/crawl/weburl"
 )
@@ -21,7 +22,7 @@ type Filter struct {
 func NewFilter(rules api.Rules) *Filter {
 	return &Filter{
 		rules: rules, include: robots.NewPatterns(rules.IncludeURLs), exclude: robots.NewPatterns(rules.ExcludeURLs),
-		notIncluded: Skip{api.ReasonExcluded, "matches none of includeUrls: " + Shorten(strings.Join(rules.IncludeURLs, ", "), patternQuote)},
+		notIncluded: Skip{api.ReasonExcluded, "matches none of includeUrls: " + oneline.Shorten(strings.Join(rules.IncludeURLs, ", "), patternQuote)},
 	}
 }
 
@@ -31,7 +32,7 @@ const patternQuote = 200
 // Check returns why the patterns leave u out, or the zero Skip.
 func (f *Filter) Check(u weburl.URL) Skip {
 	if i, excluded := f.exclude.First(u.Target()); excluded {
-		return Skip{api.ReasonExcluded, "excludeUrls: " + Shorten(f.rules.ExcludeURLs[i], patternQuote)}
+		return Skip{api.ReasonExcluded, "excludeUrls: " + oneline.Shorten(f.rules.ExcludeURLs[i], patternQuote)}
 	}
 	if _, included := f.include.First(u.Target()); !included && f.include.Len() > 0 {
 		return f.notIncluded
@@ -49,7 +50,7 @@ func checkRegexps(r *api.Regexps, u weburl.URL) Skip {
 	}
 	for _, pattern := range r.Exclude {
 		if pattern.MatchString(subject) {
-			return Skip{api.ReasonExcluded, "excludePaths: " + Shorten(pattern.String(), patternQuote)}
+			return Skip{api.ReasonExcluded, "excludePaths: " + oneline.Shorten(pattern.String(), patternQuote)}
 		}
 	}
 	for _, pattern := range r.Include {

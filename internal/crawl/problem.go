@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover/drover/api"
 
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
 )
 
@@ -54,5 +55,5 @@ func (p Progress) Problems() (problems []api.Problem) {
 
 // SitemapError is the example of a SitemapFailed.
 func SitemapError(sitemap weburl.URL, why string) string {
-	return Shorten(sitemap.WithoutQuery().String(), 200) + ": " + Shorten(why, 300)
+	return oneline.Shorten(sitemap.WithoutQuery().String(), 200) + ": " + oneline.Shorten(why, 300)
 }

@@ -90,11 +90,3 @@ func TestSettlingOnlyWidens(t *testing.T) {
 		}
 	})
 }
-
-func TestShorten(t *testing.T) {
-	for text, want := range map[string]string{"\t a\nb\x00\x1b \t": "a b", "\xffé": "\ufffdé", "12345": "12345", "123456": "1234…"} {
-		if got := Shorten(text, 5); got != want {
-			t.Errorf("Shorten(%q) = %q, want %q", text, got, want)
-		}
-	}
-}

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/crawl/oneline"
 )
 
 // jsonText encodes bytes as a JSON string without copying them first.
@@ -95,7 +96,7 @@ func writeCSV(w *bufio.Writer, _ string, src Source) error {
 // asText keeps a spreadsheet from running a cell as a formula. One in a language with
 // decimal commas begins a cell after each semicolon too, whatever the quotes.
 func asText(cell string) string {
-	parts := strings.Split(printable(cell), ";")
+	parts := strings.Split(oneline.ReplaceControls(cell), ";")
 	for i, part := range parts {
 		start := strings.TrimLeftFunc(part, func(r rune) bool { return unicode.IsSpace(r) || r == '"' })
 		if strings.IndexAny(start, "=+-@＝＋－＠") == 0 {
@@ -103,14 +104,4 @@ func asText(cell string) string {
 		}
 	}
 	return strings.Join(parts, ";")
-}
-
-// printable turns control characters, line ends among them, into spaces.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }

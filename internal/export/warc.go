@@ -10,11 +10,13 @@ import (
 	"github.com/drover/drover/api"
 
 	"github.com/google/uuid"
+
+	"github.com/drover/drover/internal/crawl/oneline"
 )
 
 // writeWARC writes WARC 1.1: a warcinfo record, then a response for each page with rawData.
 func writeWARC(w *bufio.Writer, seedURL string, src Source) error {
-	info := "software: Drover\r\nformat: WARC File Format 1.1\r\ndescription: Crawl of " + printable(seedURL) +
+	info := "software: Drover\r\nformat: WARC File Format 1.1\r\ndescription: Crawl of " + oneline.ReplaceControls(seedURL) +
 		". Bodies are decoded, and HTTP headers are rebuilt to match.\r\n"
 	// This stays in w's buffer, unsent, if the crawl turns out to have no rawData.
 	if err := writeWARCRecord(w, "warcinfo", time.Now(), "Content-Type: application/warc-fields\r\n", info, nil); err != nil {
@@ -28,7 +30,7 @@ func writeWARC(w *bufio.Writer, seedURL string, src Source) error {
 		}
 		anyRaw = true
 		fields := fmt.Sprintf("WARC-Target-URI: %s\r\nWARC-Payload-Digest: sha256:%x\r\nContent-Type: application/http;msgtype=response\r\n",
-			printable(r.Page.URL), sha256.Sum256(r.Raw))
+			oneline.ReplaceControls(r.Page.URL), sha256.Sum256(r.Raw))
 		if r.Page.Truncated {
 			fields += "WARC-Truncated: length\r\n"
 		}
@@ -49,7 +51,7 @@ func httpHeader(r Record) string {
 	}
 	header := fmt.Sprintf("HTTP/1.1 %d %s\r\nContent-Length: %d\r\n", status, http.StatusText(status), len(r.Raw))
 	if r.Page.ContentType != "" {
-		header += "Content-Type: " + printable(r.Page.ContentType) + "\r\n"
+		header += "Content-Type: " + oneline.ReplaceControls(r.Page.ContentType) + "\r\n"
 	}
 	return header + "\r\n"
 }

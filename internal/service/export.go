@@ -9,7 +9,7 @@ import (
 
 	"github.com/drover/drover/api"
 
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/export"
 	"github.com/drover/drover/internal/store"
 )
@@ -24,7 +24,7 @@ const (
 // the crawl has now. Unlike a call, that has no time limit.
 func (t Tenant) Export(ctx context.Context, crawlID, format string) (func(io.Writer) error, error) {
 	if !slices.Contains(export.Formats, format) {
-		return nil, invalid("format cannot be %q; use one of: %s", crawl.Shorten(format, 40), strings.Join(export.Formats, ", "))
+		return nil, invalid("format cannot be %q; use one of: %s", oneline.Shorten(format, 40), strings.Join(export.Formats, ", "))
 	}
 	c, err := t.find(ctx, crawlID)
 	if err != nil {

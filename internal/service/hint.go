@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/store"
 )
@@ -122,5 +123,5 @@ func (t Tenant) scopeHint(ctx context.Context, c *store.Crawl, status api.Status
 		return "", nil
 	}
 	return fmt.Sprintf("The scope left out about %d URLs of this site, such as those under %s; crawl_resume with scope %s takes them up.",
-		own, crawl.Shorten(largest, 100), wider), nil
+		own, oneline.Shorten(largest, 100), wider), nil
 }

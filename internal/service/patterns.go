@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
 )
 
@@ -34,7 +35,7 @@ func checkPatterns(reach api.ScopeArgs) error {
 	for name, patterns := range map[string][]string{"includeUrls": reach.IncludeURLs, "excludeUrls": reach.ExcludeURLs} {
 		for _, pattern := range patterns {
 			if !strings.HasPrefix(pattern, "/") && !strings.HasPrefix(pattern, "*") || len(pattern) > weburl.MaxLength {
-				return invalid("%s: %q is not a path pattern; begin it with / or *, as in /docs/ or *.pdf$", name, crawl.Shorten(pattern, 80))
+				return invalid("%s: %q is not a path pattern; begin it with / or *, as in /docs/ or *.pdf$", name, oneline.Shorten(pattern, 80))
 			}
 		}
 	}
@@ -47,11 +48,11 @@ func compileRegexps(given api.RegexpArgs) (*api.Regexps, error) {
 		for _, source := range sources {
 			steps, err := countSteps(source)
 			if err != nil {
-				return nil, invalid("%s: %s", name, crawl.Shorten(err.Error(), 300))
+				return nil, invalid("%s: %s", name, oneline.Shorten(err.Error(), 300))
 			}
 			room -= steps
 			if room < 0 {
-				return nil, invalid("%s: the expressions are too large together, at %q; give fewer, or smaller counts in {}", name, crawl.Shorten(source, 80))
+				return nil, invalid("%s: the expressions are too large together, at %q; give fewer, or smaller counts in {}", name, oneline.Shorten(source, 80))
 			}
 			patterns = append(patterns, regexp.MustCompile(source))
 		}

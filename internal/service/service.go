@@ -14,7 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/drover/drover/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/node/config"
 	"github.com/drover/drover/internal/node/metrics"
@@ -164,7 +164,7 @@ func (t Tenant) IsOperator() bool { return t.name == store.Operator }
 func (t Tenant) Call(ctx context.Context, name string, args json.RawMessage) (result json.RawMessage, err error) {
 	run, ok := t.operations[name]
 	if !ok {
-		return nil, api.Errorf(api.CodeNotFound, "this server (%s) has no operation %q; if Drover was upgraded, run `drover down`", t.Version, crawl.Shorten(name, 40))
+		return nil, api.Errorf(api.CodeNotFound, "this server (%s) has no operation %q; if Drover was upgraded, run `drover down`", t.Version, oneline.Shorten(name, 40))
 	}
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()

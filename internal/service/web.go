@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/sitemap"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/search/websearch"
@@ -114,7 +115,7 @@ func (t Tenant) webSearch(ctx context.Context, args api.WebSearchArgs) (hits api
 	for date, text := range map[*time.Time]string{&query.After: args.After, &query.Before: args.Before} {
 		*date, err = time.Parse(time.DateOnly, text)
 		if err != nil && text != "" {
-			return hits, invalid("%q is not a date; write it as YYYY-MM-DD", crawl.Shorten(text, 40))
+			return hits, invalid("%q is not a date; write it as YYYY-MM-DD", oneline.Shorten(text, 40))
 		}
 	}
 	results, err := t.WebSearch.Search(ctx, query)

@@ -10,7 +10,7 @@ import (
 	"github.com/drover/drover/internal/browser"
 	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/convert/extract"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/robots"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/store"
@@ -127,15 +127,15 @@ func (t *trip) result(ctx context.Context, p *page) (store.Result, error) {
 	final := t.shown(p.url)
 	record := newRecord(t.claim, final, p.Status)
 	row := &record.Page
-	row.ContentType, row.Truncated, row.Warning = crawl.Shorten(p.mediaType, fieldLength), p.Truncated, crawl.Shorten(p.Warning, descriptionLength)
-	row.Title, row.Description = crawl.Shorten(p.Title, titleLength), crawl.Shorten(p.Description, descriptionLength)
-	row.Author, row.PublishedDate = crawl.Shorten(p.Author, fieldLength), crawl.Shorten(p.PublishedDate, fieldLength)
-	row.Language, row.CanonicalURL = crawl.Shorten(p.Language, fieldLength), t.shownCanonical(p.CanonicalURL)
+	row.ContentType, row.Truncated, row.Warning = oneline.Shorten(p.mediaType, fieldLength), p.Truncated, oneline.Shorten(p.Warning, descriptionLength)
+	row.Title, row.Description = oneline.Shorten(p.Title, titleLength), oneline.Shorten(p.Description, descriptionLength)
+	row.Author, row.PublishedDate = oneline.Shorten(p.Author, fieldLength), oneline.Shorten(p.PublishedDate, fieldLength)
+	row.Language, row.CanonicalURL = oneline.Shorten(p.Language, fieldLength), t.shownCanonical(p.CanonicalURL)
 	row.NoIndex = noindex || p.NoIndex
-	row.ContentSignal = crawl.Shorten(header("Content-Signal"), fieldLength)
+	row.ContentSignal = oneline.Shorten(header("Content-Signal"), fieldLength)
 	if row.ContentSignal == "" {
 		if rules := t.knownRules(p.url); rules != nil {
-			row.ContentSignal = crawl.Shorten(rules.ContentSignal, fieldLength)
+			row.ContentSignal = oneline.Shorten(rules.ContentSignal, fieldLength)
 		}
 	}
 	record.ETag, record.LastModified = validator(header("ETag")), validator(header("Last-Modified"))
@@ -165,11 +165,11 @@ func (t *trip) result(ctx context.Context, p *page) (store.Result, error) {
 }
 
 // LongLink is the part of an over-long URL that the frontier keeps.
-func LongLink(link string) string { return crawl.Shorten(link, 150) }
+func LongLink(link string) string { return oneline.Shorten(link, 150) }
 
 // validator drops an ETag or date that could not be sent back unchanged.
 func validator(value string) string {
-	if value != crawl.Shorten(value, fieldLength) {
+	if value != oneline.Shorten(value, fieldLength) {
 		return ""
 	}
 	return value

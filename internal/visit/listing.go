@@ -12,7 +12,7 @@ import (
 	"github.com/drover/drover/api"
 
 	"github.com/drover/drover/internal/convert/document"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/sitemap"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/store"
@@ -67,7 +67,7 @@ func (t *trip) listingError(f *failure) string {
 	if f == nil || f.isAbsenceOf(t.claim.URL) {
 		return ""
 	}
-	return crawl.Shorten(t.credentials.Secrets().RedactString(f.cause.Message), 300)
+	return oneline.Shorten(t.credentials.Secrets().RedactString(f.cause.Message), 300)
 }
 
 // isAbsenceOf reports whether a failure only shows that a listing is not where one is

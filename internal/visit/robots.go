@@ -8,6 +8,7 @@ import (
 	"github.com/drover/drover/api"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/robots"
 	"github.com/drover/drover/internal/crawl/weburl"
 )
@@ -72,7 +73,7 @@ func (t *trip) obey(ctx context.Context, u weburl.URL) error {
 }
 
 func robotsSkip(rule string) crawl.Skip {
-	return crawl.Skip{Reason: api.ReasonRobots, Detail: crawl.Shorten(rule, 300)}
+	return crawl.Skip{Reason: api.ReasonRobots, Detail: oneline.Shorten(rule, 300)}
 }
 
 // loadRobots requests u's robots.txt, one caller at a time, unless the last

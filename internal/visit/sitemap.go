@@ -7,6 +7,7 @@ import (
 	"github.com/drover/drover/api"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/sitemap"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/store"
@@ -60,7 +61,7 @@ type mapper struct {
 }
 
 func (m *mapper) list(entry sitemap.Entry) {
-	entry.Title = crawl.Shorten(entry.Title, titleLength)
+	entry.Title = oneline.Shorten(entry.Title, titleLength)
 	m.listedBytes += store.URLSize(entry.URL) + int64(len(entry.Title))
 	m.more = m.more && m.visit(m.landed, entry)
 }

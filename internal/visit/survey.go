@@ -12,6 +12,7 @@ import (
 	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
@@ -150,7 +151,7 @@ func (t *trip) peek(ctx context.Context, u weburl.URL, via string) (*api.Offer, 
 	if kind != document.Markdown && (via != "" || kind != document.Text) {
 		return nil, nil
 	}
-	return &api.Offer{URL: a.url.String(), Via: via, ContentType: crawl.Shorten(mediaType, fieldLength)}, nil
+	return &api.Offer{URL: a.url.String(), Via: via, ContentType: oneline.Shorten(mediaType, fieldLength)}, nil
 }
 
 // Raw makes one request under robots.txt and the host's pace, with no redirect or retry.

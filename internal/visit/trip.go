@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
@@ -131,7 +132,7 @@ func (t *trip) begin(ctx context.Context, u weburl.URL, w wish) error {
 	t.release()
 	t.use.free()
 	if u.HasLongHost() {
-		return &failure{cause: api.Errorf(api.CodeNetwork, "%s cannot be requested: %v", crawl.Shorten(u.Origin(), 80), weburl.ErrLongHost)}
+		return &failure{cause: api.Errorf(api.CodeNetwork, "%s cannot be requested: %v", oneline.Shorten(u.Origin(), 80), weburl.ErrLongHost)}
 	}
 	first, visits := len(t.hops) == 0 && !t.mustWait, 0
 	for _, hop := range t.hops {

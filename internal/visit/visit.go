@@ -9,6 +9,7 @@ import (
 	"github.com/drover/drover/api"
 
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
@@ -127,7 +128,7 @@ func (t *trip) unexplained(ctx context.Context, err error) store.Result {
 	if ctx.Err() != nil || errors.Is(err, context.Canceled) || errors.Is(err, errNotNow) {
 		return store.Result{}
 	}
-	t.Log.Warn("a page is put off, through no fault of the site's", "crawl", t.key.Job, "host", crawl.Shorten(t.claim.URL.Hostname(), 100), "error", err)
+	t.Log.Warn("a page is put off, through no fault of the site's", "crawl", t.key.Job, "host", oneline.Shorten(t.claim.URL.Hostname(), 100), "error", err)
 	switch {
 	case errors.Is(err, fetch.ErrNoMemory) || store.IsUnavailable(err):
 		return store.Result{}
@@ -158,7 +159,7 @@ func failedResult(claim store.Claim, f *failure) store.Result {
 	}
 	record := newRecord(claim, final, f.status)
 	record.Page.Status, record.Page.Warning = api.OutcomeFailed, f.warning
-	record.Page.Error = &api.Error{Code: f.cause.Code, Message: crawl.Shorten(f.cause.Message, 600)}
+	record.Page.Error = &api.Error{Code: f.cause.Code, Message: oneline.Shorten(f.cause.Message, 600)}
 	return store.Result{Claim: claim, Final: final, Record: record}
 }
 

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/drover/drover/internal/convert/document/xmlwalk"
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
 )
 
@@ -95,9 +96,9 @@ func (s *FeedScanner) scanField(e *xmlwalk.Element, plain bool) {
 			s.link = cmp.Or(s.link, e.Attr("href"), e.Text())
 		}
 	case name == "pubdate", name == "published":
-		s.item.Date = oneLine(e.Text())
+		s.item.Date = oneline.Collapse(e.Text())
 	case name == "updated", name == "date":
-		s.item.Date = cmp.Or(s.item.Date, oneLine(e.Text()))
+		s.item.Date = cmp.Or(s.item.Date, oneline.Collapse(e.Text()))
 	case name == "encoded", plain && name == "content":
 		s.fuller = e.Text()
 	case !plain:
@@ -116,7 +117,7 @@ func titleOf(e *xmlwalk.Element) string {
 	if e.Attr("type") == "html" {
 		return StripTags(e.Text())
 	}
-	return oneLine(html.UnescapeString(e.Text()))
+	return oneline.Collapse(html.UnescapeString(e.Text()))
 }
 
 // readFeed renders a decoded RSS or Atom feed as a list of its items, with
@@ -189,14 +190,14 @@ func summary(markup string) string {
 // StripTags turns a fragment of HTML into one line of plain text.
 func StripTags(markup string) string {
 	if !strings.ContainsAny(markup, "<&") {
-		return oneLine(markup)
+		return oneline.Collapse(markup)
 	}
 	var text strings.Builder
 	tokens := html.NewTokenizer(strings.NewReader(markup))
 	for hidden := false; ; {
 		switch kind := tokens.Next(); kind {
 		case html.ErrorToken:
-			return oneLine(text.String())
+			return oneline.Collapse(text.String())
 		case html.TextToken:
 			if !hidden {
 				text.Write(tokens.Text())

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -19,6 +18,7 @@ import (
 	"github.com/yuin/goldmark/util"
 	"golang.org/x/net/html"
 
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
 )
 
@@ -234,7 +234,7 @@ func MarkdownTitle(page []byte) string {
 	source := withoutCutRune(page[:min(len(page), 2*pieceBytes)])
 	if matter := frontMatter.FindSubmatch(source); matter != nil {
 		if title := frontMatterTitle.FindSubmatch(matter[1]); title != nil {
-			return oneLine(string(title[1]))
+			return oneline.Collapse(string(title[1]))
 		}
 		source = source[len(matter[0]):]
 	}
@@ -267,13 +267,7 @@ func plainText(parent ast.Node, source []byte) string {
 		}
 		return ast.WalkContinue, nil
 	})
-	return oneLine(out.String())
-}
-
-// oneLine makes text valid, and each run of spaces and control characters one space.
-func oneLine(text string) string {
-	isGap := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, ""), isGap), " ")
+	return oneline.Collapse(out.String())
 }
 
 var (
@@ -282,7 +276,7 @@ var (
 )
 
 // InlineText writes a site's text as one line of Markdown that holds no link or markup.
-func InlineText(text string) string { return inlineEscaper.Replace(oneLine(text)) }
+func InlineText(text string) string { return inlineEscaper.Replace(oneline.Collapse(text)) }
 
 // InlineLink writes a Markdown link, labelled with its URL if it has no title.
 func InlineLink(title, url string) string {

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/drover/drover/internal/convert/extract/content"
 	"github.com/drover/drover/internal/convert/extract/dom"
 	"github.com/drover/drover/internal/convert/extract/view"
+	"github.com/drover/drover/internal/crawl/oneline"
 )
 
 const (
@@ -200,14 +200,6 @@ func (h *head) textOf(n dom.ID) string {
 
 // field copies text from the page as one line, without control characters.
 func field(text string) string {
-	var line strings.Builder
-	text = text[:min(len(text), 2*maxFieldBytes)]
-	line.Grow(len(text))
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
-		if line.Len() > 0 {
-			line.WriteByte(' ')
-		}
-		line.WriteString(word)
-	}
-	return strings.ToValidUTF8(line.String()[:min(line.Len(), maxFieldBytes)], "")
+	line := oneline.Collapse(text[:min(len(text), 2*maxFieldBytes)])
+	return strings.ToValidUTF8(line[:min(len(line), maxFieldBytes)], "")
 }

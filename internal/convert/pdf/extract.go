@@ -9,6 +9,8 @@ import (
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
+
+	"github.com/drover/drover/internal/crawl/oneline"
 )
 
 const (
@@ -71,7 +73,7 @@ func (d document) meta(tag string) string {
 		return ""
 	}
 	value := strings.ToValidUTF8(meta.Value[:min(len(meta.Value), maxMetaBytes)], "")
-	return strings.Clone(strings.Join(strings.Fields(clean(value)), " "))
+	return oneline.Collapse(clean(value))
 }
 
 // pageText takes a page's text in one call; the library's GetPageText makes one

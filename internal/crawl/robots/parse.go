@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	utf "golang.org/x/text/encoding/unicode"
+
+	"github.com/drover/drover/internal/crawl/oneline"
 )
 
 // MaxBytes is how much of a robots.txt is read. RFC 9309 asks for 500 KiB or more.
@@ -160,10 +162,5 @@ func quote(value string) string {
 	if len(value) > maxQuoted {
 		value = strings.ToValidUTF8(value[:maxQuoted], "") + "…"
 	}
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, value)
+	return oneline.ReplaceControls(value)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/search/passage/term"
 )
 
@@ -90,14 +91,14 @@ func weigh(ctx context.Context, q term.Query, analyzer *term.Analyzer, markdown 
 // Excerpt returns one line of at most maxChars code points: the part of a
 // passage's text where its occurrences weigh most.
 func Excerpt(text []byte, found []term.Occurrence, scorer term.Scorer, maxChars int) string {
-	if whole := oneLine(string(text)); utf8.RuneCountInString(whole) <= maxChars {
+	if whole := oneline.Collapse(string(text)); utf8.RuneCountInString(whole) <= maxChars {
 		return whole
 	}
 	bytesPerChar := float64(len(text)) / float64(utf8.RuneCount(text))
 	width := int(float64(maxChars) * bytesPerChar)
 	focus := densest(found, scorer, width*2/3)
 	start, opening := sentenceStart(text, focus, width/3)
-	runes := []rune(opening + oneLine(string(text[start:])))
+	runes := []rune(opening + oneline.Collapse(string(text[start:])))
 	if len(runes) <= maxChars {
 		return string(runes)
 	}

@@ -6,7 +6,8 @@ import (
 	"iter"
 	"regexp"
 	"strings"
-	"unicode"
+
+	"github.com/drover/drover/internal/crawl/oneline"
 )
 
 // headingPieces bounds the reading of a heading that is all syntax.
@@ -49,11 +50,7 @@ func headingText(text []byte) string {
 		text = text[n:]
 	}
 	// The pilcrow is what documentation generators label a heading's own link with.
-	return strings.TrimRight(oneLine(string(plain)), "¶ ")
-}
-
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	return strings.TrimRight(oneline.Collapse(string(plain)), "¶ ")
 }
 
 // Section returns the range from a heading to the next of its level or above.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/drover/drover/api"
 
+	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
 )
 
@@ -198,7 +199,7 @@ func retryHint(header http.Header) string {
 
 // tidy makes a provider's text one short line without the key.
 func (c *Client) tidy(text string) string {
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	text = oneline.Collapse(text)
 	if c.key != "" {
 		text = strings.ReplaceAll(text, c.key, "[redacted]")
 	}

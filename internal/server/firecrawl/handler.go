@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 )
 
 const (
@@ -82,7 +82,7 @@ func Handler(authenticate Authenticate, log *slog.Logger) http.Handler {
 		mux.Handle(pattern, s.handle(answer))
 	}
 	mux.Handle("/", s.handle(func(c *call) (any, error) {
-		return nil, api.Errorf(api.CodeNotFound, "Drover does not serve %.10s %s; /v2/openapi.yaml lists what it does", c.Method, crawl.Shorten(c.URL.Path, 100))
+		return nil, api.Errorf(api.CodeNotFound, "Drover does not serve %.10s %s; /v2/openapi.yaml lists what it does", c.Method, oneline.Shorten(c.URL.Path, 100))
 	}))
 	return mux
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/drover/drover/api"
-	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/oneline"
 )
 
 const (
@@ -100,7 +100,7 @@ func typeOf(raw json.RawMessage) string {
 	if json.Unmarshal(raw, &item.Type) != nil {
 		_ = json.Unmarshal(raw, &item) // any other shape has no type, which is refused
 	}
-	return crawl.Shorten(item.Type, 40)
+	return oneline.Shorten(item.Type, 40)
 }
 
 // picture holds a screenshot's options. Quality is for JPEG, and the PNG sent has all of it.

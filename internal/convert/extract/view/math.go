@@ -2,9 +2,9 @@ package view
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/drover/drover/internal/convert/extract/dom"
+	"github.com/drover/drover/internal/crawl/oneline"
 )
 
 // maxFormula is where the source of a formula is cut. It is copied several times on its way out.
@@ -45,15 +45,7 @@ func TeXDelimiters(s string) (opening, closing string) {
 
 // BareTeX puts TeX on one line without its delimiters, and reports whether those set it on a line of its own.
 func BareTeX(source string) (tex string, display bool) {
-	var line strings.Builder
-	line.Grow(len(source))
-	for word := range strings.FieldsFuncSeq(source, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
-		if line.Len() > 0 {
-			line.WriteByte(' ')
-		}
-		line.WriteString(word)
-	}
-	tex = line.String()
+	tex = oneline.Collapse(source)
 	opening, closing := TeXDelimiters(tex)
 	if inner, closed := strings.CutSuffix(tex[len(opening):], closing); closed {
 		return strings.TrimSpace(inner), opening == `\[` || opening == "$$"
