@@ -10,9 +10,13 @@ SITE ?= /usr/share/doc/openjdk-17-jre-headless/api
 FAULTS ?= 100
 SEED ?= 1
 SCALE ?= 1
+ROUNDS ?= 3
+# The packages whose coverage counts, and the least that it may be, in percent.
+COVERED = ./activities,./api,./client,./cmd/...,./internal/...,./mcp,./worker,./workflows
+LEAST_COVERAGE := 85
 
 .DEFAULT_GOAL := build
-.PHONY: help build test conformance lint demo abuse chaos interop bench scale dist docs
+.PHONY: help build install test cover race conformance lint demo abuse chaos interop bench scale dist docs
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -20,8 +24,18 @@ help: ## List the targets
 build: ## Write bin/drover
 	go build -ldflags '$(LDFLAGS)' -o bin/drover ./cmd/drover
 
+install: ## Put drover in Go's bin folder, reusing what build has compiled
+	go install -ldflags '$(LDFLAGS)' ./cmd/drover
+
 test: ## Run the tests, on real Postgres, Temporal and Chromium
-	go test -p 2 -timeout 20m ./...
+	@mkdir -p bin
+	go test -p 2 -timeout 20m -coverpkg=$(COVERED) -coverprofile=bin/coverage.out ./...
+
+cover: ## Show the coverage of the last test, by package
+	@awk -v least=$(LEAST_COVERAGE) -f .ci/coverage.awk bin/coverage.out
+
+race: ## Run the tests under the race detector; needs a C compiler and the temporal command
+	CGO_ENABLED=1 go test -race -tags noembed -p 2 -timeout 20m ./...
 
 conformance: ## Check against the public test suites in the folder DATA
 	DROVER_TEST_DATA='$(DATA)' go test -p 2 -timeout 20m -tags conformance $(sort $(dir $(shell git grep -l '^//go:build conformance' | sed 's|^|./|')))
@@ -43,9 +57,10 @@ chaos: abuse ## Then inject FAULTS faults from SEED; TEMPORAL=path/to/temporal u
 interop: build ## Run the Firecrawl and MCP npm clients against Drover
 	bench/interop/run bin/drover
 
-bench: build ## Race an in-memory crawler, and other extractors, on SITE
-	go build -C bench/peer -o ../../bin/peer .
-	go run ./bench/race -site '$(SITE)'
+bench: build ## Race in-memory crawlers, and other extractors, on SITE; needs nginx and Node.js
+	go build -C bench/colly -o ../../bin/colly .
+	cd bench/spider && npm ci --loglevel=error
+	go run ./bench/race -site '$(SITE)' -rounds $(ROUNDS)
 	go run -C bench/extract . '$(SITE)'
 
 scale: build ## Run the benchmarks of scale, or those in ONLY

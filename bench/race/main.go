@@ -1,65 +1,72 @@
 //go:build unix
 
-// Command race times drover beside an in-memory crawler, on a folder of HTML
-// served on loopback. Drover's time ends when every page is committed.
+// Command race times drover beside two in-memory crawlers, on a folder of HTML
+// that nginx serves on loopback. Drover's time ends when every page is committed.
 package main
 
 import (
 	"flag"
 	"fmt"
-	"mime"
-	"net/http"
-	"os"
 	"os/exec"
-	"path"
-	"sync"
 	"time"
 
 	"github.com/drover/drover/bench/rig"
 )
 
+// entrant is one crawler's results.
+type entrant struct {
+	name  string
+	times []time.Duration
+	pages int
+}
+
+func (e *entrant) run(site *nginx, command *exec.Cmd) {
+	e.times = append(e.times, rig.Time(func() { rig.Check(command.Run()) }))
+	e.pages = site.takePages()
+}
+
+func (e *entrant) median() float64 { return rig.Percentile(e.times, 50).Seconds() }
+
 func main() {
 	binary := flag.String("drover", "bin/drover", "the binary")
-	peer := flag.String("peer", "bin/peer", "the binary of bench/peer")
-	site := flag.String("site", "", "a folder with an index.html")
+	collyBinary := flag.String("colly", "bin/colly", "the binary of bench/colly")
+	spiderScript := flag.String("spider", "bench/spider/main.js", "the script of bench/spider")
+	folder := flag.String("site", "", "a folder with an index.html")
 	rounds := flag.Int("rounds", 3, "how often each runs")
 	flag.Parse()
 	rig.Main(func() {
-		root := rig.Must(os.OpenRoot(*site))
-		var served sync.Map
-		seed := rig.Host(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			// Not http.FileServer, which redirects index.html.
-			body, err := root.ReadFile(path.Clean("." + r.URL.Path))
-			if err != nil {
-				http.NotFound(w, r)
-				return
-			}
-			if path.Ext(r.URL.Path) == ".html" {
-				served.Store(r.URL.Path, true)
-			}
-			w.Header().Set("Content-Type", mime.TypeByExtension(path.Ext(r.URL.Path)))
-			_, _ = w.Write(body) // a crawler may hang up
-		})) + "/index.html"
-
-		times, pages := map[string][]time.Duration{}, map[string]int{}
-		timed := func(name string, command *exec.Cmd) {
-			served.Clear()
-			times[name], pages[name] = append(times[name], rig.Time(func() { rig.Check(command.Run()) })), 0
-			served.Range(func(_, _ any) bool { pages[name]++; return true })
-		}
+		site := startNginx(*folder)
+		defer site.stop()
+		seed := "http://" + site.address + "/index.html"
+		spider, colly, drover := &entrant{name: "spider+mdream"}, &entrant{name: "colly+markdown"}, &entrant{name: "drover"}
 		for range *rounds {
-			timed("colly+markdown", exec.Command(*peer, seed))
-			func() {
-				drover := rig.New(*binary, rig.Unpaced...)
-				defer drover.Close()
-				drover.Serve()
-				timed("drover", drover.Command("crawl", seed, "--max-pages", "1000000", "--max-bytes", "10GB"))
-			}()
+			spider.run(site, exec.Command("node", *spiderScript, seed))
+			colly.run(site, exec.Command(*collyBinary, seed))
+			runDrover(drover, site, *binary, seed)
 		}
-		median := func(name string) float64 { return rig.Percentile(times[name], 50).Seconds() }
-		for _, name := range []string{"colly+markdown", "drover"} {
-			fmt.Printf("%-16s %7d pages %7.2f s %7.0f pages/s\n", name, pages[name], median(name), float64(pages[name])/median(name))
-		}
-		fmt.Printf("%.2f times as fast\n", median("colly+markdown")/median("drover"))
+		report(drover, spider, colly)
 	})
+}
+
+// runDrover uses a new home, so that no content is stored already.
+func runDrover(e *entrant, site *nginx, binary, seed string) {
+	install := rig.New(binary, rig.Unpaced...)
+	defer install.Close()
+	install.Serve()
+	e.run(site, install.Command("crawl", seed, "--max-pages", "1000000", "--max-bytes", "10GB"))
+}
+
+// report compares Drover with the fastest peer that covered the site.
+func report(drover *entrant, peers ...*entrant) {
+	var fastest *entrant
+	for _, e := range append(peers, drover) {
+		fmt.Printf("%-16s %7d pages %7.2f s %7.0f pages/s\n", e.name, e.pages, e.median(), float64(e.pages)/e.median())
+		rig.Expect(100*drover.pages >= 99*e.pages, "Drover missed pages that %s found", e.name)
+		covered := 100*e.pages >= 99*drover.pages
+		if e != drover && covered && (fastest == nil || e.median() < fastest.median()) {
+			fastest = e
+		}
+	}
+	rig.Expect(fastest != nil, "no peer covered the site")
+	fmt.Printf("%.2f times as fast as %s\n", fastest.median()/drover.median(), fastest.name)
 }

@@ -29,7 +29,7 @@ var shared struct {
 }
 
 // Main runs a package's tests and then stops the server. Call it from TestMain.
-func Main(m *testing.M) {
+func Main(m interface{ Run() int }) {
 	code := m.Run()
 	if shared.stop != nil {
 		if err := shared.stop(); err != nil {

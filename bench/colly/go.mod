@@ -1,4 +1,4 @@
-module github.com/drover/drover/bench/peer
+module github.com/drover/drover/bench/colly
 
 go 1.26.8
 

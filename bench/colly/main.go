@@ -1,4 +1,4 @@
-// Command peer is the in-memory crawler that bench/race compares with: colly and
+// Command colly is an in-memory crawler that bench/race compares with: colly and
 // html-to-markdown, keeping nothing. Its own module keeps them out of Drover's.
 package main
 
