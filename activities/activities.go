@@ -6,11 +6,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/google/uuid"
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -45,9 +42,10 @@ type Config struct {
 
 // Activities are those of one worker.
 type Activities struct {
-	config Config
-	jobs   *lru.Cache[Run, *visit.Job]
-	pages  atomic.Int64
+	config   Config
+	failures *failureLog
+	jobs     *lru.Cache[Run, *visit.Job]
+	pages    atomic.Int64
 	// claims counts the URLs that all lanes hold.
 	claims atomic.Int64
 
@@ -58,65 +56,25 @@ type Activities struct {
 // New returns a worker's activities.
 func New(config Config) *Activities {
 	jobs, _ := lru.New[Run, *visit.Job](jobCacheSize) // fails only for a size below 1
-	return &Activities{config: config, jobs: jobs, lanes: map[int64]*leaseClock{}}
-}
-
-// Beat renews the leases of the process, and of the lanes now running in it.
-func (a *Activities) Beat(ctx context.Context, process store.Process) error {
-	a.mu.Lock()
-	leases := maps.Clone(a.lanes)
-	a.mu.Unlock()
-	began := time.Now()
-	renewed, err := a.config.Store.Beat(ctx, process, slices.Collect(maps.Keys(leases)))
-	if err != nil {
-		return err
-	}
-	for _, id := range renewed {
-		leases[id].renewed(began)
-	}
-	return nil
-}
-
-// leaseClock says whether a lane's lease can still be relied on. A lane that
-// wakes from a freeze must not request what another has fetched meanwhile.
-type leaseClock struct{ at atomic.Pointer[time.Time] }
-
-func (c *leaseClock) renewed(at time.Time) { c.at.Store(&at) }
-
-func (c *leaseClock) lapsed() bool {
-	at := c.at.Load()
-	return at == nil || time.Since(*at) > store.LeaseSpan-store.BeatInterval
+	return &Activities{config: config, failures: &failureLog{log: config.Log}, jobs: jobs, lanes: map[int64]*leaseClock{}}
 }
 
 // Pages counts the pages that this worker has committed.
 func (a *Activities) Pages() int64 { return a.pages.Load() }
 
-func (a *Activities) hold(lane int64, clock *leaseClock) (release func()) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.lanes[lane] = clock
-	a.config.Metrics.Lanes.Inc()
-	return func() {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		delete(a.lanes, lane)
-		a.config.Metrics.Lanes.Dec()
-	}
-}
-
 // Stop ends a run, and leaves its crawl ready to resume.
 func (a *Activities) Stop(ctx context.Context, run Run) error {
-	return a.private(run.CrawlID, a.config.Store.StopAndWait(ctx, run.CrawlID, run.Number))
+	return a.failures.report(run.CrawlID, a.config.Store.StopAndWait(ctx, run.CrawlID, run.Number))
 }
 
 // Refresh creates the next crawl of a scheduled series, unless the last one is
-// still running. The patrol then starts its workflow.
+// still running. The reconciler then starts its workflow.
 func (a *Activities) Refresh(ctx context.Context, crawlID uuid.UUID) error {
 	scheduled, err := a.config.Store.Crawl(ctx, store.AnyTenant, crawlID)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	} else if err != nil {
-		return a.private(crawlID, err)
+		return a.failures.report(crawlID, err)
 	}
 	latest, err := a.config.Store.Latest(ctx, scheduled.SeriesID)
 	if err == nil {
@@ -125,18 +83,5 @@ func (a *Activities) Refresh(ctx context.Context, crawlID uuid.UUID) error {
 	if errors.Is(err, store.ErrRunning) {
 		return nil
 	}
-	return a.private(crawlID, err)
-}
-
-// private logs an error, and returns one that is fit for Temporal's history: a
-// database error can quote a URL.
-func (a *Activities) private(crawlID uuid.UUID, err error) error {
-	if err == nil || errors.Is(err, context.Canceled) {
-		return err
-	}
-	a.config.Log.Warn("an activity failed", "crawl", crawlID, "error", err)
-	if store.IsUnavailable(err) {
-		return errors.New("the database is unavailable")
-	}
-	return errors.New("failed; the worker's log has the cause")
+	return a.failures.report(crawlID, err)
 }

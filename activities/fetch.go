@@ -12,43 +12,44 @@ import (
 	"github.com/drover/drover/internal/visit"
 )
 
-// Tally is what a lane has committed.
-type Tally struct {
+// LaneTotals is what a lane has committed.
+type LaneTotals struct {
 	Pages int64 `json:"pages"`
 	Bytes int64 `json:"bytes"`
 }
 
 // Fetch runs one lane: it claims, fetches, converts and commits pages until its
 // time is up, the crawl ends, or no host is due.
-func (a *Activities) Fetch(ctx context.Context, grant Lane) (Tally, error) {
+func (a *Activities) Fetch(ctx context.Context, grant LaneGrant) (LaneTotals, error) {
 	clock := &leaseClock{}
-	defer a.hold(grant.ID, clock)()
+	release := a.hold(grant.ID, clock)
+	defer release()
 	c, err := a.config.Store.Crawl(ctx, store.AnyTenant, grant.CrawlID)
 	if errors.Is(err, store.ErrNotFound) {
-		return Tally{}, nil
+		return LaneTotals{}, nil
 	} else if err != nil {
-		return Tally{}, a.private(grant.CrawlID, err)
+		return LaneTotals{}, a.failures.report(grant.CrawlID, err)
 	}
 	job, err := a.job(ctx, c, grant.Run)
 	if errors.Is(err, secret.ErrWrongKey) {
 		// No lane could do better, and crawl_resume will say why.
-		return Tally{}, a.private(grant.CrawlID, errors.Join(err, a.config.Store.Stop(ctx, grant.CrawlID, grant.Number, true)))
+		return LaneTotals{}, a.failures.report(grant.CrawlID, errors.Join(err, a.config.Store.Stop(ctx, grant.CrawlID, grant.Number, true)))
 	} else if err != nil {
-		return Tally{}, a.private(grant.CrawlID, err)
+		return LaneTotals{}, a.failures.report(grant.CrawlID, err)
 	}
 	if err := a.config.RefreshGuard(ctx); err != nil {
-		return Tally{}, a.private(grant.CrawlID, err)
+		return LaneTotals{}, a.failures.report(grant.CrawlID, err)
 	}
 
 	lease := a.config.Store.Lane(c, grant.ID, store.Screen{Check: job.Screen, Cores: a.config.Visitor.Cores})
 	defer lease.Close()
 	l := newLane(ctx, a, c, job, lease, clock)
-	go l.attend(ctx)
+	go l.heartbeat(ctx)
 	err = l.run(ctx)
 	if errors.Is(err, store.ErrFenced) {
 		err = nil // the crawl has ended, or gone on without this lane
 	}
-	return l.tally(), a.private(grant.CrawlID, err)
+	return l.totals(), a.failures.report(grant.CrawlID, err)
 }
 
 func (a *Activities) job(ctx context.Context, c *store.Crawl, run Run) (*visit.Job, error) {
@@ -70,16 +71,17 @@ func (a *Activities) job(ctx context.Context, c *store.Crawl, run Run) (*visit.J
 	return job, err
 }
 
-// attend heartbeats until the activity ends, and hands the work back at once
-// if the worker is told to stop.
-func (l *lane) attend(ctx context.Context) {
+// heartbeat reports to Temporal until the activity ends, and hands the work
+// back at once if the worker is told to stop.
+func (l *lane) heartbeat(ctx context.Context) {
 	// The first heartbeat is sent at once, and a short lane needs none.
-	beat := time.NewTicker(2 * time.Second)
-	defer beat.Stop()
-	for stopping := activity.GetWorkerStopChannel(ctx); ; {
+	ticker := time.NewTicker(2 * time.Second)
+	defer ticker.Stop()
+	stopping := activity.GetWorkerStopChannel(ctx)
+	for {
 		select {
-		case <-beat.C:
-			activity.RecordHeartbeat(ctx, l.tally())
+		case <-ticker.C:
+			activity.RecordHeartbeat(ctx, l.totals())
 		case <-stopping:
 			stopping = nil
 			l.abandon()

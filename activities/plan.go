@@ -15,14 +15,14 @@ import (
 // Plan is the next step of a run.
 type Plan struct {
 	Ended   bool          `json:"ended,omitempty"`
-	Lanes   []Lane        `json:"lanes,omitempty"`
+	Lanes   []LaneGrant   `json:"lanes,omitempty"`
 	Recheck time.Duration `json:"recheck,omitempty"`
 	// Details is Markdown for the Temporal UI.
 	Details string `json:"details"`
 }
 
-// Lane is a lease on a run, for one worker.
-type Lane struct {
+// LaneGrant is a lease on a run, for one worker.
+type LaneGrant struct {
 	Run
 	ID     int64  `json:"lane"`
 	Worker string `json:"worker"`
@@ -34,17 +34,18 @@ func (a *Activities) Plan(ctx context.Context, run Run) (Plan, error) {
 	if errors.Is(err, store.ErrNotFound) {
 		return Plan{Ended: true, Details: "**deleted**"}, nil
 	} else if err != nil {
-		return Plan{}, a.private(run.CrawlID, err)
+		return Plan{}, a.failures.report(run.CrawlID, err)
 	}
 	plan := Plan{Ended: next.Ended, Recheck: next.Recheck, Details: details(next.Crawl)}
 	for _, grant := range next.Grants {
-		plan.Lanes = append(plan.Lanes, Lane{Run: run, ID: grant.Lane, Worker: grant.Worker})
+		plan.Lanes = append(plan.Lanes, LaneGrant{Run: run, ID: grant.Lane, Worker: grant.Worker})
 	}
 	return plan, nil
 }
 
 func details(c *store.Crawl) string {
-	p, bounds := c.Progress, c.Spec.Bounds
+	p := c.Progress
+	bounds := c.Spec.Bounds
 	var text strings.Builder
 	fmt.Fprintf(&text, "**%s**", c.State)
 	if p.StoppedBy != "" {

@@ -16,8 +16,8 @@ type stepCounts [len(steps)]atomic.Int32
 func (c *stepCounts) Enter(step api.WaitCode) { c[slices.Index(steps[:], step)].Add(1) }
 func (c *stepCounts) Leave(step api.WaitCode) { c[slices.Index(steps[:], step)].Add(-1) }
 
-// foremost returns the step that the lane is waiting for, or "".
-func (c *stepCounts) foremost() api.WaitCode {
+// earliest returns the step that the lane is waiting for, or "".
+func (c *stepCounts) earliest() api.WaitCode {
 	for i, step := range steps {
 		if c[i].Load() > 0 {
 			return step

@@ -39,8 +39,14 @@ type Outbox interface {
 
 // Webhooks are the activities of the Webhook workflow.
 type Webhooks struct {
-	Outbox Outbox
-	Log    *slog.Logger
+	outbox   Outbox
+	log      *slog.Logger
+	failures *failureLog
+}
+
+// NewWebhooks returns the activities that send what outbox holds.
+func NewWebhooks(outbox Outbox, log *slog.Logger) *Webhooks {
+	return &Webhooks{outbox: outbox, log: log, failures: &failureLog{log: log}}
 }
 
 // DeliverEvents reports a refusal only of its first event, so that each event has
@@ -48,9 +54,9 @@ type Webhooks struct {
 func (w *Webhooks) DeliverEvents(ctx context.Context, crawlID uuid.UUID) (webhook.Delivery, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	go beatUntilDone(ctx)
+	go heartbeatUntilDone(ctx)
 
-	delivery, err := w.Outbox.Send(ctx, crawlID)
+	delivery, err := w.outbox.Send(ctx, crawlID)
 	refusal, refused := errors.AsType[*webhook.Refusal](err)
 	switch {
 	case err == nil:
@@ -60,17 +66,17 @@ func (w *Webhooks) DeliverEvents(ctx context.Context, crawlID uuid.UUID) (webhoo
 	case ctx.Err() != nil:
 		return delivery, benign("the delivery was interrupted", temporal.ApplicationErrorOptions{})
 	case !refused:
-		return delivery, w.private(crawlID, err)
+		return delivery, w.failures.report(crawlID, err)
 	case delivery.Sent > 0:
 		return webhook.Delivery{Sent: delivery.Sent, Pause: refusal.RetryAfter}, nil
 	}
 	attempt := activity.GetInfo(ctx).Attempt
 	if attempt == 1 {
-		w.Log.Warn("a webhook's receiver did not take an event, which will be sent again", "crawl", crawlID, "reason", refusal.Reason)
+		w.log.Warn("a webhook's receiver did not take an event, which will be sent again", "crawl", crawlID, "reason", refusal.Reason)
 	}
 	pause := max(refusal.RetryAfter, webhookPause(attempt))
-	if err := w.Outbox.Postpone(ctx, crawlID, pause); err != nil {
-		return delivery, w.private(crawlID, err)
+	if err := w.outbox.Postpone(ctx, crawlID, pause); err != nil {
+		return delivery, w.failures.report(crawlID, err)
 	}
 	return delivery, benign(refusal.Reason, temporal.ApplicationErrorOptions{NextRetryDelay: pause})
 }
@@ -83,15 +89,11 @@ func benign(reason string, options temporal.ApplicationErrorOptions) error {
 
 // ShelveEvents gives up on a receiver.
 func (w *Webhooks) ShelveEvents(ctx context.Context, crawlID uuid.UUID) error {
-	if err := w.Outbox.GiveUp(ctx, crawlID); err != nil {
-		return w.private(crawlID, err)
+	if err := w.outbox.GiveUp(ctx, crawlID); err != nil {
+		return w.failures.report(crawlID, err)
 	}
-	w.Log.Warn("gave up on a webhook's receiver; resuming the crawl sends what is owed", "crawl", crawlID)
+	w.log.Warn("gave up on a webhook's receiver; resuming the crawl sends what is owed", "crawl", crawlID)
 	return nil
-}
-
-func (w *Webhooks) private(crawlID uuid.UUID, err error) error {
-	return (&Activities{config: Config{Log: w.Log}}).private(crawlID, err)
 }
 
 // webhookPause is how long Temporal waits after a failed attempt.
@@ -99,7 +101,7 @@ func webhookPause(attempt int32) time.Duration {
 	return time.Duration(min(float64(WebhookFirstPause)*math.Pow(WebhookBackoff, float64(attempt-1)), float64(WebhookLastPause)))
 }
 
-func beatUntilDone(ctx context.Context) {
+func heartbeatUntilDone(ctx context.Context) {
 	ticker := time.NewTicker(WebhookHeartbeat / 6)
 	defer ticker.Stop()
 	for {

@@ -28,14 +28,15 @@ const (
 func LaneQueue(worker string) string { return Queue + "-" + worker }
 
 // The workflows name their activities by method, and never call them.
-var do *activities.Activities
+var crawls *activities.Activities
 
 // Crawl drives one run of a crawl. It asks for a plan, starts the lanes that the
 // plan grants, and plans again when one ends or a timer fires.
 func Crawl(ctx workflow.Context, run activities.Run) error {
 	lanes := &lanes{wake: workflow.GetSignalChannel(ctx, WakeSignal)}
 	for ctx.Err() == nil {
-		if info := workflow.GetInfo(ctx); info.GetCurrentHistoryLength() > maxHistory || info.GetContinueAsNewSuggested() {
+		info := workflow.GetInfo(ctx)
+		if info.GetCurrentHistoryLength() > maxHistory || info.GetContinueAsNewSuggested() {
 			// The lanes end within their span. A wake that is lost here is made up for by the next plan.
 			if lanes.join(ctx) == nil {
 				return workflow.NewContinueAsNewError(ctx, Crawl, run)
@@ -43,28 +44,28 @@ func Crawl(ctx workflow.Context, run activities.Run) error {
 			break
 		}
 		var plan activities.Plan
-		if err := workflow.ExecuteLocalActivity(briefly(ctx, "Plan the next lanes"), do.Plan, run).Get(ctx, &plan); err != nil {
+		if err := workflow.ExecuteLocalActivity(withDatabaseRetries(ctx, "Plan the next lanes"), crawls.Plan, run).Get(ctx, &plan); err != nil {
 			break // it is retried without end, so this is a cancellation
 		}
 		workflow.SetCurrentDetails(ctx, plan.Details)
 		if plan.Ended {
 			return nil
 		}
-		for _, lane := range plan.Lanes {
-			lanes.start(ctx, lane)
+		for _, grant := range plan.Lanes {
+			lanes.start(ctx, grant)
 		}
 		lanes.await(ctx, plan.Recheck)
 	}
 	// Cancelled, as from the UI: the crawl stops, and can be resumed.
 	cleanup, _ := workflow.NewDisconnectedContext(ctx)
-	if err := workflow.ExecuteLocalActivity(briefly(cleanup, "Stop the crawl"), do.Stop, run).Get(cleanup, nil); err != nil {
+	if err := workflow.ExecuteLocalActivity(withDatabaseRetries(cleanup, "Stop the crawl"), crawls.Stop, run).Get(cleanup, nil); err != nil {
 		return err
 	}
 	return temporal.NewCanceledError()
 }
 
-// briefly is for a short database call, which is retried until Postgres answers.
-func briefly(ctx workflow.Context, summary string) workflow.Context {
+// withDatabaseRetries is for a short database call, which is retried until Postgres answers.
+func withDatabaseRetries(ctx workflow.Context, summary string) workflow.Context {
 	return workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
 		Summary:                summary,
 		StartToCloseTimeout:    30 * time.Second,
@@ -81,16 +82,16 @@ type lanes struct {
 	ended bool
 }
 
-func (l *lanes) start(ctx workflow.Context, lane activities.Lane) {
+func (l *lanes) start(ctx workflow.Context, grant activities.LaneGrant) {
 	// A lane is never retried: its lease dies with it, and the next plan grants another.
 	done := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		Summary:                fmt.Sprintf("Fetch pages on %s", lane.Worker),
-		TaskQueue:              LaneQueue(lane.Worker),
+		Summary:                fmt.Sprintf("Fetch pages on %s", grant.Worker),
+		TaskQueue:              LaneQueue(grant.Worker),
 		ScheduleToStartTimeout: 15 * time.Second,
 		StartToCloseTimeout:    24 * time.Hour,
 		HeartbeatTimeout:       30 * time.Second,
 		RetryPolicy:            &temporal.RetryPolicy{MaximumAttempts: 1},
-	}), do.Fetch, lane)
+	}), crawls.Fetch, grant)
 	l.running++
 	workflow.Go(ctx, func(ctx workflow.Context) {
 		if done.Get(ctx, nil) != nil {

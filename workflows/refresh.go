@@ -15,5 +15,5 @@ func Refresh(ctx workflow.Context, crawlID uuid.UUID) error {
 		Summary:             "Start the next refresh",
 		StartToCloseTimeout: 10 * time.Minute,
 		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 3},
-	}), do.Refresh, crawlID).Get(ctx, nil)
+	}), crawls.Refresh, crawlID).Get(ctx, nil)
 }

@@ -13,13 +13,13 @@ import (
 )
 
 // The pause before looking for new events doubles while there are none. Past
-// the last, the workflow ends, and the patrol starts another when one is owed.
+// the last, the workflow ends, and the reconciler starts another when one is owed.
 const (
 	firstEventPause = 250 * time.Millisecond
 	lastEventPause  = 2 * time.Second
 )
 
-var hooks *activities.Webhooks
+var webhooks *activities.Webhooks
 
 // Webhook delivers a crawl's events for as long as they keep coming. The cursor
 // is in Postgres, so any later execution goes on where this one ended.
@@ -38,10 +38,12 @@ func Webhook(ctx workflow.Context, crawlID uuid.UUID) error {
 	pause := firstEventPause
 	for workflow.GetInfo(ctx).GetCurrentHistoryLength() <= maxHistory {
 		var delivery webhook.Delivery
-		if err := workflow.ExecuteActivity(retried, hooks.DeliverEvents, crawlID).Get(ctx, &delivery); temporal.IsCanceledError(err) {
+		err := workflow.ExecuteActivity(retried, webhooks.DeliverEvents, crawlID).Get(ctx, &delivery)
+		if temporal.IsCanceledError(err) {
 			return err
-		} else if err != nil {
-			return errors.Join(err, workflow.ExecuteLocalActivity(briefly(ctx, "Give up"), hooks.ShelveEvents, crawlID).Get(ctx, nil))
+		}
+		if err != nil {
+			return errors.Join(err, workflow.ExecuteLocalActivity(withDatabaseRetries(ctx, "Give up"), webhooks.ShelveEvents, crawlID).Get(ctx, nil))
 		}
 		pause *= 2
 		if delivery.Sent > 0 || delivery.More {

@@ -3,7 +3,6 @@
 package node
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"net/http"
 	"net/netip"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -20,30 +18,21 @@ import (
 	"time"
 
 	"go.temporal.io/sdk/client"
-	temporallog "go.temporal.io/sdk/log"
 
 	"github.com/drover/drover/activities"
-	"github.com/drover/drover/internal/browser"
-	"github.com/drover/drover/internal/convert/pdf"
-	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/fetch/pace"
 	"github.com/drover/drover/internal/local/access"
 	"github.com/drover/drover/internal/node/config"
 	"github.com/drover/drover/internal/node/metrics"
 	"github.com/drover/drover/internal/node/secret"
 	"github.com/drover/drover/internal/reconcile"
 	"github.com/drover/drover/internal/search"
-	"github.com/drover/drover/internal/search/websearch"
 	"github.com/drover/drover/internal/server"
 	"github.com/drover/drover/internal/service"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/visit"
-	"github.com/drover/drover/internal/webhook"
 	"github.com/drover/drover/worker"
 )
-
-const workerPatience = 20 * time.Second
 
 // Config says what a node is, and what it stands on.
 type Config struct {
@@ -121,129 +110,15 @@ func (n *Node) Stop() {
 
 func (n *Node) onStop(undo func()) { n.undo = append(n.undo, undo) }
 
-func (n *Node) connect(ctx context.Context) (err error) {
-	err = n.patiently(ctx, store.IsUnavailable, func() error {
-		_, err := store.Migrate(ctx, n.DatabaseURL)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	n.store, err = store.Open(ctx, n.DatabaseURL, n.Log)
-	if err != nil {
-		return err
-	}
-	n.onStop(n.store.Close)
-	options, err := n.Temporal.ClientOptions()
-	if err != nil {
-		return err
-	}
-	options.Identity, options.Logger = n.id, temporallog.NewStructuredLogger(slog.New(warningsOnly{n.Log.Handler()}))
-	err = n.patiently(ctx, reconcile.IsUnavailable, func() (err error) {
-		n.temporal, err = client.DialContext(ctx, options)
-		return err
-	})
-	if err == nil {
-		n.onStop(n.temporal.Close)
-		n.reconciler = &reconcile.Reconciler{Temporal: n.temporal, Store: n.store, Log: n.Log}
-		err = n.reconciler.Ping(ctx)
-	}
-	if err != nil {
-		return fmt.Errorf("connecting to Temporal at %s: %w; check DROVER_TEMPORAL_ADDRESS, its namespace and its credentials", n.Temporal.Address, err)
-	}
-	return nil
-}
-
-// patiently lets a worker start a little before what it needs. A server does not
-// wait, as someone may be waiting to hear what is wrong.
-func (n *Node) patiently(ctx context.Context, passing func(error) bool, connect func() error) error {
-	for deadline := time.Now().Add(workerPatience); ; time.Sleep(time.Second / 2) {
-		if err := connect(); err == nil || n.Serve || !passing(err) || ctx.Err() != nil || time.Now().After(deadline) {
-			return err
-		}
-	}
-}
-
-// warningsOnly drops the SDK's notes on each worker and activity.
-type warningsOnly struct{ slog.Handler }
-
-func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
-}
-
-func (h warningsOnly) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return warningsOnly{h.Handler.WithAttrs(attrs)}
-}
-
-func (n *Node) newVisitor() (*visit.Visitor, error) {
-	s := n.Settings
-	n.guard = fetch.NewGuard(fetch.Policy{})
-	fetcher, err := fetch.NewClient(fetch.Config{UserAgent: s.UserAgent(n.Version), Guard: n.guard, ProxyURL: s.ProxyURL, ProxyCAFile: s.ProxyCAFile})
-	if err != nil {
-		return nil, err
-	}
-	n.onStop(fetcher.Close)
-	renderer, err := browser.New(browser.Config{Path: s.Browser, Tabs: s.BrowserTabs, NoSandbox: s.BrowserNoSandbox,
-		Service: s.Renderer, ServiceURL: s.RendererURL, ServiceKey: s.RendererKey, Client: fetcher, Log: n.Log})
-	if err != nil {
-		return nil, err
-	}
-	n.onStop(renderer.Close)
-	pdfs := pdf.NewReader(n.CacheDir, s.MemoryPlan().Document)
-	n.onStop(pdfs.Close)
-	return visit.New(visit.Config{
-		Store: n.store, Client: fetcher, Pacer: pace.New(n.store, n.id, s.WorkerFetches, n.Log), Renderer: renderer, PDFs: pdfs,
-		Metrics: n.metrics, Log: n.Log, Memory: fair.NewBudget(s.MemoryPlan().Budget), Cores: fair.NewSlots(cmp.Or(n.Cores, runtime.GOMAXPROCS(0))),
-		HostConcurrency: s.HostConcurrency, HostInterval: s.HostInterval, MaxResponseBytes: int64(s.MaxResponseBytes),
-	}), nil
-}
-
-func (n *Node) assemble(context.Context) error {
-	s := n.Settings
-	visitor, err := n.newVisitor()
-	if err != nil {
-		return err
-	}
-	box, err := secret.NewBox(s.SecretKey)
-	if err != nil {
-		return err
-	}
-	var searcher *websearch.Client
-	if s.SearchProvider != "" {
-		searcher, err = websearch.New(websearch.Config{Provider: s.SearchProvider, URL: s.SearchURL, Key: s.SearchKey}, fetch.ServiceClient())
-		if err != nil {
-			return err
-		}
-	}
-	n.visitor = visitor
-	n.secrets = box
-	n.index = search.New(n.store, n.Log)
-	n.Service = service.New(service.Config{
-		Settings: s, Version: n.Version, Store: n.store, Control: n.reconciler, Visitor: visitor, Index: n.index,
-		Secrets: box, Metrics: n.metrics, Log: n.Log, WebSearch: searcher, Launch: n.reconciler.Launch, RefreshGuard: n.refreshGuard, Sweep: n.promptSweep,
-		Memory: visitor.Memory, Cores: visitor.Cores, IsWorker: n.Work,
-	})
-	n.webhooks = &activities.Webhooks{Log: n.Log,
-		Outbox: &webhook.Outbox{Store: n.store, Secrets: box, Client: visitor.Client, Memory: visitor.Memory}}
-	lanesPerHost := 1
-	if s.HostInterval == 0 {
-		lanesPerHost = s.HostConcurrency
-	}
-	n.activities = activities.New(activities.Config{Store: n.store, Visitor: visitor, Secrets: box, Metrics: n.metrics, Log: n.Log,
-		LanesPerHost: lanesPerHost, RefreshGuard: n.refreshGuard})
-	n.addGauges(n.metrics)
-	return nil
-}
-
 func (n *Node) run(ctx context.Context) error {
 	n.lookForBrowser()
-	if err := n.beat(ctx); err != nil {
+	if err := n.renewLeases(ctx); err != nil {
 		return err
 	}
 	if err := n.refreshGuard(ctx); err != nil {
 		return err
 	}
-	n.startUpkeep()
+	n.startMaintenance()
 	if n.Work {
 		if err := n.work(ctx); err != nil {
 			return err
@@ -260,14 +135,14 @@ func (n *Node) work(ctx context.Context) error {
 	n.onStop(func() {
 		// First, so that the lanes it hands back are granted to others.
 		n.accepting.Store(false)
-		n.briefly(n.beat)
+		n.shutdownStep(n.renewLeases)
 		w.Stop()
 	})
 	if err := w.Start(); err != nil {
 		return fmt.Errorf("the worker cannot start: %w", err)
 	}
 	n.accepting.Store(true)
-	return n.beat(ctx)
+	return n.renewLeases(ctx)
 }
 
 func (n *Node) listen() {
@@ -281,14 +156,15 @@ func (n *Node) listen() {
 	go listening.Serve(n.Listener) //nolint:errcheck // it ends only through Shutdown, since it retries failed accepts
 	n.onStop(func() {
 		// Short calls finish; those that wait on a crawl are then told to try again.
-		defer time.AfterFunc(300*time.Millisecond, endCalls).Stop()
-		n.briefly(listening.Shutdown)
+		grace := time.AfterFunc(300*time.Millisecond, endCalls)
+		defer grace.Stop()
+		n.shutdownStep(listening.Shutdown)
 		endCalls()
 	})
 }
 
-// briefly runs a step of the shutdown, which goes on whatever comes of it.
-func (n *Node) briefly(step func(context.Context) error) {
+// shutdownStep runs a step of the shutdown, which goes on whatever comes of it.
+func (n *Node) shutdownStep(step func(context.Context) error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	if err := step(ctx); err != nil {

@@ -88,13 +88,13 @@ func interfaceAddresses() (addresses []netip.Addr) {
 func (n *Node) refreshGuard(ctx context.Context) error {
 	n.guardMu.Lock()
 	defer n.guardMu.Unlock()
-	reach, err := n.store.NetworkPolicy(ctx)
+	stored, err := n.store.NetworkPolicy(ctx)
 	if err != nil {
 		return err
 	}
 	// Our own do not depend on our lease, which an outage can let lapse.
 	ports, addresses := n.endpoints()
-	n.guard.Set(fetch.Policy{Networks: n.Settings.AllowNetworks, DenyHosts: n.Settings.DenyHosts, Opened: reach.Opened,
-		OwnPorts: append(ports, reach.Ports...), OwnAddresses: append(addresses, reach.Addresses...)})
+	n.guard.Set(fetch.Policy{Networks: n.Settings.AllowNetworks, DenyHosts: n.Settings.DenyHosts, Opened: stored.Opened,
+		OwnPorts: append(ports, stored.Ports...), OwnAddresses: append(addresses, stored.Addresses...)})
 	return nil
 }

@@ -56,7 +56,8 @@ func (r *Reconciler) Schedule(ctx context.Context, c *store.Crawl, every string)
 		err = r.Temporal.ScheduleClient().GetHandle(ctx, scheduleID(c)).Update(ctx, client.ScheduleUpdateOptions{
 			DoUpdate: func(current client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
 				schedule := current.Description.Schedule
-				schedule.Spec, schedule.Action = &spec, action
+				schedule.Spec = &spec
+				schedule.Action = action
 				return &client.ScheduleUpdate{Schedule: &schedule}, nil
 			}})
 	}

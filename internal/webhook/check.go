@@ -47,7 +47,8 @@ func checkHeaders(headers map[string]string) error {
 		return err
 	}
 	for name := range headers {
-		switch name := http.CanonicalHeaderKey(name); name {
+		name = http.CanonicalHeaderKey(name)
+		switch name {
 		case signatureHeader, eventHeader, "Content-Encoding":
 			return api.Errorf(api.CodeInvalidArgument, "webhook.headers may not set %s, which describes each event; remove it", name)
 		}

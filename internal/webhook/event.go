@@ -46,8 +46,8 @@ func newEvent(c *store.Crawl, k kind, number int64) event {
 
 func startEvent(c *store.Crawl, run int) event { return newEvent(c, started, int64(run)) }
 
-func pageEvent(c *store.Crawl, row store.Row, document firecrawljson.Document) event {
-	e := newEvent(c, page, row.Seq)
+func pageEvent(c *store.Crawl, seq int64, document firecrawljson.Document) event {
+	e := newEvent(c, page, seq)
 	e.Data = append(e.Data, document)
 	e.Error = document.Metadata.Error
 	e.Success = e.Error == ""

@@ -60,7 +60,8 @@ func (r *receiver) post(ctx context.Context, e event) error {
 	if err == nil && answer.Status == http.StatusRequestEntityTooLarge && e.kind == page {
 		answer, err = r.request(ctx, e.withoutContent())
 	}
-	switch code := api.CodeOf(err); {
+	code := api.CodeOf(err)
+	switch {
 	case code != "":
 		// The message names the host, which is not for Temporal's history.
 		return &Refusal{Reason: "the receiver was not reached: " + string(code)}

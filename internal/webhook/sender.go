@@ -3,6 +3,7 @@ package webhook
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -26,12 +27,13 @@ type sender struct {
 // sendOwed sends run after run, until it has caught up or its time is spent.
 func (s *sender) sendOwed(ctx context.Context, crawlID uuid.UUID) error {
 	for {
-		if err := s.load(ctx, crawlID); errors.Is(err, store.ErrNotFound) {
+		err := s.load(ctx, crawlID)
+		if errors.Is(err, store.ErrNotFound) {
 			return errNothingOwed
-		} else if err != nil {
-			return err
 		}
-		var err error
+		if err != nil {
+			return fmt.Errorf("read what a webhook is owed: %w", err)
+		}
 		ending := s.run.Ending
 		switch {
 		case s.run.Announced && s.run.SentSeq >= s.crawl.LastSeq && ending == nil:
@@ -113,33 +115,33 @@ func (s *sender) sendPages(ctx context.Context) (err error) {
 	if len(pages) == 0 {
 		return s.advance(ctx, s.crawl.LastSeq)
 	}
-	for _, row := range pages {
+	for _, stored := range pages {
 		if time.Now().After(s.until) {
 			break
 		}
-		if err := s.sendPage(ctx, row); err != nil {
+		if err := s.sendPage(ctx, stored); err != nil {
 			return err
 		}
-		if err := s.advance(ctx, row.Seq); err != nil {
+		if err := s.advance(ctx, stored.Seq); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *sender) sendPage(ctx context.Context, row store.Row) error {
+func (s *sender) sendPage(ctx context.Context, stored store.Row) error {
 	memory := s.Memory.Hold(s.crawl.Share())
 	defer memory.Release()
-	for _, content := range row.Record.Contents {
+	for _, content := range stored.Record.Contents {
 		if err := memory.Grow(ctx, store.ReadMemory(content.Length)); err != nil {
 			return err
 		}
 	}
-	document, err := s.document(ctx, row.Record)
+	document, err := s.document(ctx, stored.Record)
 	if err != nil {
 		return err
 	}
-	return s.send(ctx, pageEvent(s.crawl, row, document))
+	return s.send(ctx, pageEvent(s.crawl, stored.Seq, document))
 }
 
 func (s *sender) document(ctx context.Context, record store.Record) (firecrawljson.Document, error) {
@@ -148,8 +150,8 @@ func (s *sender) document(ctx context.Context, record store.Record) (firecrawljs
 		return firecrawljson.Document{}, err
 	}
 	contents := make([]firecrawljson.Content, len(data))
-	for i, stored := range record.Contents {
-		contents[i] = firecrawljson.Content{Format: stored.Format, Action: stored.Action, Data: data[i]}
+	for i, content := range record.Contents {
+		contents[i] = firecrawljson.Content{Format: content.Format, Action: content.Action, Data: data[i]}
 	}
 	return firecrawljson.NewDocument(record.Page, s.crawl.Spec.Formats, contents), nil
 }

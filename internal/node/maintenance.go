@@ -18,24 +18,24 @@ const (
 	stepLimit = 10 * time.Second
 )
 
-// startUpkeep starts the loops that keep leases, policy and storage in order.
-func (n *Node) startUpkeep() {
+// startMaintenance starts the loops that keep leases, policy and storage in order.
+func (n *Node) startMaintenance() {
 	ctx, cancel := context.WithCancel(context.Background())
 	var loops sync.WaitGroup
-	openings, unwatch := n.store.WatchOpenings()
+	policyChanged, unwatch := n.store.WatchOpenings()
 	n.onStop(func() {
 		cancel()
 		loops.Wait()
 		unwatch()
-		n.briefly(func(ctx context.Context) error { return n.store.Leave(ctx, n.id) })
+		n.shutdownStep(func(ctx context.Context) error { return n.store.Leave(ctx, n.id) })
 	})
 	every := func(name string, interval time.Duration, prompt <-chan struct{}, step func(context.Context) error) {
 		loops.Go(func() { n.repeat(ctx, name, interval, prompt, step) })
 	}
-	every("renewing leases", store.BeatInterval, nil, limited(n.beat))
-	every("reading the address policy", guardEvery, openings, limited(n.refreshGuard))
-	every("checking on crawls", store.ReconcileInterval, nil, limited(n.reconciler.Crawls))
-	every("checking on webhooks", store.ReconcileInterval, nil, limited(n.reconciler.Webhooks))
+	every("renewing leases", store.BeatInterval, nil, withStepLimit(n.renewLeases))
+	every("reading the address policy", guardEvery, policyChanged, withStepLimit(n.refreshGuard))
+	every("checking on crawls", store.ReconcileInterval, nil, withStepLimit(n.reconciler.Crawls))
+	every("checking on webhooks", store.ReconcileInterval, nil, withStepLimit(n.reconciler.Webhooks))
 	loops.Go(func() { n.store.Listen(ctx) })
 	loops.Go(func() { n.visitor.Pacer.Run(ctx) })
 	if n.Disk != nil {
@@ -46,7 +46,7 @@ func (n *Node) startUpkeep() {
 		if n.Settings.Retention > 0 {
 			interval = min(interval, max(n.Settings.Retention/4, time.Second))
 		}
-		every("looking for stalled crawls", stallEvery, nil, limited(n.reconciler.StallReporter()))
+		every("looking for stalled crawls", stallEvery, nil, withStepLimit(n.reconciler.StallReporter()))
 		every("freeing space", interval, n.sweepNow, n.sweep)
 		loops.Go(func() {
 			if err := n.reconciler.RestoreSchedules(ctx); err != nil && ctx.Err() == nil {
@@ -63,7 +63,7 @@ func (n *Node) startUpkeep() {
 	}
 }
 
-func limited(step func(context.Context) error) func(context.Context) error {
+func withStepLimit(step func(context.Context) error) func(context.Context) error {
 	return func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, stepLimit)
 		defer cancel()
@@ -76,7 +76,8 @@ func limited(step func(context.Context) error) func(context.Context) error {
 func (n *Node) repeat(ctx context.Context, name string, interval time.Duration, prompt <-chan struct{}, step func(context.Context) error) {
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
-	for failing := false; ; {
+	failing := false
+	for {
 		select {
 		case <-ctx.Done():
 			return
@@ -93,9 +94,9 @@ func (n *Node) repeat(ctx context.Context, name string, interval time.Duration, 
 	}
 }
 
-func (n *Node) beat(ctx context.Context) error {
+func (n *Node) renewLeases(ctx context.Context) error {
 	ports, addresses := n.endpoints()
-	return n.activities.Beat(ctx, store.Process{ID: n.id, Worker: n.accepting.Load(), Renders: n.renders.Load(), Ports: ports, Addresses: addresses})
+	return n.activities.RenewLeases(ctx, store.Process{ID: n.id, Worker: n.accepting.Load(), Renders: n.renders.Load(), Ports: ports, Addresses: addresses})
 }
 
 // lookForBrowser is repeated, so that installing one needs no restart.

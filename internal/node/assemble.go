@@ -1,0 +1,79 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+
+	"github.com/drover/drover/activities"
+	"github.com/drover/drover/internal/browser"
+	"github.com/drover/drover/internal/convert/pdf"
+	"github.com/drover/drover/internal/fair"
+	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/fetch/pace"
+	"github.com/drover/drover/internal/node/secret"
+	"github.com/drover/drover/internal/search"
+	"github.com/drover/drover/internal/search/websearch"
+	"github.com/drover/drover/internal/service"
+	"github.com/drover/drover/internal/visit"
+	"github.com/drover/drover/internal/webhook"
+)
+
+func (n *Node) newVisitor() (*visit.Visitor, error) {
+	s := n.Settings
+	n.guard = fetch.NewGuard(fetch.Policy{})
+	fetcher, err := fetch.NewClient(fetch.Config{UserAgent: s.UserAgent(n.Version), Guard: n.guard, ProxyURL: s.ProxyURL, ProxyCAFile: s.ProxyCAFile})
+	if err != nil {
+		return nil, err
+	}
+	n.onStop(fetcher.Close)
+	renderer, err := browser.New(browser.Config{Path: s.Browser, Tabs: s.BrowserTabs, NoSandbox: s.BrowserNoSandbox,
+		Service: s.Renderer, ServiceURL: s.RendererURL, ServiceKey: s.RendererKey, Client: fetcher, Log: n.Log})
+	if err != nil {
+		return nil, err
+	}
+	n.onStop(renderer.Close)
+	pdfs := pdf.NewReader(n.CacheDir, s.MemoryPlan().Document)
+	n.onStop(pdfs.Close)
+	return visit.New(visit.Config{
+		Store: n.store, Client: fetcher, Pacer: pace.New(n.store, n.id, s.WorkerFetches, n.Log), Renderer: renderer, PDFs: pdfs,
+		Metrics: n.metrics, Log: n.Log, Memory: fair.NewBudget(s.MemoryPlan().Budget), Cores: fair.NewSlots(cmp.Or(n.Cores, runtime.GOMAXPROCS(0))),
+		HostConcurrency: s.HostConcurrency, HostInterval: s.HostInterval, MaxResponseBytes: int64(s.MaxResponseBytes),
+	}), nil
+}
+
+func (n *Node) assemble(context.Context) error {
+	s := n.Settings
+	visitor, err := n.newVisitor()
+	if err != nil {
+		return err
+	}
+	box, err := secret.NewBox(s.SecretKey)
+	if err != nil {
+		return err
+	}
+	var searcher *websearch.Client
+	if s.SearchProvider != "" {
+		searcher, err = websearch.New(websearch.Config{Provider: s.SearchProvider, URL: s.SearchURL, Key: s.SearchKey}, fetch.ServiceClient())
+		if err != nil {
+			return err
+		}
+	}
+	n.visitor = visitor
+	n.secrets = box
+	n.index = search.New(n.store, n.Log)
+	n.Service = service.New(service.Config{
+		Settings: s, Version: n.Version, Store: n.store, Control: n.reconciler, Visitor: visitor, Index: n.index,
+		Secrets: box, Metrics: n.metrics, Log: n.Log, WebSearch: searcher, Launch: n.reconciler.Launch, RefreshGuard: n.refreshGuard, Sweep: n.promptSweep,
+		Memory: visitor.Memory, Cores: visitor.Cores, IsWorker: n.Work,
+	})
+	n.webhooks = activities.NewWebhooks(&webhook.Outbox{Store: n.store, Secrets: box, Client: visitor.Client, Memory: visitor.Memory}, n.Log)
+	lanesPerHost := 1
+	if s.HostInterval == 0 {
+		lanesPerHost = s.HostConcurrency
+	}
+	n.activities = activities.New(activities.Config{Store: n.store, Visitor: visitor, Secrets: box, Metrics: n.metrics, Log: n.Log,
+		LanesPerHost: lanesPerHost, RefreshGuard: n.refreshGuard})
+	n.addGauges(n.metrics)
+	return nil
+}
