@@ -149,7 +149,7 @@ func (t *trip) probe(ctx context.Context, u weburl.URL, cleared func() bool) err
 		return &hostDown{s.retryAt}
 	}
 	s.doubted = true
-	if later, ok := errors.AsType[*pace.Later](err); ok && !s.downSince.IsZero() {
+	if later, ok := errors.AsType[*pace.PausedError](err); ok && !s.downSince.IsZero() {
 		return &hostDown{later.Until}
 	}
 	return err

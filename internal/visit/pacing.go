@@ -21,7 +21,7 @@ func (t *trip) wait(ctx context.Context, turn pace.Request, anonymous bool) erro
 	if delay := t.spec.Delay(); delay > 0 {
 		// A gate of the crawl's own, so that its delay slows nobody else.
 		spacer, err := t.Pacer.Acquire(ctx, pace.Request{
-			Host: t.key.Job + " " + turn.Host, Key: turn.Key, Concurrency: 1, Gap: delay, MustWait: turn.MustWait, Spacer: true})
+			Host: t.key.Job + " " + turn.Host, Key: turn.Key, Concurrency: 1, Gap: delay, MustWait: turn.MustWait, GapOnly: true})
 		if err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func (t *trip) wait(ctx context.Context, turn pace.Request, anonymous bool) erro
 // a site says to one tenant's credentials holds back that tenant alone.
 func (t *trip) waitAsTenant(ctx context.Context, turn pace.Request) error {
 	gate := pace.Request{Host: "tenant " + t.key.Tenant + " " + turn.Host, Key: turn.Key,
-		Concurrency: tenantGateWidth * turn.Concurrency, MustWait: turn.MustWait, Spacer: true}
+		Concurrency: tenantGateWidth * turn.Concurrency, MustWait: turn.MustWait, GapOnly: true}
 	for {
 		own, err := t.Pacer.Acquire(ctx, gate)
 		if err != nil {

@@ -54,7 +54,7 @@ func callerError(u weburl.URL, err error) error {
 	if skipped, ok := errors.AsType[*skip](err); ok {
 		return api.Errorf(api.CodeRobotsDisallowed, "robots.txt forbids %s (%s); choose a URL that it allows", skipped.url, skipped.Detail)
 	}
-	if later, ok := errors.AsType[*pace.Later](err); ok {
+	if later, ok := errors.AsType[*pace.PausedError](err); ok {
 		return api.Errorf(api.CodeRateLimited, "%s: %v; try again then", u.Hostname(), later)
 	}
 	return err

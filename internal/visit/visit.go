@@ -90,7 +90,7 @@ func (t *trip) explain(ctx context.Context, err error) (out Outcome) {
 	if failed != nil && failed.transient {
 		// A long pause postpones the probe, but not the try that was just spent.
 		verdict := t.diagnose(ctx, failed)
-		if later, paused := errors.AsType[*pace.Later](verdict); paused {
+		if later, paused := errors.AsType[*pace.PausedError](verdict); paused {
 			out.Until = later.Until
 		} else if verdict != nil {
 			return t.explain(ctx, verdict)
@@ -101,7 +101,7 @@ func (t *trip) explain(ctx context.Context, err error) (out Outcome) {
 		}
 	}
 	skipped, _ := errors.AsType[*skip](err)
-	later, _ := errors.AsType[*pace.Later](err)
+	later, _ := errors.AsType[*pace.PausedError](err)
 	down, _ := errors.AsType[*hostDown](err)
 	switch {
 	case later != nil:

@@ -21,8 +21,8 @@ const Patience = 5 * time.Second
 // reserveShare is the part of a worker's capacity that makes one reserve; see fair.Limits.
 const reserveShare = 32
 
-// Ledger stores the state that workers share.
-type Ledger interface {
+// Store keeps the state that workers share.
+type Store interface {
 	// UpdateHosts locks the states of hosts, which are sorted, and saves update's edits.
 	UpdateHosts(ctx context.Context, hosts []string, update func(now time.Time, states [][]byte) error) error
 	// Rejects reports whether an error of UpdateHosts is about one of the hosts, so that the others could succeed.
@@ -40,47 +40,49 @@ type Request struct {
 	// MustWait waits out a Gap of any length, though not a pause. It is for a
 	// request that cannot be taken up again later, such as a redirect's second hop.
 	MustWait bool
-	// Spacer permits only space out other permits: they take none of the
+	// GapOnly permits only space out other permits: they take none of the
 	// worker's capacity, and their gap runs from their release.
-	Spacer bool
+	GapOnly bool
 }
 
-// Later is the error for a request that could not start soon.
-type Later struct{ Until time.Time }
+// PausedError is the error for a request that could not start soon.
+type PausedError struct{ Until time.Time }
 
-func (l *Later) Error() string { return "the host is paused until " + l.Until.Format(time.RFC3339) }
+func (e *PausedError) Error() string {
+	return "the host is paused until " + e.Until.Format(time.RFC3339)
+}
 
 // Pacer paces the requests of one worker.
 type Pacer struct {
-	ledger Ledger
+	store  Store
 	worker string
 	log    *slog.Logger
-	kick   chan struct{}
-	// failing is set while the ledger cannot be reached, and so nothing may start.
+	wake   chan struct{}
+	// failing is set while the store cannot be reached, and so nothing may start.
 	failing atomic.Bool
 
-	mu    sync.Mutex
-	gates map[string]*gate
-	// inFlight is the use of the worker's capacity; starved gates wait in line for it.
+	mu     sync.Mutex
+	queues map[string]*hostQueue
+	// inFlight is the use of the worker's capacity; blocked queues wait in line for it.
 	inFlight *fair.Shares
-	starved  []*gate
+	blocked  []*hostQueue
 }
 
 // New returns a pacer that has at most capacity requests in flight. It grants
 // nothing unless Run is running.
-func New(ledger Ledger, worker string, capacity int, log *slog.Logger) *Pacer {
+func New(store Store, worker string, capacity int, log *slog.Logger) *Pacer {
 	limits := fair.Limits{Reserve: int64(capacity / reserveShare)}
 	limits.Shared = int64(capacity) - limits.Most()
-	return &Pacer{ledger: ledger, worker: worker, log: log, inFlight: fair.NewShares(limits), gates: map[string]*gate{}, kick: make(chan struct{}, 1)}
+	return &Pacer{store: store, worker: worker, log: log, inFlight: fair.NewShares(limits), queues: map[string]*hostQueue{}, wake: make(chan struct{}, 1)}
 }
 
-// Failing reports whether requests are held up because the ledger cannot be reached.
+// Failing reports whether requests are held up because the store cannot be reached.
 func (p *Pacer) Failing() bool { return p.failing.Load() }
 
 // Permit is leave to make one request now.
 type Permit struct {
 	pacer    *Pacer
-	gate     *gate
+	queue    *hostQueue
 	request  Request
 	arrived  time.Time
 	started  time.Time
@@ -88,18 +90,18 @@ type Permit struct {
 	released bool
 }
 
-// Acquire waits for a request's turn. Its error is ctx's, a *Later, or the ledger's rejection of the host.
+// Acquire waits for a request's turn. Its error is ctx's, a *PausedError, or the store's rejection of the host.
 func (p *Pacer) Acquire(ctx context.Context, request Request) (*Permit, error) {
 	permit := &Permit{pacer: p, request: request, arrived: time.Now(), answer: make(chan error, 1)}
 	p.mu.Lock()
-	g := p.gates[request.Host]
-	if g == nil {
-		g = newGate(request.Host)
-		p.gates[request.Host] = g
+	q := p.queues[request.Host]
+	if q == nil {
+		q = newHostQueue(request.Host)
+		p.queues[request.Host] = q
 	}
-	permit.gate = g
-	g.enqueue(permit)
-	p.pump(g)
+	permit.queue = q
+	q.enqueue(permit)
+	p.dispatch(q)
 	p.mu.Unlock()
 
 	select {
@@ -110,7 +112,7 @@ func (p *Pacer) Acquire(ctx context.Context, request Request) (*Permit, error) {
 		return permit, nil
 	case <-ctx.Done():
 		p.mu.Lock()
-		waiting := g.remove(permit)
+		waiting := q.remove(permit)
 		p.mu.Unlock()
 		if !waiting && <-permit.answer == nil {
 			permit.Release()
@@ -121,61 +123,61 @@ func (p *Pacer) Acquire(ctx context.Context, request Request) (*Permit, error) {
 
 // Release ends the request. Further calls do nothing.
 func (t *Permit) Release() {
-	p, g := t.pacer, t.gate
+	p, q := t.pacer, t.queue
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if t.released {
 		return
 	}
 	t.released = true
-	g.active--
-	if t.request.Spacer {
-		g.lastStart = time.Now()
+	q.active--
+	if t.request.GapOnly {
+		q.lastStart = time.Now()
 	} else {
 		p.inFlight.Add(t.request.Key, -1)
 	}
-	for next := p.nextStarved(); next != nil; next = p.nextStarved() {
-		p.pump(next)
+	for next := p.nextBlocked(); next != nil; next = p.nextBlocked() {
+		p.dispatch(next)
 	}
-	p.pump(g)
+	p.dispatch(q)
 }
 
 func (p *Pacer) hasRoom(key fair.Key) bool {
 	return p.inFlight.Fits(1) || p.inFlight.FitsReserve(key, 1)
 }
 
-// nextStarved takes out of line the gate that has room and whose tenant has least in flight, if any has.
-func (p *Pacer) nextStarved() *gate {
+// nextBlocked takes out of line the queue that has room and whose tenant has least in flight, if any has.
+func (p *Pacer) nextBlocked() *hostQueue {
 	best := -1
-	for i, g := range p.starved {
-		if i > 0 && g.starvedKey == p.starved[i-1].starvedKey {
+	for i, q := range p.blocked {
+		if i > 0 && q.blockedKey == p.blocked[i-1].blockedKey {
 			continue // most of a long line is one crawl's
 		}
-		if p.hasRoom(g.starvedKey) && (best < 0 || p.inFlight.Compare(g.starvedKey, p.starved[best].starvedKey) < 0) {
+		if p.hasRoom(q.blockedKey) && (best < 0 || p.inFlight.Compare(q.blockedKey, p.blocked[best].blockedKey) < 0) {
 			best = i
 		}
 	}
 	if best < 0 {
 		return nil
 	}
-	g := p.starved[best]
-	p.starved, g.starved = slices.Delete(p.starved, best, best+1), false
-	return g
+	q := p.blocked[best]
+	p.blocked, q.blocked = slices.Delete(p.blocked, best, best+1), false
+	return q
 }
 
 // Pause holds back every request to the host for d, as Retry-After asks.
 func (t *Permit) Pause(d time.Duration) {
 	t.pacer.mu.Lock()
 	defer t.pacer.mu.Unlock()
-	t.gate.pausedUntil = latest(t.gate.pausedUntil, time.Now().Add(d))
-	t.pacer.syncBy(t.gate, time.Now())
+	t.queue.pausedUntil = latest(t.queue.pausedUntil, time.Now().Add(d))
+	t.pacer.syncBy(t.queue, time.Now())
 }
 
 // IsPaused reports whether the host has asked for a pause that is not over.
 func (t *Permit) IsPaused() bool {
 	t.pacer.mu.Lock()
 	defer t.pacer.mu.Unlock()
-	return time.Now().Before(t.gate.pausedUntil)
+	return time.Now().Before(t.queue.pausedUntil)
 }
 
 // Observe tells the pacer how the host answered.
@@ -184,58 +186,58 @@ func (t *Permit) Observe(status int, latency time.Duration) {
 	defer t.pacer.mu.Unlock()
 	now := time.Now()
 	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
-		t.gate.strain.refused(t.started, now)
-		t.pacer.syncBy(t.gate, now)
+		t.queue.backoff.refused(t.started, now)
+		t.pacer.syncBy(t.queue, now)
 	} else {
-		t.gate.strain.answered(latency, now)
+		t.queue.backoff.answered(latency, now)
 	}
 }
 
-// pump starts what may start, and arranges to be called when more may.
-func (p *Pacer) pump(g *gate) {
-	for next := g.next(); next != nil; next = g.next() {
+// dispatch starts what may start, and arranges to be called when more may.
+func (p *Pacer) dispatch(q *hostQueue) {
+	for next := q.next(); next != nil; next = q.next() {
 		now := time.Now()
-		g.concurrency, g.gap = next.request.Concurrency, next.request.Gap+g.strain.slowdown
-		at := latest(now, g.nextStart())
+		q.concurrency, q.gap = next.request.Concurrency, next.request.Gap+q.backoff.slowdown
+		at := latest(now, q.nextStart())
 		switch {
-		case now.After(g.leaseUntil):
-			p.syncBy(g, g.retryAt)
+		case now.After(q.leaseUntil):
+			p.syncBy(q, q.retryAt)
 			return
-		case g.pausedUntil.Sub(now) > Patience || min(g.gap, at.Sub(now)) > Patience && !next.request.MustWait:
-			g.remove(next)
-			next.answer <- &Later{Until: at}
+		case q.pausedUntil.Sub(now) > Patience || min(q.gap, at.Sub(now)) > Patience && !next.request.MustWait:
+			q.remove(next)
+			next.answer <- &PausedError{Until: at}
 			continue
-		case g.slots == 0 || g.gap > 0 && at.After(g.windowEnd):
-			p.syncBy(g, latest(g.retryAt, at.Add(-Patience))) // a window is not reserved long before
+		case q.slots == 0 || q.gap > 0 && at.After(q.windowEnd):
+			p.syncBy(q, latest(q.retryAt, at.Add(-Patience))) // a window is not reserved long before
 			return
-		case g.active >= min(g.slots, g.strain.limit(g.concurrency)):
+		case q.active >= min(q.slots, q.backoff.limit(q.concurrency)):
 			return
 		case at.After(now):
-			p.wakeAfter(g, at.Sub(now))
+			p.wakeAfter(q, at.Sub(now))
 			return
-		case !next.request.Spacer && !p.hasRoom(next.request.Key):
-			g.starvedKey = next.request.Key
-			if !g.starved {
-				g.starved, p.starved = true, append(p.starved, g)
+		case !next.request.GapOnly && !p.hasRoom(next.request.Key):
+			q.blockedKey = next.request.Key
+			if !q.blocked {
+				q.blocked, p.blocked = true, append(p.blocked, q)
 			}
 			return
 		}
-		if !next.request.Spacer {
+		if !next.request.GapOnly {
 			p.inFlight.Add(next.request.Key, 1)
 		}
-		g.start(next, now)
+		q.start(next, now)
 	}
 }
 
-func (p *Pacer) wakeAfter(g *gate, d time.Duration) {
-	if g.timer != nil {
-		g.timer.Reset(d)
+func (p *Pacer) wakeAfter(q *hostQueue, d time.Duration) {
+	if q.timer != nil {
+		q.timer.Reset(d)
 		return
 	}
-	g.timer = time.AfterFunc(d, func() {
+	q.timer = time.AfterFunc(d, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.pump(g)
+		p.dispatch(q)
 	})
 }
 

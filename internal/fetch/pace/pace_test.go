@@ -16,8 +16,8 @@ import (
 	"github.com/drover/drover/internal/fair"
 )
 
-// ledger stands in for Postgres, with a clock that is an hour ahead of the workers'.
-type ledger struct {
+// store stands in for Postgres, with a clock that is an hour ahead of the workers'.
+type store struct {
 	mu     sync.Mutex
 	states map[string][]byte
 	visits int
@@ -26,18 +26,18 @@ type ledger struct {
 
 const rejectedHost = "rejected"
 
-var errRejected = errors.New("the ledger cannot hold this host")
+var errRejected = errors.New("the store cannot hold this host")
 
-func (l *ledger) Rejects(err error) bool { return errors.Is(err, errRejected) }
+func (l *store) Rejects(err error) bool { return errors.Is(err, errRejected) }
 
-func (l *ledger) UpdateHosts(_ context.Context, hosts []string, update func(time.Time, [][]byte) error) error {
+func (l *store) UpdateHosts(_ context.Context, hosts []string, update func(time.Time, [][]byte) error) error {
 	time.Sleep(time.Millisecond)
 	defer time.Sleep(time.Millisecond)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.visits++
 	if l.down {
-		return errors.New("the ledger is down")
+		return errors.New("the store is down")
 	}
 	if slices.Contains(hosts, rejectedHost) {
 		return errRejected
@@ -64,11 +64,11 @@ type host struct {
 	byParty        map[string]int
 }
 
-// simulate runs a test in fake time, with pacers that share a ledger.
-func simulate(t *testing.T, workers, capacity int, test func(t *testing.T, pacers []*Pacer, l *ledger)) {
+// simulate runs a test in fake time, with pacers that share a store.
+func simulate(t *testing.T, workers, capacity int, test func(t *testing.T, pacers []*Pacer, l *store)) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
-		l := &ledger{states: map[string][]byte{}}
+		l := &store{states: map[string][]byte{}}
 		var pacers []*Pacer
 		var running sync.WaitGroup
 		for i := range workers {
@@ -86,7 +86,7 @@ func simulate(t *testing.T, workers, capacity int, test func(t *testing.T, pacer
 func (h *host) load(ctx context.Context, p *Pacer, request Request, latency func() time.Duration) {
 	for ctx.Err() == nil {
 		permit, err := p.Acquire(ctx, request)
-		if later, ok := errors.AsType[*Later](err); ok {
+		if later, ok := errors.AsType[*PausedError](err); ok {
 			time.Sleep(time.Until(later.Until))
 		}
 		if err != nil {
@@ -112,7 +112,7 @@ func TestLimitsHoldOverAllWorkersAndEachAdvances(t *testing.T) {
 		workers, concurrency := 1+random.IntN(4), 1+random.IntN(4)
 		gap := []time.Duration{0, 50 * time.Millisecond, 250 * time.Millisecond, time.Second}[random.IntN(4)]
 		slowest := []time.Duration{20 * time.Millisecond, time.Second, 3 * time.Second}[random.IntN(3)]
-		simulate(t, workers, 100, func(t *testing.T, pacers []*Pacer, _ *ledger) {
+		simulate(t, workers, 100, func(t *testing.T, pacers []*Pacer, _ *store) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
 			h := &host{byParty: map[string]int{}}
@@ -139,19 +139,19 @@ func TestLimitsHoldOverAllWorkersAndEachAdvances(t *testing.T) {
 }
 
 func TestOneWorkerKeepsTheFullPaceOnFewVisits(t *testing.T) {
-	simulate(t, 1, 100, func(t *testing.T, pacers []*Pacer, l *ledger) {
+	simulate(t, 1, 100, func(t *testing.T, pacers []*Pacer, l *store) {
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 		defer cancel()
 		h := &host{byParty: map[string]int{}}
 		h.load(ctx, pacers[0], Request{Host: "h", Concurrency: 2, Gap: 10 * time.Millisecond}, func() time.Duration { return time.Millisecond })
 		if len(h.starts) < 990 || l.visits > 15 {
-			t.Errorf("%d requests in 10 s, on %d visits to the ledger", len(h.starts), l.visits)
+			t.Errorf("%d requests in 10 s, on %d visits to the store", len(h.starts), l.visits)
 		}
 	})
 }
 
 func TestPartiesAndHostsShareEvenly(t *testing.T) {
-	simulate(t, 1, 1, func(t *testing.T, pacers []*Pacer, _ *ledger) {
+	simulate(t, 1, 1, func(t *testing.T, pacers []*Pacer, _ *store) {
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 		defer cancel()
 		h := &host{byParty: map[string]int{}}
@@ -171,7 +171,7 @@ func TestPartiesAndHostsShareEvenly(t *testing.T) {
 }
 
 func TestAPauseReachesOtherWorkers(t *testing.T) {
-	simulate(t, 2, 10, func(t *testing.T, pacers []*Pacer, _ *ledger) {
+	simulate(t, 2, 10, func(t *testing.T, pacers []*Pacer, _ *store) {
 		request := Request{Host: "h", Concurrency: 2, MustWait: true}
 		permit, err := pacers[0].Acquire(t.Context(), request)
 		if err != nil {
@@ -181,14 +181,14 @@ func TestAPauseReachesOtherWorkers(t *testing.T) {
 		permit.Release()
 		time.Sleep(100 * time.Millisecond)
 		_, err = pacers[1].Acquire(t.Context(), request)
-		if later, ok := errors.AsType[*Later](err); !ok || time.Until(later.Until).Round(time.Second) != time.Minute {
+		if later, ok := errors.AsType[*PausedError](err); !ok || time.Until(later.Until).Round(time.Second) != time.Minute {
 			t.Errorf("got %v, want a minute's pause", err)
 		}
 	})
 }
 
 func TestALongGapIsPutOffUnlessInsistedOn(t *testing.T) {
-	simulate(t, 1, 10, func(t *testing.T, pacers []*Pacer, _ *ledger) {
+	simulate(t, 1, 10, func(t *testing.T, pacers []*Pacer, _ *store) {
 		request, began := Request{Host: "h", Concurrency: 2, Gap: time.Minute}, time.Now()
 		var errs []error
 		for _, request.MustWait = range []bool{false, false, true} {
@@ -198,14 +198,14 @@ func TestALongGapIsPutOffUnlessInsistedOn(t *testing.T) {
 				permit.Release()
 			}
 		}
-		if _, later := errors.AsType[*Later](errs[1]); errs[0] != nil || !later || errs[2] != nil || time.Since(began).Round(time.Second) != time.Minute {
+		if _, later := errors.AsType[*PausedError](errs[1]); errs[0] != nil || !later || errs[2] != nil || time.Since(began).Round(time.Second) != time.Minute {
 			t.Errorf("got %v after %v", errs, time.Since(began))
 		}
 	})
 }
 
 func TestRefusalsSlowAHostUntilItRecovers(t *testing.T) {
-	simulate(t, 1, 10, func(t *testing.T, pacers []*Pacer, _ *ledger) {
+	simulate(t, 1, 10, func(t *testing.T, pacers []*Pacer, _ *store) {
 		var gaps []time.Duration
 		for _, status := range slices.Concat(slices.Repeat([]int{http.StatusTooManyRequests}, 4), slices.Repeat([]int{http.StatusOK}, 150)) {
 			asked := time.Now()
@@ -224,7 +224,7 @@ func TestRefusalsSlowAHostUntilItRecovers(t *testing.T) {
 }
 
 func TestAHostThatSlowsGetsFewerRequestsAtOnce(t *testing.T) {
-	var s strain
+	var s backoff
 	for _, phase := range []struct {
 		latency        time.Duration
 		answers, limit int
@@ -239,7 +239,7 @@ func TestAHostThatSlowsGetsFewerRequestsAtOnce(t *testing.T) {
 }
 
 func TestARejectedHostFailsAlone(t *testing.T) {
-	simulate(t, 1, 100, func(t *testing.T, pacers []*Pacer, _ *ledger) {
+	simulate(t, 1, 100, func(t *testing.T, pacers []*Pacer, _ *store) {
 		var all sync.WaitGroup
 		for host, want := range map[string]error{"a": nil, "b": nil, rejectedHost: errRejected, "y": nil, "z": nil} {
 			all.Go(func() {
@@ -252,8 +252,8 @@ func TestARejectedHostFailsAlone(t *testing.T) {
 	})
 }
 
-func TestAnOutageOfTheLedgerShows(t *testing.T) {
-	simulate(t, 1, 100, func(t *testing.T, pacers []*Pacer, l *ledger) {
+func TestAnOutageOfTheStoreShows(t *testing.T) {
+	simulate(t, 1, 100, func(t *testing.T, pacers []*Pacer, l *store) {
 		l.down, l.states["h"] = true, []byte(`"damaged"`)
 		time.AfterFunc(time.Minute, func() {
 			l.mu.Lock()
@@ -271,7 +271,7 @@ func TestAnOutageOfTheLedgerShows(t *testing.T) {
 
 func TestSlowHostsLeaveRoomForOtherWork(t *testing.T) {
 	const capacity = 64
-	simulate(t, 1, capacity, func(t *testing.T, pacers []*Pacer, _ *ledger) {
+	simulate(t, 1, capacity, func(t *testing.T, pacers []*Pacer, _ *store) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		slow := &host{byParty: map[string]int{}}
@@ -295,7 +295,7 @@ func TestSlowHostsLeaveRoomForOtherWork(t *testing.T) {
 }
 
 func TestTenantsTakeTurnsOnAHostHoweverManyCrawlsTheyHave(t *testing.T) {
-	simulate(t, 1, 100, func(t *testing.T, pacers []*Pacer, _ *ledger) {
+	simulate(t, 1, 100, func(t *testing.T, pacers []*Pacer, _ *store) {
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 		defer cancel()
 		h := &host{byParty: map[string]int{}}

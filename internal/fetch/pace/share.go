@@ -7,15 +7,15 @@ import (
 
 const (
 	leaseSpan = 4 * time.Second
-	// leaseMargin keeps a lease in the ledger a little longer than its holder uses it.
+	// leaseMargin keeps a lease in the store a little longer than its holder uses it.
 	leaseMargin = time.Second
 	renewEvery  = time.Second
 	// windowSpan outlasts renewEvery, so a worker alone on a host never runs out.
 	windowSpan = 1500 * time.Millisecond
 )
 
-// shared is a host's state in the ledger. Its times are the database's.
-type shared struct {
+// hostState is a host's state in the store. Its times are the database's.
+type hostState struct {
 	Shares []share `json:"shares,omitempty"`
 	// Reserved is the end of the last window of start times, which Owner holds.
 	Reserved    time.Time     `json:"reserved,omitzero"`
@@ -58,7 +58,7 @@ func (l *lease) shift(from, to time.Time) {
 }
 
 // renew merges what a worker knows into the host's state, and gives it its part.
-func (h *shared) renew(worker string, l *lease, now time.Time) {
+func (h *hostState) renew(worker string, l *lease, now time.Time) {
 	h.PausedUntil = latest(h.PausedUntil, l.pausedUntil)
 	if l.slowdownAt.After(h.SlowdownAt) {
 		h.Slowdown, h.SlowdownAt = l.slowdown, l.slowdownAt
@@ -80,12 +80,12 @@ func (h *shared) renew(worker string, l *lease, now time.Time) {
 		h.Reserved = latest(h.Reserved, l.lastStart)
 		return
 	}
-	h.deal(own, l, now)
+	h.allotSlots(own, l, now)
 	h.reserve(worker, l, now)
 }
 
-// deal gives the worker its fair part of the connections that others do not hold.
-func (h *shared) deal(own share, l *lease, now time.Time) {
+// allotSlots gives the worker its fair part of the connections that others do not hold.
+func (h *hostState) allotSlots(own share, l *lease, now time.Time) {
 	free, later, yield := l.concurrency, 0, false
 	for _, other := range h.Shares {
 		free -= other.Slots
@@ -108,7 +108,7 @@ func (h *shared) deal(own share, l *lease, now time.Time) {
 		granted = 0
 	}
 	// The worker goes on using what it held until it hears of this, so the
-	// ledger frees that only at the next renewal.
+	// store frees that only at the next renewal.
 	held := max(granted, l.slots)
 	if (held == 0) != (own.Slots == 0) {
 		own.Since = now
@@ -119,7 +119,7 @@ func (h *shared) deal(own share, l *lease, now time.Time) {
 
 // reserve extends the worker's window of start times, or gives it the next one
 // once its own is used up.
-func (h *shared) reserve(worker string, l *lease, now time.Time) {
+func (h *hostState) reserve(worker string, l *lease, now time.Time) {
 	nextStart := func() time.Time { return latest(now, l.pausedUntil, latest(l.lastStart, l.othersEnd).Add(l.gap)) }
 	if h.Owner != worker {
 		if l.gap > 0 && !nextStart().After(l.windowEnd) {

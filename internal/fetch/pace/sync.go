@@ -29,7 +29,7 @@ func (p *Pacer) Run(ctx context.Context) {
 		time.Sleep(syncSpacing)
 		select {
 		case <-ctx.Done():
-		case <-p.kick:
+		case <-p.wake:
 		case <-time.After(p.untilNextSync()):
 		case <-forget.C:
 			p.forget()
@@ -38,13 +38,13 @@ func (p *Pacer) Run(ctx context.Context) {
 	p.sync(context.WithoutCancel(ctx), time.Now().Add(forgetAfter))
 }
 
-// syncBy asks for a visit to the ledger no later than at.
-func (p *Pacer) syncBy(g *gate, at time.Time) {
+// syncBy asks for a visit to the store no later than at.
+func (p *Pacer) syncBy(q *hostQueue, at time.Time) {
 	at = latest(at, time.Now())
-	if g.syncAt.IsZero() || at.Before(g.syncAt) {
-		g.syncAt = at
+	if q.syncAt.IsZero() || at.Before(q.syncAt) {
+		q.syncAt = at
 		select {
-		case p.kick <- struct{}{}:
+		case p.wake <- struct{}{}:
 		default:
 		}
 	}
@@ -54,9 +54,9 @@ func (p *Pacer) untilNextSync() time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	wait := forgetAfter
-	for _, g := range p.gates {
-		if !g.syncAt.IsZero() {
-			wait = min(wait, time.Until(g.syncAt))
+	for _, q := range p.queues {
+		if !q.syncAt.IsZero() {
+			wait = min(wait, time.Until(q.syncAt))
 		}
 	}
 	return wait
@@ -65,68 +65,68 @@ func (p *Pacer) untilNextSync() time.Duration {
 func (p *Pacer) forget() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	maps.DeleteFunc(p.gates, func(_ string, g *gate) bool {
-		maps.DeleteFunc(g.served, func(_ fair.Key, at time.Time) bool { return time.Since(at) > forgetAfter })
-		return !g.busy() && g.syncAt.IsZero() && len(g.served) == 0
+	maps.DeleteFunc(p.queues, func(_ string, q *hostQueue) bool {
+		maps.DeleteFunc(q.served, func(_ fair.Key, at time.Time) bool { return time.Since(at) > forgetAfter })
+		return !q.busy() && q.syncAt.IsZero() && len(q.served) == 0
 	})
 }
 
 // sync renews, in one transaction, every lease that is due by the given time.
 func (p *Pacer) sync(ctx context.Context, by time.Time) {
-	if gates, leases := p.due(by); len(gates) > 0 {
-		p.renew(ctx, gates, leases)
+	if queues, leases := p.due(by); len(queues) > 0 {
+		p.renew(ctx, queues, leases)
 	}
 }
 
-func (p *Pacer) renew(ctx context.Context, gates []*gate, leases []lease) {
+func (p *Pacer) renew(ctx context.Context, queues []*hostQueue, leases []lease) {
 	began := time.Now()
-	renewed, err := p.exchange(ctx, gates, leases)
-	rejected := err != nil && p.ledger.Rejects(err)
+	renewed, err := p.exchange(ctx, queues, leases)
+	rejected := err != nil && p.store.Rejects(err)
 	// One bad host must not keep the others from their leases.
-	if half := len(gates) / 2; rejected && half > 0 {
-		p.renew(ctx, gates[:half], leases[:half])
-		p.renew(ctx, gates[half:], leases[half:])
+	if half := len(queues) / 2; rejected && half > 0 {
+		p.renew(ctx, queues[:half], leases[:half])
+		p.renew(ctx, queues[half:], leases[half:])
 		return
 	}
 	failing := err != nil && !rejected
 	if wasFailing := p.failing.Swap(failing); failing && !wasFailing && ctx.Err() == nil {
-		p.log.Warn("no request can start, because the hosts' leases cannot be renewed", "hosts", len(gates), "error", err)
+		p.log.Warn("no request can start, because the hosts' leases cannot be renewed", "hosts", len(queues), "error", err)
 	}
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for i, g := range gates {
+	for i, q := range queues {
 		switch {
 		case rejected:
-			g.refuse(fmt.Errorf("leasing the host: %w", err))
+			q.refuse(fmt.Errorf("leasing the host: %w", err))
 		case failing:
-			g.retryAt = time.Now().Add(renewEvery / 2)
-			p.syncBy(g, g.retryAt)
+			q.retryAt = time.Now().Add(renewEvery / 2)
+			p.syncBy(q, q.retryAt)
 		default:
 			if renewed[i].busy {
-				p.accept(g, renewed[i], began)
+				p.accept(q, renewed[i], began)
 			}
-			p.pump(g)
+			p.dispatch(q)
 		}
 	}
 }
 
-// exchange gives the ledger what the gates hold, and returns what they may use.
-func (p *Pacer) exchange(ctx context.Context, gates []*gate, held []lease) ([]lease, error) {
-	hosts := make([]string, len(gates))
-	for i, g := range gates {
-		hosts[i] = g.host
+// exchange gives the store what the queues hold, and returns what they may use.
+func (p *Pacer) exchange(ctx context.Context, queues []*hostQueue, held []lease) ([]lease, error) {
+	hosts := make([]string, len(queues))
+	for i, q := range queues {
+		hosts[i] = q.host
 	}
 	leases := slices.Clone(held)
 	ctx, cancel := context.WithTimeout(ctx, leaseSpan)
 	defer cancel()
-	return leases, p.ledger.UpdateHosts(ctx, hosts, func(now time.Time, states [][]byte) error {
+	return leases, p.store.UpdateHosts(ctx, hosts, func(now time.Time, states [][]byte) error {
 		local := time.Now()
 		for i := range states {
-			var host shared
+			var host hostState
 			if err := json.Unmarshal(states[i], &host); err != nil {
 				p.log.Warn("a host's stored pace is damaged, and starts afresh", "host", hosts[i], "error", err)
-				host = shared{}
+				host = hostState{}
 			}
 			leases[i].shift(local, now)
 			host.renew(p.worker, &leases[i], now)
@@ -141,43 +141,43 @@ func (p *Pacer) exchange(ctx context.Context, gates []*gate, held []lease) ([]le
 	})
 }
 
-// due returns the gates to renew, sorted by host, and what each holds.
-func (p *Pacer) due(by time.Time) (gates []*gate, leases []lease) {
+// due returns the queues to renew, sorted by host, and what each holds.
+func (p *Pacer) due(by time.Time) (queues []*hostQueue, leases []lease) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, g := range p.gates {
-		if !g.syncAt.IsZero() && !g.syncAt.After(by) {
-			gates = append(gates, g)
+	for _, q := range p.queues {
+		if !q.syncAt.IsZero() && !q.syncAt.After(by) {
+			queues = append(queues, q)
 		}
 	}
-	slices.SortFunc(gates, func(a, b *gate) int { return strings.Compare(a.host, b.host) })
-	for _, g := range gates {
-		g.syncAt = time.Time{}
-		if !g.busy() {
+	slices.SortFunc(queues, func(a, b *hostQueue) int { return strings.Compare(a.host, b.host) })
+	for _, q := range queues {
+		q.syncAt = time.Time{}
+		if !q.busy() {
 			// Given up here first, so that nothing starts on a lease being returned.
-			g.slots, g.leaseUntil, g.windowEnd, g.retryAt = 0, time.Time{}, time.Time{}, time.Time{}
+			q.slots, q.leaseUntil, q.windowEnd, q.retryAt = 0, time.Time{}, time.Time{}, time.Time{}
 		}
 		leases = append(leases, lease{
-			busy: g.busy(), concurrency: g.concurrency, gap: g.gap, slots: max(g.slots, g.active),
-			lastStart: g.lastStart, othersEnd: g.othersEnd, windowEnd: g.windowEnd,
-			pausedUntil: g.pausedUntil, slowdown: g.strain.slowdown, slowdownAt: g.strain.changedAt,
+			busy: q.busy(), concurrency: q.concurrency, gap: q.gap, slots: max(q.slots, q.active),
+			lastStart: q.lastStart, othersEnd: q.othersEnd, windowEnd: q.windowEnd,
+			pausedUntil: q.pausedUntil, slowdown: q.backoff.slowdown, slowdownAt: q.backoff.changedAt,
 		})
 	}
-	return gates, leases
+	return queues, leases
 }
 
 // accept takes up a renewed lease.
-func (p *Pacer) accept(g *gate, l lease, began time.Time) {
+func (p *Pacer) accept(q *hostQueue, l lease, began time.Time) {
 	now := time.Now()
 	renewAt := now.Add(renewEvery)
-	if l.slots < max(g.slots, g.active) {
+	if l.slots < max(q.slots, q.active) {
 		renewAt = now.Add(retryEvery) // another worker is waiting for what we now give up
 	}
-	g.slots, g.leaseUntil, g.othersEnd, g.windowEnd = l.slots, began.Add(leaseSpan), l.othersEnd, l.windowEnd
-	g.pausedUntil = latest(g.pausedUntil, l.pausedUntil)
-	if l.slowdownAt.After(g.strain.changedAt) {
-		g.strain.slowdown, g.strain.changedAt = l.slowdown, l.slowdownAt
+	q.slots, q.leaseUntil, q.othersEnd, q.windowEnd = l.slots, began.Add(leaseSpan), l.othersEnd, l.windowEnd
+	q.pausedUntil = latest(q.pausedUntil, l.pausedUntil)
+	if l.slowdownAt.After(q.backoff.changedAt) {
+		q.backoff.slowdown, q.backoff.changedAt = l.slowdown, l.slowdownAt
 	}
-	g.retryAt = now.Add(retryEvery)
-	p.syncBy(g, renewAt)
+	q.retryAt = now.Add(retryEvery)
+	p.syncBy(q, renewAt)
 }

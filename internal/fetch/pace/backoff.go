@@ -20,8 +20,8 @@ const (
 	strugglingFactor  = 3
 )
 
-// strain follows how well a host bears its load.
-type strain struct {
+// backoff follows how well a host bears its load.
+type backoff struct {
 	// slowdown is added to the gap after a 429 or 503.
 	slowdown  time.Duration
 	changedAt time.Time
@@ -31,32 +31,32 @@ type strain struct {
 	usual, recent time.Duration
 }
 
-func (s *strain) refused(started, now time.Time) {
+func (b *backoff) refused(started, now time.Time) {
 	// Requests that were in flight together count as one refusal.
-	if started.Before(s.refusedAt) {
+	if started.Before(b.refusedAt) {
 		return
 	}
-	s.slowdown = min(max(2*s.slowdown, firstSlowdown), maxSlowdown)
-	s.refusedAt, s.changedAt = now, now
+	b.slowdown = min(max(2*b.slowdown, firstSlowdown), maxSlowdown)
+	b.refusedAt, b.changedAt = now, now
 }
 
-func (s *strain) answered(latency time.Duration, now time.Time) {
-	s.samples = min(s.samples+1, usualSamples)
-	s.usual += (latency - s.usual) / time.Duration(s.samples)
-	s.recent += (latency - s.recent) / time.Duration(min(s.samples, 3))
-	if s.slowdown == 0 {
+func (b *backoff) answered(latency time.Duration, now time.Time) {
+	b.samples = min(b.samples+1, usualSamples)
+	b.usual += (latency - b.usual) / time.Duration(b.samples)
+	b.recent += (latency - b.recent) / time.Duration(min(b.samples, 3))
+	if b.slowdown == 0 {
 		return
 	}
-	fade := fadePerAnswer * math.Exp2(-now.Sub(s.changedAt).Seconds()/fadeHalfLife.Seconds())
-	s.slowdown, s.changedAt = time.Duration(float64(s.slowdown)*fade), now
-	if s.slowdown < firstSlowdown/20 {
-		s.slowdown = 0
+	fade := fadePerAnswer * math.Exp2(-now.Sub(b.changedAt).Seconds()/fadeHalfLife.Seconds())
+	b.slowdown, b.changedAt = time.Duration(float64(b.slowdown)*fade), now
+	if b.slowdown < firstSlowdown/20 {
+		b.slowdown = 0
 	}
 }
 
 // limit halves the requests at once while the host is struggling.
-func (s *strain) limit(concurrency int) int {
-	if s.recent > strugglingLatency && s.recent > strugglingFactor*s.usual {
+func (b *backoff) limit(concurrency int) int {
+	if b.recent > strugglingLatency && b.recent > strugglingFactor*b.usual {
 		return max(1, concurrency/2)
 	}
 	return concurrency
