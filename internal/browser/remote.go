@@ -1,13 +1,12 @@
 package browser
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"io"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -42,34 +41,40 @@ type remotePage struct {
 
 // remote hands rendering to a service.
 type remote struct {
-	name, base, key string
-	dialect         dialect
-	client          *fetch.Client
-	http            *http.Client
-	slots           *fair.Pool
+	name, key string
+	base      *url.URL
+	dialect   dialect
+	service   *fetch.ServiceClient
+	// client is for all that is not the service itself, and so must pass the guard.
+	client *fetch.Client
+	slots  *fair.Pool
 }
 
 func newRemote(config Config) (Renderer, error) {
-	r := &remote{name: config.Service, key: config.ServiceKey, client: config.Client, http: fetch.ServiceClient(), slots: fair.NewSlots(config.Tabs)}
+	r := &remote{name: config.Service, key: config.ServiceKey, client: config.Client, service: fetch.NewServiceClient(config.ServiceKey), slots: fair.NewSlots(config.Tabs)}
+	var publicURL string
 	switch config.Service {
 	case "firecrawl":
-		r.dialect, r.base = firecrawl{}, "https://api.firecrawl.dev"
+		r.dialect = firecrawl{}
+		publicURL = "https://api.firecrawl.dev"
 	case "jina":
-		r.dialect, r.base = jina{}, "https://r.jina.ai"
+		r.dialect = jina{}
+		publicURL = "https://r.jina.ai"
 	default:
 		return nil, api.Errorf(api.CodeInvalidArgument, "DROVER_RENDERER must be chromium, firecrawl or jina, not %q", config.Service)
 	}
 	if config.ServiceURL == "" && config.ServiceKey == "" {
 		return nil, api.Errorf(api.CodeInvalidArgument, "DROVER_RENDERER=%s needs DROVER_RENDERER_KEY, or DROVER_RENDERER_URL for an instance of your own", r.name)
 	}
-	r.base = strings.TrimRight(cmp.Or(config.ServiceURL, r.base), "/")
-	if base, err := url.Parse(r.base); err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
+	base, ok := fetch.ParseServiceURL(cmp.Or(config.ServiceURL, publicURL))
+	if !ok {
 		return nil, api.Errorf(api.CodeInvalidArgument, "DROVER_RENDERER_URL must be an http or https URL")
 	}
+	r.base = base
 	return r, nil
 }
 
-func (r *remote) Close() { r.http.CloseIdleConnections() }
+func (r *remote) Close() { r.service.Close() }
 
 // Available is nil, since newRemote has checked the settings.
 func (r *remote) Available() error { return nil }
@@ -157,23 +162,22 @@ func timeLimit(req Request) time.Duration {
 
 // post sends body as JSON and decodes the answer into out.
 func (r *remote) post(ctx context.Context, req Request, path string, header http.Header, body, out any) error {
-	ctx, cancel := context.WithTimeout(ctx, timeLimit(req)+serviceSlack)
-	defer cancel()
 	encoded, err := json.Marshal(body)
 	if err != nil {
-		return err
+		return fmt.Errorf("encoding the request to %s: %w", r.name, err)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.base+path, bytes.NewReader(encoded))
-	if err != nil {
-		return r.unreachable(err)
+	request := fetch.ServiceRequest{
+		Method: http.MethodPost, URL: *r.base, Header: http.Header{}, Body: encoded,
+		Timeout: timeLimit(req) + serviceSlack, MaxBytes: 2*req.maxBytes() + maxCapturedBytes,
 	}
+	request.URL.Path = strings.TrimRight(r.base.Path, "/") + path
 	maps.Copy(request.Header, header)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json")
 	if r.key != "" {
 		request.Header.Set("Authorization", "Bearer "+r.key)
 	}
-	answer, err := r.exchange(request, 2*req.maxBytes()+maxCapturedBytes)
+	answer, err := r.call(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -183,21 +187,17 @@ func (r *remote) post(ctx context.Context, req Request, path string, header http
 	return nil
 }
 
-func (r *remote) exchange(request *http.Request, limit int64) ([]byte, error) {
+func (r *remote) call(ctx context.Context, request fetch.ServiceRequest) ([]byte, error) {
 	request.Header.Set("User-Agent", r.client.UserAgent(false))
-	response, err := r.http.Do(request)
-	if err != nil {
-		return nil, r.unreachable(err)
+	answer, err := r.service.Do(ctx, request)
+	if refused, ok := errors.AsType[*fetch.StatusError](err); ok {
+		return nil, r.refused(refused.Status, refused.Body)
 	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(response.Body, limit+1))
 	switch {
+	case errors.Is(err, fetch.ErrAnswerTooLong):
+		return nil, api.Errorf(api.CodeUnreadable, "the answer of %s is longer than %d bytes; try the page without jsRender", r.name, request.MaxBytes)
 	case err != nil:
 		return nil, r.unreachable(err)
-	case response.StatusCode != http.StatusOK:
-		return nil, r.refused(response.StatusCode, answer)
-	case int64(len(answer)) > limit:
-		return nil, api.Errorf(api.CodeUnreadable, "the answer of %s is longer than %d bytes; try the page without %s", r.name, limit, api.Arg("jsRender"))
 	}
 	return answer, nil
 }
@@ -206,17 +206,14 @@ func (r *remote) unreachable(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return api.Errorf(api.CodeTimeout, "%s did not answer in time; try later, or raise %s", r.name, api.Arg("options.timeout"))
 	}
-	return api.Errorf(api.CodeNetwork, "%s could not be reached: %s; check DROVER_RENDERER_URL", r.name, fetch.Cause(err))
+	return api.Errorf(api.CodeNetwork, "%s could not be reached: %v; check DROVER_RENDERER_URL", r.name, err)
 }
 
 // refused gives a retried code only to what may pass by itself.
 func (r *remote) refused(status int, answer []byte) error {
 	var said struct{ Error, Message string }
 	_ = json.Unmarshal(answer, &said) // the status is enough without it
-	reason := cmp.Or(said.Error, said.Message, http.StatusText(status))
-	if r.key != "" {
-		reason = strings.ReplaceAll(reason, r.key, "REDACTED")
-	}
+	reason := r.service.Redact(cmp.Or(said.Error, said.Message, http.StatusText(status)))
 	code, next := api.CodeUnreadable, "check the page and the options"
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusPaymentRequired:
@@ -268,8 +265,8 @@ func (r *remote) download(ctx context.Context, link string, limit int64) ([]byte
 	}
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	if base, err := weburl.Parse(r.base); err == nil && base.Origin() == u.Origin() {
-		return r.exchange((&http.Request{Method: http.MethodGet, URL: u.Std(), Header: http.Header{}}).WithContext(ctx), limit)
+	if base, err := weburl.Parse(r.base.String()); err == nil && base.Origin() == u.Origin() {
+		return r.call(ctx, fetch.ServiceRequest{URL: *u.Std(), Header: http.Header{}, Timeout: commandTimeout, MaxBytes: limit})
 	}
 	response, err := r.client.Do(ctx, fetch.Request{URL: u, MaxBytes: limit})
 	switch {

@@ -244,15 +244,3 @@ func TestRetryAfter(t *testing.T) {
 		}
 	}
 }
-
-func TestTheServiceClientReachesLoopbackAndFollowsNoRedirect(t *testing.T) {
-	s := serve(t, false, http.RedirectHandler("/elsewhere", http.StatusFound).ServeHTTP)
-	response, err := ServiceClient().Get(s.URL)
-	if err != nil {
-		t.Fatal(err)
-	}
-	response.Body.Close()
-	if response.StatusCode != http.StatusFound {
-		t.Errorf("status %d", response.StatusCode)
-	}
-}

@@ -123,20 +123,3 @@ func (c *Client) Relay(req *http.Request, country string, mobile bool) (*http.Re
 	}
 	return response, nil
 }
-
-// ServiceClient returns a client for a service that the operator configured,
-// which may be private. It follows no redirect, so a key goes nowhere else.
-// Requests need a deadline of their own.
-func ServiceClient() *http.Client {
-	return &http.Client{
-		Transport: &http.Transport{
-			DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
-			TLSHandshakeTimeout:    tlsTimeout,
-			ForceAttemptHTTP2:      true,
-			MaxIdleConnsPerHost:    16,
-			IdleConnTimeout:        idleTimeout,
-			MaxResponseHeaderBytes: maxHeaderBytes,
-		},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-}

@@ -54,7 +54,7 @@ func (n *Node) assemble(context.Context) error {
 	}
 	var searcher *websearch.Client
 	if s.SearchProvider != "" {
-		searcher, err = websearch.New(websearch.Config{Provider: s.SearchProvider, URL: s.SearchURL, Key: s.SearchKey}, fetch.ServiceClient())
+		searcher, err = websearch.New(websearch.Config{Provider: s.SearchProvider, URL: s.SearchURL, Key: s.SearchKey})
 		if err != nil {
 			return err
 		}

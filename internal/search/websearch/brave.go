@@ -10,11 +10,12 @@ import (
 	"github.com/drover/drover/api"
 
 	"github.com/drover/drover/internal/convert/document"
+	"github.com/drover/drover/internal/fetch"
 )
 
 type brave struct{}
 
-func (brave) prepare(request *http.Request, q Query, key string) {
+func (brave) prepare(request *fetch.ServiceRequest, q Query, key string) {
 	request.Header.Set("X-Subscription-Token", key)
 	values := request.URL.Query()
 	values.Set("q", q.withOperators())

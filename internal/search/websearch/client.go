@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -20,6 +19,7 @@ import (
 
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
+	"github.com/drover/drover/internal/fetch"
 )
 
 // The providers.
@@ -60,7 +60,7 @@ type hit struct {
 
 // provider is what differs between the services.
 type provider interface {
-	prepare(request *http.Request, q Query, key string)
+	prepare(request *fetch.ServiceRequest, q Query, key string)
 	hits(body []byte) ([]hit, error)
 	// explain returns the error for a status that means something special, or nil.
 	explain(status int, body []byte) error
@@ -70,16 +70,14 @@ type provider interface {
 type Client struct {
 	provider provider
 	name     string
-	endpoint string
+	endpoint url.URL
 	key      string
-	http     *http.Client
+	service  *fetch.ServiceClient
 }
 
-// New checks config. The client follows no redirect, which would take the key elsewhere.
-func New(config Config, client *http.Client) (*Client, error) {
-	direct := *cmp.Or(client, &http.Client{})
-	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	c := &Client{key: strings.TrimSpace(config.Key), http: &direct}
+// New checks config.
+func New(config Config) (*Client, error) {
+	c := &Client{key: strings.TrimSpace(config.Key)}
 	if strings.ContainsFunc(c.key, unicode.IsControl) {
 		return nil, api.Errorf(api.CodeInvalidArgument, "the search key contains a control character; copy it again")
 	}
@@ -96,15 +94,16 @@ func New(config Config, client *http.Client) (*Client, error) {
 	default:
 		return nil, api.Errorf(api.CodeInvalidArgument, "unknown search provider; use %s or %s", SearXNG, Brave)
 	}
-	endpoint, err := url.Parse(config.URL)
-	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
+	endpoint, ok := fetch.ParseServiceURL(config.URL)
+	if !ok {
 		return nil, api.Errorf(api.CodeInvalidArgument, "%s needs a URL; set the search URL to one such as http://localhost:8080", c.name)
 	}
 	endpoint.Path = strings.TrimRight(endpoint.Path, "/")
 	if !strings.HasSuffix(endpoint.Path, "/search") {
 		endpoint.Path += path
 	}
-	c.endpoint = endpoint.String()
+	c.endpoint = *endpoint
+	c.service = fetch.NewServiceClient(c.key)
 	return c, nil
 }
 
@@ -126,7 +125,7 @@ func (c *Client) Search(ctx context.Context, q Query) ([]Result, error) {
 	results := []Result{}
 	for _, hit := range hits {
 		u, err := weburl.Parse(hit.URL)
-		if err != nil || !q.admits(u, hit.published) || c.key != "" && strings.Contains(u.String(), c.key) ||
+		if err != nil || !q.admits(u, hit.published) || c.service.Redact(u.String()) != u.String() ||
 			slices.ContainsFunc(results, func(r Result) bool { return r.URL == u.String() }) {
 			continue
 		}
@@ -146,46 +145,37 @@ func (c *Client) Search(ctx context.Context, q Query) ([]Result, error) {
 }
 
 func (c *Client) ask(ctx context.Context, q Query) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.endpoint, nil)
-	if err != nil {
-		return nil, c.unreachable(err)
+	request := fetch.ServiceRequest{URL: c.endpoint, Header: http.Header{"Accept": {"application/json"}}, Timeout: timeout, MaxBytes: maxReplyBytes}
+	c.provider.prepare(&request, q, c.key)
+	body, err := c.service.Do(ctx, request)
+	if refused, ok := errors.AsType[*fetch.StatusError](err); ok {
+		return nil, c.refused(refused)
 	}
-	request.Header.Set("Accept", "application/json")
-	c.provider.prepare(request, q, c.key)
-	response, err := c.http.Do(request)
-	if err != nil {
-		return nil, c.unreachable(err)
+	switch {
+	case errors.Is(err, fetch.ErrAnswerTooLong):
+		return nil, errNotResults
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		return nil, api.Errorf(api.CodeUnavailable, "%s did not answer in time; try again", c.name)
+	case err != nil:
+		return nil, api.Errorf(api.CodeUnavailable, "%s could not be reached; try again, or have the operator check the search URL and its certificate", c.name)
 	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
-	if err != nil {
-		return nil, c.unreachable(err)
-	}
-	if response.StatusCode == http.StatusOK {
-		return body, nil
-	}
-	if err := c.provider.explain(response.StatusCode, body); err != nil {
-		return nil, err
-	}
-	switch status := response.StatusCode; {
-	case status == http.StatusTooManyRequests:
-		return nil, api.Errorf(api.CodeRateLimited, "%s is limiting requests; try again %s", c.name, retryHint(response.Header))
-	case status == http.StatusBadRequest, status == http.StatusUnprocessableEntity:
-		return nil, api.Errorf(api.CodeInvalidArgument, "%s rejected the search (HTTP %d); shorten the query or use fewer filters", c.name, status)
-	case status >= http.StatusInternalServerError:
-		return nil, api.Errorf(api.CodeUnavailable, "%s failed (HTTP %d); try again later", c.name, status)
-	}
-	return nil, api.Errorf(api.CodeUnavailable, "%s answered HTTP %d; the operator should check the search URL and key", c.name, response.StatusCode)
+	return body, nil
 }
 
-// unreachable leaves out err's text, which holds the URL and any secret in it.
-func (c *Client) unreachable(err error) error {
-	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
-		return api.Errorf(api.CodeUnavailable, "%s did not answer in time; try again", c.name)
+func (c *Client) refused(answer *fetch.StatusError) error {
+	status := answer.Status
+	if err := c.provider.explain(status, answer.Body); err != nil {
+		return err
 	}
-	return api.Errorf(api.CodeUnavailable, "%s could not be reached; try again, or have the operator check the search URL and its certificate", c.name)
+	switch {
+	case status == http.StatusTooManyRequests:
+		return api.Errorf(api.CodeRateLimited, "%s is limiting requests; try again %s", c.name, retryHint(answer.Header))
+	case status == http.StatusBadRequest, status == http.StatusUnprocessableEntity:
+		return api.Errorf(api.CodeInvalidArgument, "%s rejected the search (HTTP %d); shorten the query or use fewer filters", c.name, status)
+	case status >= http.StatusInternalServerError:
+		return api.Errorf(api.CodeUnavailable, "%s failed (HTTP %d); try again later", c.name, status)
+	}
+	return api.Errorf(api.CodeUnavailable, "%s answered HTTP %d; the operator should check the search URL and key", c.name, status)
 }
 
 // retryHint reads Retry-After, or the shortest of the windows that Brave lists.
@@ -199,14 +189,7 @@ func retryHint(header http.Header) string {
 
 // tidy makes a provider's text one short line without the key.
 func (c *Client) tidy(text string) string {
-	text = oneline.Collapse(text)
-	if c.key != "" {
-		text = strings.ReplaceAll(text, c.key, "[redacted]")
-	}
-	if chars := []rune(text); len(chars) > maxTextChars {
-		return string(chars[:maxTextChars]) + "…"
-	}
-	return text
+	return oneline.Shorten(c.service.Redact(oneline.Collapse(text)), maxTextChars)
 }
 
 var errNotResults = api.Errorf(api.CodeUnavailable, "the search provider's reply is not a list of results; the operator should check the search URL")

@@ -25,7 +25,7 @@ func mock(t *testing.T, provider string, status int, body string) (*Client, <-ch
 		_, _ = io.WriteString(w, body)
 	}))
 	t.Cleanup(server.Close)
-	client, err := New(Config{Provider: provider, URL: server.URL + "/", Key: key}, server.Client())
+	client, err := New(Config{Provider: provider, URL: server.URL + "/", Key: key})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +40,7 @@ func TestBrave(t *testing.T) {
 		Text: "tides", IncludeDomains: []string{"https://A.test/"}, ExcludeDomains: []string{"old.a.test"},
 		Before: time.Date(2020, 2, 3, 0, 0, 0, 0, time.UTC),
 	})
-	if want := []Result{{"Vec<T> & co", "https://docs.a.test/1", []string{"It's high", "More [redacted]"}}}; err != nil || !reflect.DeepEqual(got, want) {
+	if want := []Result{{"Vec<T> & co", "https://docs.a.test/1", []string{"It's high", "More REDACTED"}}}; err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
 	if r := <-requests; r.URL.Path != "/res/v1/web/search" || r.Header.Get("X-Subscription-Token") != key ||
@@ -100,7 +100,7 @@ func TestProviderErrors(t *testing.T) {
 func TestANetworkErrorHidesTheURL(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	defer server.Close()
-	client, err := New(Config{Provider: SearXNG, URL: server.URL + "/?tokens=" + key}, server.Client())
+	client, err := New(Config{Provider: SearXNG, URL: server.URL + "/?tokens=" + key})
 	if err == nil {
 		_, err = client.Search(t.Context(), Query{Text: "x"})
 	}
@@ -111,7 +111,7 @@ func TestANetworkErrorHidesTheURL(t *testing.T) {
 
 func TestBadInputIsRefused(t *testing.T) {
 	for _, config := range []Config{{}, {Provider: Brave}, {Provider: SearXNG}, {Provider: SearXNG, URL: "ftp://" + key}, {Provider: Brave, Key: key + "\nx"}} {
-		if _, err := New(config, nil); err == nil || strings.Contains(err.Error(), key) {
+		if _, err := New(config); err == nil || strings.Contains(err.Error(), key) {
 			t.Errorf("%+v: %v", config, err)
 		}
 	}

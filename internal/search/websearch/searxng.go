@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/fetch"
 )
 
 type searxng struct{}
 
-func (searxng) prepare(request *http.Request, q Query, key string) {
+func (searxng) prepare(request *fetch.ServiceRequest, q Query, key string) {
 	if key != "" {
 		request.Header.Set("Authorization", "Bearer "+key)
 	}
