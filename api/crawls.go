@@ -22,7 +22,7 @@ type ScopeArgs struct {
 
 // ContentArgs is what to keep of each page, and how to get it.
 type ContentArgs struct {
-	Formats []Format `json:"formats,omitempty" jsonschema:"Default markdown." enum:"markdown,html,links,rawData,screenshot,pdf"`
+	Formats []Format `json:"formats,omitempty" jsonschema:"Default markdown."`
 	Options Options  `json:"options,omitzero"`
 }
 

@@ -2,19 +2,6 @@ package api
 
 import "time"
 
-// Format is one form in which a page is stored.
-type Format string
-
-// The formats that a crawl can store.
-const (
-	FormatMarkdown   Format = "markdown"
-	FormatHTML       Format = "html"
-	FormatLinks      Format = "links"
-	FormatRawData    Format = "rawData"
-	FormatScreenshot Format = "screenshot"
-	FormatPDF        Format = "pdf"
-)
-
 const defaultTimeout = 30 * time.Second
 
 // Options say how each page is fetched and converted.

@@ -57,15 +57,3 @@ type Page struct {
 func (p Page) IsGone() bool {
 	return p.StatusCode == http.StatusNotFound || p.StatusCode == http.StatusGone
 }
-
-// Refs name the stored formats of a page, for read_result.
-type Refs struct {
-	MarkdownRef   string `json:"markdownRef,omitempty"`
-	HTMLRef       string `json:"htmlRef,omitempty"`
-	LinksRef      string `json:"linksRef,omitempty"`
-	RawDataRef    string `json:"rawDataRef,omitempty"`
-	ScreenshotRef string `json:"screenshotRef,omitempty"`
-	PDFRef        string `json:"pdfRef,omitempty"`
-	// ActionScreenshotRefs are the pictures of screenshot actions, in order.
-	ActionScreenshotRefs []string `json:"actionScreenshotRefs,omitempty"`
-}

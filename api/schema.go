@@ -48,6 +48,12 @@ func schemaOf(t reflect.Type, unlisted bool) *jsonschema.Schema {
 		return &jsonschema.Schema{Type: "string"}
 	case reflect.TypeFor[json.RawMessage]():
 		return &jsonschema.Schema{}
+	case reflect.TypeFor[Format]():
+		schema := &jsonschema.Schema{Type: "string"}
+		for _, format := range Formats() {
+			schema.Enum = append(schema.Enum, string(format))
+		}
+		return schema
 	case reflect.TypeFor[*Webhook]():
 		schema := &jsonschema.Schema{}
 		if unlisted {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -112,14 +111,23 @@ func completeTexts(ctx context.Context, server api.Caller, pages []api.ScrapedPa
 		if page.NextOffset == nil {
 			continue
 		}
-		ref := cmp.Or(page.MarkdownRef, page.LinksRef, page.HTMLRef, page.RawDataRef)
-		rest, err := api.Read.Call(ctx, server, api.ReadArgs{Ref: ref, Offset: *page.NextOffset, Length: wholeLength})
+		rest, err := api.Read.Call(ctx, server, api.ReadArgs{Ref: textRef(page.Refs), Offset: *page.NextOffset, Length: wholeLength})
 		if err != nil {
 			return err
 		}
 		page.Text, page.NextOffset = new(*page.Text+*rest.Text), nil
 	}
 	return nil
+}
+
+// textRef names the format that a scrape gives as a page's text.
+func textRef(refs api.Refs) string {
+	for format, ref := range refs.AllRefs() {
+		if !format.IsBinary() {
+			return ref
+		}
+	}
+	return ""
 }
 
 func (a *app) printScraped(scraped api.Scraped) {
@@ -131,9 +139,9 @@ func (a *app) printScraped(scraped api.Scraped) {
 		if page.Error != nil || page.Warning != "" || page.Truncated || page.Text == nil && page.Highlights == nil {
 			fmt.Fprintln(a.stderr, printable(page.URL+": "+remark(page.Page)))
 		}
-		for _, ref := range [][2]string{{"rawData", page.RawDataRef}, {"screenshot", page.ScreenshotRef}, {"pdf", page.PDFRef}} {
-			if ref[1] != "" {
-				fmt.Fprintf(a.stderr, "For the %s: drover read %s\n", ref[0], ref[1])
+		for format, ref := range page.AllRefs() {
+			if !format.IsConverted() {
+				fmt.Fprintf(a.stderr, "For the %s: drover read %s\n", format, ref)
 			}
 		}
 		if text != "" && len(scraped.Pages) > 1 {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/drover/drover/api"
@@ -90,11 +89,6 @@ type Result struct {
 	ActionScreenshots [][]byte
 	// Bytes counts the decoded bodies that were loaded besides Request.Document.
 	Bytes int64
-}
-
-// Needed reports whether a page with these options and formats has to be rendered.
-func Needed(options api.Options, formats []api.Format) bool {
-	return options.JSRender != nil || slices.Contains(formats, api.FormatScreenshot) || slices.Contains(formats, api.FormatPDF)
 }
 
 // New returns the Renderer that config names. It starts nothing until first use.

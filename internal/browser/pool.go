@@ -43,7 +43,7 @@ func newPool(config Config) *pool {
 }
 
 func (p *pool) Check(options api.Options, formats []api.Format) error {
-	if !Needed(options, formats) {
+	if !api.NeedsBrowser(options, formats) {
 		return nil
 	}
 	return checkScript(scriptOf(options))

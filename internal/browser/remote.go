@@ -80,7 +80,7 @@ func (r *remote) Close() { r.service.Close() }
 func (r *remote) Available() error { return nil }
 
 func (r *remote) Check(options api.Options, formats []api.Format) error {
-	if !Needed(options, formats) {
+	if !api.NeedsBrowser(options, formats) {
 		return nil
 	}
 	return r.check(options, slices.Contains(formats, api.FormatPDF))

@@ -31,9 +31,7 @@ type Spec struct {
 func (s Spec) Wants(format api.Format) bool { return slices.Contains(s.Formats, format) }
 
 // Renders reports whether pages go through a browser.
-func (s Spec) Renders() bool {
-	return s.Options.JSRender != nil || s.Wants(api.FormatScreenshot) || s.Wants(api.FormatPDF)
-}
+func (s Spec) Renders() bool { return api.NeedsBrowser(s.Options, s.Formats) }
 
 // Delay is the caller's own pause between requests to one host.
 func (s Spec) Delay() time.Duration { return time.Duration(s.DelayMs) * time.Millisecond }

@@ -77,8 +77,6 @@ func parseRef(text string) (r ref, ok bool) {
 // pageOf returns a row as callers see it, with its refs.
 func pageOf(crawlID uuid.UUID, row store.Row) api.Page {
 	page := row.Record.Page
-	fields := map[api.Format]*string{api.FormatMarkdown: &page.MarkdownRef, api.FormatHTML: &page.HTMLRef, api.FormatLinks: &page.LinksRef,
-		api.FormatRawData: &page.RawDataRef, api.FormatScreenshot: &page.ScreenshotRef, api.FormatPDF: &page.PDFRef}
 	for i, content := range row.Record.Contents {
 		name := ref{crawlID, row.Seq, i}.String()
 		if content.Action {
@@ -86,7 +84,7 @@ func pageOf(crawlID uuid.UUID, row store.Row) api.Page {
 		}
 		// With no screenshot of its own, a page's is that of its last action.
 		if _, own := row.Record.Content(content.Format); !content.Action || !own {
-			*fields[content.Format] = name
+			page.SetRef(content.Format, name)
 		}
 	}
 	return page

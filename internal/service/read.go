@@ -40,8 +40,7 @@ func (t Tenant) read(ctx context.Context, args api.ReadArgs) (api.Chunk, error) 
 	length := min(cmp.Or(args.Length, api.DefaultLength), end-chunk.Offset)
 	data, err := t.readPart(ctx, content, chunk.Offset, length)
 	if content.Binary {
-		types := map[api.Format]string{api.FormatScreenshot: "image/png", api.FormatPDF: "application/pdf"}
-		chunk.Unit, chunk.Base64, chunk.ContentType = "bytes", data, cmp.Or(types[content.Format], page.ContentType)
+		chunk.Unit, chunk.Base64, chunk.ContentType = "bytes", data, cmp.Or(content.Format.MediaType(), page.ContentType)
 	} else {
 		chunk.Text = new(string(data))
 	}

@@ -61,7 +61,7 @@ func NewDocument(page api.Page, asked []api.Format, contents []Content) Document
 		PublishedTime: page.PublishedDate, Change: page.Change,
 	}}
 	for _, format := range asked {
-		if format != api.FormatScreenshot && format != api.FormatPDF {
+		if !format.IsBinary() {
 			d.set(Content{Format: format})
 		}
 	}
@@ -98,9 +98,9 @@ func (d *Document) set(c Content) {
 	case api.FormatLinks:
 		d.Links = strings.FieldsFunc(string(c.Data), func(r rune) bool { return r == '\n' })
 	case api.FormatPDF:
-		d.PDF = dataURL("application/pdf", c.Data)
+		d.PDF = dataURL(c.Format.MediaType(), c.Data)
 	case api.FormatScreenshot:
-		if picture := dataURL("image/png", c.Data); c.Action {
+		if picture := dataURL(c.Format.MediaType(), c.Data); c.Action {
 			d.Actions.Screenshots = append(d.Actions.Screenshots, picture)
 		} else {
 			d.Screenshot = picture

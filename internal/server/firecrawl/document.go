@@ -14,19 +14,15 @@ func readDocument(ctx context.Context, caller api.Caller, page api.Page, asked [
 		ref string
 		firecrawljson.Content
 	}
-	sources := []source{
-		{page.MarkdownRef, firecrawljson.Content{Format: api.FormatMarkdown}}, {page.HTMLRef, firecrawljson.Content{Format: api.FormatHTML}},
-		{page.LinksRef, firecrawljson.Content{Format: api.FormatLinks}}, {page.RawDataRef, firecrawljson.Content{Format: api.FormatRawData}},
-		{page.ScreenshotRef, firecrawljson.Content{Format: api.FormatScreenshot}}, {page.PDFRef, firecrawljson.Content{Format: api.FormatPDF}},
+	var sources []source
+	for format, ref := range page.AllRefs() {
+		sources = append(sources, source{ref, firecrawljson.Content{Format: format}})
 	}
 	for _, ref := range page.ActionScreenshotRefs {
 		sources = append(sources, source{ref, firecrawljson.Content{Format: api.FormatScreenshot, Action: true}})
 	}
 	var contents []firecrawljson.Content
 	for _, s := range sources {
-		if s.ref == "" {
-			continue
-		}
 		chunk, err := api.Read.Call(ctx, caller, api.ReadArgs{Ref: s.ref, Length: math.MaxInt32})
 		if err != nil {
 			return firecrawljson.Document{}, err
