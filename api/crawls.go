@@ -120,6 +120,7 @@ type Status struct {
 	ElapsedSeconds float64          `json:"elapsedSeconds"`
 	ETASeconds     float64          `json:"etaSeconds,omitempty"`
 	Warning        string           `json:"warning,omitempty" unlisted:"true"`
+	WarningCode    WarningCode      `json:"warningCode,omitempty" unlisted:"true"`
 	Hint           string           `json:"hint,omitempty"`
 
 	CreatedAt       time.Time `json:"createdAt" unlisted:"true"`

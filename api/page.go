@@ -30,26 +30,27 @@ const (
 
 // Page is one page of a crawl: what is known of it, and refs to its content.
 type Page struct {
-	URL           string    `json:"url"`
-	RequestedURL  string    `json:"requestedUrl,omitempty"`
-	Status        Outcome   `json:"status"`
-	StatusCode    int       `json:"statusCode,omitempty"`
-	ContentType   string    `json:"contentType,omitempty"`
-	Title         string    `json:"title,omitempty"`
-	Description   string    `json:"description,omitempty"`
-	Language      string    `json:"language,omitempty"`
-	Author        string    `json:"author,omitempty"`
-	PublishedDate string    `json:"publishedDate,omitempty"`
-	CanonicalURL  string    `json:"canonicalUrl,omitempty"`
-	Depth         int       `json:"depth"`
-	FetchedAt     time.Time `json:"fetchedAt"`
-	Truncated     bool      `json:"truncated,omitempty"`
-	NoIndex       bool      `json:"noindex,omitempty"`
-	ContentSignal string    `json:"contentSignal,omitempty"`
-	Warning       string    `json:"warning,omitempty"`
-	DuplicateOf   string    `json:"duplicateOf,omitempty"`
-	Change        Change    `json:"change,omitempty"`
-	Error         *Error    `json:"error,omitempty"`
+	URL           string      `json:"url"`
+	RequestedURL  string      `json:"requestedUrl,omitempty"`
+	Status        Outcome     `json:"status"`
+	StatusCode    int         `json:"statusCode,omitempty"`
+	ContentType   string      `json:"contentType,omitempty"`
+	Title         string      `json:"title,omitempty"`
+	Description   string      `json:"description,omitempty"`
+	Language      string      `json:"language,omitempty"`
+	Author        string      `json:"author,omitempty"`
+	PublishedDate string      `json:"publishedDate,omitempty"`
+	CanonicalURL  string      `json:"canonicalUrl,omitempty"`
+	Depth         int         `json:"depth"`
+	FetchedAt     time.Time   `json:"fetchedAt"`
+	Truncated     bool        `json:"truncated,omitempty"`
+	NoIndex       bool        `json:"noindex,omitempty"`
+	ContentSignal string      `json:"contentSignal,omitempty"`
+	Warning       string      `json:"warning,omitempty"`
+	WarningCode   WarningCode `json:"warningCode,omitempty"`
+	DuplicateOf   string      `json:"duplicateOf,omitempty"`
+	Change        Change      `json:"change,omitempty"`
+	Error         *Error      `json:"error,omitempty"`
 	Refs
 }
 

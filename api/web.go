@@ -7,12 +7,13 @@ type DiscoverArgs struct {
 
 // Discovery is what a site offers to programs.
 type Discovery struct {
-	RequestedURL string   `json:"requestedUrl"`
-	Markdown     []Offer  `json:"markdown"`
-	LLMsTxt      []Offer  `json:"llmsTxt"`
-	Sitemaps     []string `json:"sitemaps"`
-	Robots       Robots   `json:"robots"`
-	Warning      string   `json:"warning,omitempty"`
+	RequestedURL string      `json:"requestedUrl"`
+	Markdown     []Offer     `json:"markdown"`
+	LLMsTxt      []Offer     `json:"llmsTxt"`
+	Sitemaps     []string    `json:"sitemaps"`
+	Robots       Robots      `json:"robots"`
+	Warning      string      `json:"warning,omitempty"`
+	WarningCode  WarningCode `json:"warningCode,omitempty"`
 }
 
 // Offer is one such file.
@@ -40,9 +41,10 @@ type MapArgs struct {
 
 // SiteMap is the result of Map.
 type SiteMap struct {
-	Links    []MapLink `json:"links"`
-	Warning  string    `json:"warning,omitempty"`
-	Problems []Problem `json:"problems,omitempty"`
+	Links       []MapLink   `json:"links"`
+	Warning     string      `json:"warning,omitempty"`
+	WarningCode WarningCode `json:"warningCode,omitempty"`
+	Problems    []Problem   `json:"problems,omitempty"`
 }
 
 // MapLink is a URL that a site lists.

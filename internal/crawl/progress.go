@@ -19,8 +19,9 @@ type Progress struct {
 	Changes   map[api.Change]int64 `json:"changes,omitempty"`
 	Warnings  int64                `json:"warnings,omitempty"`
 	// Warning is the first page's warning, to stand for the rest.
-	Warning string `json:"warning,omitempty"`
-	Bytes   int64  `json:"bytes"`
+	Warning     string          `json:"warning,omitempty"`
+	WarningCode api.WarningCode `json:"warningCode,omitempty"`
+	Bytes       int64           `json:"bytes"`
 	// ProblemCounts are those that SkippedBy does not give, and SitemapError is the latest of its kind.
 	ProblemCounts map[api.Code]int64 `json:"problems,omitempty"`
 	SitemapError  string             `json:"sitemapError,omitempty"`

@@ -74,6 +74,7 @@ func (t Tenant) statusOf(c *store.Crawl, around store.Context, wait api.WaitCode
 	}
 	if p.Warnings > 0 {
 		status.Warning = fmt.Sprintf("%d of %d pages have a warning. The first: %s", p.Warnings, p.Rows(), p.Warning)
+		status.WarningCode = p.WarningCode
 	}
 	if c.PreviousID.Valid {
 		status.PreviousCrawlID = c.PreviousID.UUID.String()

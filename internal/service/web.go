@@ -43,6 +43,7 @@ func (t Tenant) discover(ctx context.Context, args api.DiscoverArgs) (api.Discov
 	found, incomplete, err := t.Visitor.Discover(ctx, t.caller(), u)
 	if incomplete {
 		found.Warning = tooSlow
+		found.WarningCode = api.WarningIncomplete
 	}
 	return found, err
 }
@@ -95,6 +96,7 @@ func (t Tenant) siteMap(ctx context.Context, args api.MapArgs) (api.SiteMap, err
 	})
 	if ctx.Err() != nil {
 		found.Warning = tooSlow
+		found.WarningCode = api.WarningIncomplete
 	}
 	if len(words) > 0 {
 		found.Links = slices.DeleteFunc(found.Links, func(link api.MapLink) bool { return relevance(link) == 0 })

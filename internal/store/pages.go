@@ -24,6 +24,9 @@ type Record struct {
 	LastModified string `json:"lastModified,omitempty"`
 	// MoreLinks is set if the page has links that were not read.
 	MoreLinks bool `json:"moreLinks,omitempty"`
+	// ConverterVersion is that of the converter for the page's type. It is 0 if the page
+	// was not converted, or was converted by Drover 0.1.
+	ConverterVersion int `json:"converterVersion,omitempty"`
 }
 
 // Content returns the record's content in a format.

@@ -108,6 +108,7 @@ func (w *pageWriter) append(ctx context.Context, r *Result, e *entry) (err error
 		p.Warnings++
 		if p.Warning == "" {
 			p.Warning = page.Warning
+			p.WarningCode = page.WarningCode
 		}
 	}
 	countProblems(p, record)

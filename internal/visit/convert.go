@@ -34,7 +34,7 @@ type page struct {
 	rendered *browser.Result
 }
 
-func (p *page) isChallenge() bool { return strings.Contains(p.Warning, "challenge") }
+func (p *page) isChallenge() bool { return p.WarningCode == api.WarningChallenge }
 
 func (a answer) classify() (document.Kind, string) {
 	kind, mediaType := document.Classify(a.Header.Get("Content-Type"), a.url, a.Body[:min(len(a.Body), document.HeadBytes)])
@@ -116,6 +116,7 @@ func (t *trip) convertPDF(ctx context.Context, p *page) error {
 	p.Truncated = p.Truncated || text.Truncated
 	if len(strings.TrimSpace(string(text.Text))) == 0 {
 		p.Warning = "The PDF has no text; it may be scanned pictures."
+		p.WarningCode = api.WarningNoText
 	}
 	return nil
 }
@@ -131,6 +132,7 @@ func (t *trip) result(ctx context.Context, p *page) (store.Result, error) {
 	row.Title, row.Description = oneline.Shorten(p.Title, titleLength), oneline.Shorten(p.Description, descriptionLength)
 	row.Author, row.PublishedDate = oneline.Shorten(p.Author, fieldLength), oneline.Shorten(p.PublishedDate, fieldLength)
 	row.Language, row.CanonicalURL = oneline.Shorten(p.Language, fieldLength), t.shownCanonical(p.CanonicalURL)
+	row.WarningCode = p.WarningCode
 	row.NoIndex = noindex || p.NoIndex
 	row.ContentSignal = oneline.Shorten(header("Content-Signal"), fieldLength)
 	if row.ContentSignal == "" {

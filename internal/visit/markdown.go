@@ -79,6 +79,7 @@ func (t *trip) preferMarkdown(ctx context.Context, p *page) error {
 		}
 		if twin != nil {
 			p.Markdown, p.Warning, p.Truncated = twin.Markdown, "", twin.Truncated
+			p.WarningCode = ""
 			// The HTML's validators say nothing of the twin.
 			p.Header.Del("ETag")
 			p.Header.Del("Last-Modified")

@@ -131,6 +131,7 @@ func (t *trip) inspect(ctx context.Context, a answer, refusal *failure) error {
 	}
 	if p, err := t.convert(ctx, a); err == nil && p.isChallenge() {
 		refusal.warning, refusal.transient = p.Warning, false
+		refusal.warningCode = p.WarningCode
 	}
 	return refusal
 }

@@ -35,8 +35,9 @@ type failure struct {
 	cause *api.Error
 	url   weburl.URL
 	// status is the page's own, if it answered.
-	status  int
-	warning string
+	status      int
+	warning     string
+	warningCode api.WarningCode
 	// transient failures get three tries, and raise the question whether the host is down.
 	transient bool
 }
@@ -160,6 +161,7 @@ func failedResult(claim store.Claim, f *failure) store.Result {
 	record := newRecord(claim, final, f.status)
 	record.Page.Status, record.Page.Warning = api.OutcomeFailed, f.warning
 	record.Page.Error = &api.Error{Code: f.cause.Code, Message: oneline.Shorten(f.cause.Message, 600)}
+	record.Page.WarningCode = f.warningCode
 	return store.Result{Claim: claim, Final: final, Record: record}
 }
 

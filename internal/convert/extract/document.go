@@ -1,6 +1,9 @@
 package extract
 
-import "github.com/drover/drover/internal/crawl/weburl"
+import (
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/crawl/weburl"
+)
 
 // MaxLinks is the most distinct links that are read from one page.
 const MaxLinks = 50_000
@@ -44,5 +47,6 @@ type Document struct {
 	// MoreLinks says that links were left unread at a limit.
 	MoreLinks bool
 	// Warning says why the content may not be what a reader would see, or is "".
-	Warning string
+	Warning     string
+	WarningCode api.WarningCode
 }

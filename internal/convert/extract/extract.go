@@ -137,7 +137,7 @@ func (e *Extractor) extract(ctx context.Context, w *workspace, html []byte, addr
 		doc.HTML, htmlCut = cleanHTML(page, roots, &w.links)
 	}
 	doc.Truncated = doc.Truncated || page.Truncated || textCut || htmlCut || w.links.dropped
-	doc.Warning = warning(page, &head, &doc, unmatched)
+	doc.WarningCode, doc.Warning = warning(page, &head, &doc, unmatched)
 	return doc, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/convert/extract/dom"
 	"github.com/drover/drover/internal/convert/extract/view"
 )
@@ -43,8 +44,8 @@ var (
 	mountPoints = []string{"root", "app", "__next", "__nuxt", "___gatsby", "app-root", "svelte", "react-root", "q-app", "application"}
 )
 
-// warning says, in a sentence, the most important reason why doc may mislead.
-func warning(page *view.Page, h *head, doc *Document, unmatched string) string {
+// warning gives the most important reason why doc may mislead, as a code and a sentence.
+func warning(page *view.Page, h *head, doc *Document, unmatched string) (api.WarningCode, string) {
 	var text pageText
 	short := len(doc.Markdown) < 4*longestChallenge // with room for URLs
 	if short {
@@ -52,21 +53,21 @@ func warning(page *view.Page, h *head, doc *Document, unmatched string) string {
 	}
 	switch {
 	case short && isChallenge(page, h, text):
-		return "This is a bot challenge page, not the site's content."
+		return api.WarningChallenge, "This is a bot challenge page, not the site's content."
 	case short && doc.Refresh.IsZero() && isShell(page, h, text):
-		return "The page is an empty shell that JavaScript fills in; fetch it with options.jsRender."
+		return api.WarningNeedsBrowser, "The page is an empty shell that JavaScript fills in; fetch it with options.jsRender."
 	case unmatched != "":
-		return unmatched + " matched nothing on this page, and was ignored."
+		return api.WarningSelectorUnmatched, unmatched + " matched nothing on this page, and was ignored."
 	case doc.Truncated:
-		return "The page is too large to convert whole; some of its text or URLs were left out."
+		return api.WarningTruncated, "The page is too large to convert whole; some of its text or URLs were left out."
 	case doc.MoreLinks && len(doc.Links)+len(doc.LongLinks) == MaxLinks:
-		return fmt.Sprintf("The page has more than %d links; the rest were not read.", MaxLinks)
+		return api.WarningTooManyLinks, fmt.Sprintf("The page has more than %d links; the rest were not read.", MaxLinks)
 	case doc.MoreLinks:
-		return "The page's links are too many or too long; some were not read."
+		return api.WarningTooManyLinks, "The page's links are too many or too long; some were not read."
 	case page.TooDeep:
-		return fmt.Sprintf("The page nests elements more than %d deep; the text is kept, but not the deeper structure.", dom.MaxDepth)
+		return api.WarningTooDeep, fmt.Sprintf("The page nests elements more than %d deep; the text is kept, but not the deeper structure.", dom.MaxDepth)
 	}
-	return ""
+	return "", ""
 }
 
 // pageText is all the text of a short page, chrome included, in lower case.
