@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/drover/drover/api"
 
 	"github.com/drover/drover/internal/browser"
@@ -23,9 +25,17 @@ import (
 	"github.com/drover/drover/internal/store"
 )
 
+// StoredPages is all that a visit asks of the database.
+type StoredPages interface {
+	// Stored reports whether the crawl has stored a page for u.
+	Stored(ctx context.Context, c *store.Crawl, u weburl.URL) (bool, error)
+	// HasAnswered reports whether the crawl has stored any page of an origin.
+	HasAnswered(ctx context.Context, crawlID uuid.UUID, origin string) (bool, error)
+}
+
 // Config is what a Visitor works with.
 type Config struct {
-	Store    *store.Store
+	Store    StoredPages
 	Client   *fetch.Client
 	Pacer    *pace.Pacer
 	Renderer browser.Renderer
