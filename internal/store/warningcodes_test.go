@@ -48,7 +48,7 @@ func TestStoredWarningsGetTheirCodes(t *testing.T) {
 		_, err = db.ExecContext(ctx, `
 			WITH c AS (
 				INSERT INTO crawls (public_id, tenant, url, is_scrape, spec, roots, options_digest, state, progress, series_id)
-				VALUES (gen_random_uuid(), 't', '', false, '{}', '[]', '', 'running', jsonb_build_object('warning', $1::text), gen_random_uuid())
+				VALUES (gen_random_uuid(), (SELECT min(name) FROM tenants), '', false, '{}', '[]', '', 'running', jsonb_build_object('warning', $1::text), gen_random_uuid())
 				RETURNING id
 			), u AS (
 				INSERT INTO urls (crawl_id, ord, key, depth, rank, kind, outcome, host, url, baseline)
