@@ -28,7 +28,7 @@ const testHost = "site.example:443"
 // fixture is a store with one live worker.
 type fixture struct {
 	*Store
-	t *testing.T
+	t testing.TB
 }
 
 // must is for calls whose failure is not what a test is about.
@@ -41,6 +41,10 @@ func must[T any](value T, err error) T {
 
 func newFixture(t *testing.T) fixture {
 	t.Parallel()
+	return openFixture(t)
+}
+
+func openFixture(t testing.TB) fixture {
 	url := pgtest.URL(t)
 	must(Migrate(t.Context(), url))
 	f := fixture{must(Open(t.Context(), url, slog.New(slog.DiscardHandler))), t}
