@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/node/metrics"
 	"github.com/drover/drover/internal/node/secret"
 	"github.com/drover/drover/internal/store"
@@ -29,11 +30,13 @@ type Run struct {
 
 // Config is what the activities work with.
 type Config struct {
-	Store   *store.Store
-	Visitor *visit.Visitor
-	Secrets *secret.Box
-	Metrics *metrics.Metrics
-	Log     *slog.Logger
+	Frontier  *frontier.Frontier
+	Crawls    *store.Crawls
+	Processes *store.Processes
+	Visitor   *visit.Visitor
+	Secrets   *secret.Box
+	Metrics   *metrics.Metrics
+	Log       *slog.Logger
 	// LanesPerHost is how many workers one host can keep busy.
 	LanesPerHost int
 	// RefreshGuard reloads what the operator has opened.
@@ -64,23 +67,23 @@ func (a *Activities) Pages() int64 { return a.pages.Load() }
 
 // Stop ends a run, and leaves its crawl ready to resume.
 func (a *Activities) Stop(ctx context.Context, run Run) error {
-	return a.failures.report(run.CrawlID, a.config.Store.StopAndWait(ctx, run.CrawlID, run.Number))
+	return a.failures.report(run.CrawlID, a.config.Frontier.StopAndWait(ctx, run.CrawlID, run.Number))
 }
 
 // Refresh creates the next crawl of a scheduled series, unless the last one is
 // still running. The reconciler then starts its workflow.
 func (a *Activities) Refresh(ctx context.Context, crawlID uuid.UUID) error {
-	scheduled, err := a.config.Store.Crawl(ctx, store.AnyTenant, crawlID)
+	scheduled, err := a.config.Crawls.Get(ctx, store.AnyTenant, crawlID)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	} else if err != nil {
 		return a.failures.report(crawlID, err)
 	}
-	latest, err := a.config.Store.Latest(ctx, scheduled.SeriesID)
+	latest, err := a.config.Crawls.Latest(ctx, scheduled.SeriesID)
 	if err == nil {
-		_, err = a.config.Store.Refresh(ctx, latest.PublicID, latest.Spec.Bounds)
+		_, err = a.config.Frontier.Refresh(ctx, latest.PublicID, latest.Spec.Bounds)
 	}
-	if errors.Is(err, store.ErrRunning) {
+	if errors.Is(err, frontier.ErrRunning) {
 		return nil
 	}
 	return a.failures.report(crawlID, err)

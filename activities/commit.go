@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/visit"
 )
@@ -20,7 +21,7 @@ const (
 )
 
 // takeBatch returns the results for one transaction, and the outcomes that it uses up.
-func (l *lane) takeBatch() (results []store.Result, taken []*visit.Outcome) {
+func (l *lane) takeBatch() (results []frontier.Result, taken []*visit.Outcome) {
 	var links, bytes int64
 	for _, outcome := range l.batch {
 		if links >= batchLinks || bytes >= batchBytes {
@@ -41,22 +42,22 @@ func (l *lane) takeBatch() (results []store.Result, taken []*visit.Outcome) {
 
 // commit sends a request. If Postgres rejects it, the pages go in one by one, so
 // that only the one at fault fails.
-func (l *lane) commit(ctx context.Context, request store.CommitRequest) (store.CommitResult, error) {
+func (l *lane) commit(ctx context.Context, request frontier.CommitRequest) (frontier.CommitResult, error) {
 	config, began := l.activities.config, time.Now()
 	reply, err := l.lease.CommitAndClaim(ctx, request)
 	if store.IsRejected(err) && len(request.Results) > 0 {
 		for _, result := range request.Results {
-			_, err = l.lease.CommitAndClaim(ctx, store.CommitRequest{Results: []store.Result{result}})
+			_, err = l.lease.CommitAndClaim(ctx, frontier.CommitRequest{Results: []frontier.Result{result}})
 			if store.IsRejected(err) {
 				config.Log.Error("the database rejected a page", "crawl", l.crawl.PublicID, "error", err)
 				failed := visit.Unreadable(result.Claim, "the database rejected this page; the worker's log has the cause")
-				_, err = l.lease.CommitAndClaim(ctx, store.CommitRequest{Results: []store.Result{failed}})
+				_, err = l.lease.CommitAndClaim(ctx, frontier.CommitRequest{Results: []frontier.Result{failed}})
 			}
 			if err != nil {
 				return reply, err
 			}
 		}
-		reply, err = l.lease.CommitAndClaim(ctx, store.CommitRequest{Survey: true, Close: request.Close})
+		reply, err = l.lease.CommitAndClaim(ctx, frontier.CommitRequest{ListHosts: true, Close: request.Close})
 	}
 	if err != nil {
 		return reply, err

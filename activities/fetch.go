@@ -7,6 +7,7 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/node/secret"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/visit"
@@ -24,7 +25,7 @@ func (a *Activities) Fetch(ctx context.Context, grant LaneGrant) (LaneTotals, er
 	clock := &leaseClock{}
 	release := a.hold(grant.ID, clock)
 	defer release()
-	c, err := a.config.Store.Crawl(ctx, store.AnyTenant, grant.CrawlID)
+	c, err := a.config.Crawls.Get(ctx, store.AnyTenant, grant.CrawlID)
 	if errors.Is(err, store.ErrNotFound) {
 		return LaneTotals{}, nil
 	} else if err != nil {
@@ -33,7 +34,7 @@ func (a *Activities) Fetch(ctx context.Context, grant LaneGrant) (LaneTotals, er
 	job, err := a.job(ctx, c, grant.Run)
 	if errors.Is(err, secret.ErrWrongKey) {
 		// No lane could do better, and crawl_resume will say why.
-		return LaneTotals{}, a.failures.report(grant.CrawlID, errors.Join(err, a.config.Store.Stop(ctx, grant.CrawlID, grant.Number, true)))
+		return LaneTotals{}, a.failures.report(grant.CrawlID, errors.Join(err, a.config.Frontier.Stop(ctx, grant.CrawlID, grant.Number, true)))
 	} else if err != nil {
 		return LaneTotals{}, a.failures.report(grant.CrawlID, err)
 	}
@@ -41,12 +42,12 @@ func (a *Activities) Fetch(ctx context.Context, grant LaneGrant) (LaneTotals, er
 		return LaneTotals{}, a.failures.report(grant.CrawlID, err)
 	}
 
-	lease := a.config.Store.Lane(c, grant.ID, store.Screen{Check: job.Screen, Cores: a.config.Visitor.Cores})
+	lease := a.config.Frontier.Lease(c, grant.ID, frontier.Screen{Check: job.Screen, Cores: a.config.Visitor.Cores})
 	defer lease.Close()
 	l := newLane(ctx, a, c, job, lease, clock)
 	go l.heartbeat(ctx)
 	err = l.run(ctx)
-	if errors.Is(err, store.ErrFenced) {
+	if errors.Is(err, frontier.ErrFenced) {
 		err = nil // the crawl has ended, or gone on without this lane
 	}
 	return l.totals(), a.failures.report(grant.CrawlID, err)
@@ -56,7 +57,7 @@ func (a *Activities) job(ctx context.Context, c *store.Crawl, run Run) (*visit.J
 	if job, ok := a.jobs.Get(run); ok {
 		return job, nil
 	}
-	sealed, err := a.config.Store.Secrets(ctx, c)
+	sealed, err := a.config.Crawls.Secrets(ctx, c)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch/pace"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/visit"
 )
@@ -33,7 +34,7 @@ type lane struct {
 	activities *Activities
 	crawl      *store.Crawl
 	job        *visit.Job
-	lease      *store.Lane
+	lease      *frontier.LaneLease
 	clock      *leaseClock
 	planner    *claimPlanner
 
@@ -55,7 +56,7 @@ type lane struct {
 	fetched               map[store.Key]bool
 }
 
-func newLane(ctx context.Context, a *Activities, c *store.Crawl, job *visit.Job, lease *store.Lane, clock *leaseClock) *lane {
+func newLane(ctx context.Context, a *Activities, c *store.Crawl, job *visit.Job, lease *frontier.LaneLease, clock *leaseClock) *lane {
 	config := a.config.Visitor.Config
 	l := &lane{activities: a, crawl: c, job: job, lease: lease, clock: clock, ended: make(chan struct{}),
 		planner:  newClaimPlanner(config.HostConcurrency, config.HostInterval > 0 || c.Spec.DelayMs > 0),
@@ -85,7 +86,7 @@ func (l *lane) run(ctx context.Context) error {
 	defer close(l.ended)
 	defer l.discard()
 	defer l.abandon()
-	changed, unwatch := l.activities.config.Store.WatchCrawl(l.crawl.ID)
+	changed, unwatch := l.activities.config.Crawls.Watch(l.crawl.ID)
 	defer unwatch()
 	// What was fetched is still committed after a cancellation.
 	writing, giveUp := context.WithCancel(context.WithoutCancel(ctx))
@@ -140,8 +141,8 @@ func (l *lane) step() api.WaitCode {
 }
 
 // nextRequest says what to claim beside committing results, or why to close.
-func (l *lane) nextRequest(results []store.Result) store.CommitRequest {
-	request := store.CommitRequest{Results: results, Waiting: l.planner.waiting(), Step: l.step()}
+func (l *lane) nextRequest(results []frontier.Result) frontier.CommitRequest {
+	request := frontier.CommitRequest{Results: results, Waiting: l.planner.waiting(), Step: l.step()}
 	idle := l.planner.claimed == 0 && len(l.batch) == 0
 	if l.waiting.Err() != nil {
 		request.Close = idle
@@ -151,13 +152,13 @@ func (l *lane) nextRequest(results []store.Result) store.CommitRequest {
 	request.Close = idle && len(results) == 0 && request.Waiting != nil && time.Until(request.Waiting.Until) > pace.Patience/2
 	if !request.Close {
 		request.Wants = l.planner.wants(int(l.activities.claims.Load()))
-		request.Survey = l.planner.hostListDue()
+		request.ListHosts = l.planner.hostListDue()
 	}
 	return request
 }
 
 // applyBounds applies the crawl's bounds and state, as the last commit saw them.
-func (l *lane) applyBounds(reply store.CommitResult) {
+func (l *lane) applyBounds(reply frontier.CommitResult) {
 	l.scope.Store(reply.Scope)
 	l.budget.Store(reply.Crawl.Spec.Bounds.MaxBytes - reply.Crawl.Progress.Bytes + l.committedBytes.Load())
 	switch {
@@ -171,7 +172,7 @@ func (l *lane) applyBounds(reply store.CommitResult) {
 	}
 }
 
-func (l *lane) visit(claim store.Claim) {
+func (l *lane) visit(claim frontier.Claim) {
 	outcome := l.job.Visit(l.requests, l, claim)
 	l.activities.claims.Add(-1)
 	stored := outcome.Record != nil && outcome.Record.Page.Status == api.OutcomeStored

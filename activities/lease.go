@@ -16,7 +16,7 @@ func (a *Activities) RenewLeases(ctx context.Context, process store.Process) err
 	leases := maps.Clone(a.lanes)
 	a.mu.Unlock()
 	began := time.Now()
-	renewed, err := a.config.Store.Beat(ctx, process, slices.Collect(maps.Keys(leases)))
+	renewed, err := a.config.Processes.Beat(ctx, process, slices.Collect(maps.Keys(leases)))
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ type LaneGrant struct {
 
 // Plan ends a run that has nothing left to do, or grants the lanes it lacks.
 func (a *Activities) Plan(ctx context.Context, run Run) (Plan, error) {
-	next, err := a.config.Store.Plan(ctx, run.CrawlID, run.Number, a.config.LanesPerHost)
+	next, err := a.config.Frontier.Plan(ctx, run.CrawlID, run.Number, a.config.LanesPerHost)
 	if errors.Is(err, store.ErrNotFound) {
 		return Plan{Ended: true, Details: "**deleted**"}, nil
 	} else if err != nil {

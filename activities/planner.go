@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/internal/crawl"
-	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/visit"
 )
 
@@ -98,7 +98,7 @@ func (p *claimPlanner) wants(inWorker int) map[string]int {
 }
 
 // update takes in what a commit claimed and found.
-func (p *claimPlanner) update(request store.CommitRequest, reply store.CommitResult) {
+func (p *claimPlanner) update(request frontier.CommitRequest, reply frontier.CommitResult) {
 	now := time.Now()
 	p.shared = reply.Lanes > 1
 	got := map[string]int{}
@@ -129,7 +129,7 @@ func (p *claimPlanner) update(request store.CommitRequest, reply store.CommitRes
 }
 
 // takeShare replaces the hosts with this lane's part of those that have URLs.
-func (p *claimPlanner) takeShare(reply store.CommitResult, now time.Time) {
+func (p *claimPlanner) takeShare(reply frontier.CommitResult, now time.Time) {
 	p.nextHostList = now.Add(hostListEvery + time.Duration(len(reply.Hosts))*hostListCost)
 	// With fewer hosts than lanes, lanes share a host.
 	shares := min(reply.Lanes, len(reply.Hosts))

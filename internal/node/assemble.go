@@ -36,7 +36,7 @@ func (n *Node) newVisitor() (*visit.Visitor, error) {
 	pdfs := pdf.NewReader(n.CacheDir, s.MemoryPlan().Document)
 	n.onStop(pdfs.Close)
 	return visit.New(visit.Config{
-		Store: n.store, Client: fetcher, Pacer: pace.New(n.store, n.id, s.WorkerFetches, n.Log), Renderer: renderer, PDFs: pdfs,
+		Store: n.frontier, Client: fetcher, Pacer: pace.New(n.store.Hosts, n.id, s.WorkerFetches, n.Log), Renderer: renderer, PDFs: pdfs,
 		Metrics: n.metrics, Log: n.Log, Memory: fair.NewBudget(s.MemoryPlan().Budget), Cores: fair.NewSlots(cmp.Or(n.Cores, runtime.GOMAXPROCS(0))),
 		HostConcurrency: s.HostConcurrency, HostInterval: s.HostInterval, MaxResponseBytes: int64(s.MaxResponseBytes),
 	}), nil
@@ -61,18 +61,20 @@ func (n *Node) assemble(context.Context) error {
 	}
 	n.visitor = visitor
 	n.secrets = box
-	n.index = search.New(n.store, n.Log)
+	n.index = search.New(n.store.Search, n.store.Blobs, n.Log)
 	n.Service = service.New(service.Config{
-		Settings: s, Version: n.Version, Store: n.store, Control: n.reconciler, Visitor: visitor, Index: n.index,
+		Settings: s, Version: n.Version, Store: n.store, Frontier: n.frontier, Control: n.reconciler, Visitor: visitor, Index: n.index,
 		Secrets: box, Metrics: n.metrics, Log: n.Log, WebSearch: searcher, Launch: n.reconciler.Launch, RefreshGuard: n.refreshGuard, Sweep: n.promptSweep,
 		Memory: visitor.Memory, Cores: visitor.Cores, IsWorker: n.Work,
 	})
-	n.webhooks = activities.NewWebhooks(&webhook.Outbox{Store: n.store, Secrets: box, Client: visitor.Client, Memory: visitor.Memory}, n.Log)
+	n.webhooks = activities.NewWebhooks(&webhook.Outbox{Webhooks: n.store.Webhooks, Crawls: n.store.Crawls, Pages: n.store.Pages, Blobs: n.store.Blobs,
+		Secrets: box, Client: visitor.Client, Memory: visitor.Memory}, n.Log)
 	lanesPerHost := 1
 	if s.HostInterval == 0 {
 		lanesPerHost = s.HostConcurrency
 	}
-	n.activities = activities.New(activities.Config{Store: n.store, Visitor: visitor, Secrets: box, Metrics: n.metrics, Log: n.Log,
+	n.activities = activities.New(activities.Config{Frontier: n.frontier, Crawls: n.store.Crawls, Processes: n.store.Processes,
+		Visitor: visitor, Secrets: box, Metrics: n.metrics, Log: n.Log,
 		LanesPerHost: lanesPerHost, RefreshGuard: n.refreshGuard})
 	n.addGauges(n.metrics)
 	return nil

@@ -9,6 +9,7 @@ import (
 	"go.temporal.io/sdk/client"
 	temporallog "go.temporal.io/sdk/log"
 
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/reconcile"
 	"github.com/drover/drover/internal/store"
 )
@@ -28,6 +29,7 @@ func (n *Node) connect(ctx context.Context) (err error) {
 		return err
 	}
 	n.onStop(n.store.Close)
+	n.frontier = frontier.New(n.store)
 	options, err := n.Temporal.ClientOptions()
 	if err != nil {
 		return err
@@ -40,7 +42,8 @@ func (n *Node) connect(ctx context.Context) (err error) {
 	})
 	if err == nil {
 		n.onStop(n.temporal.Close)
-		n.reconciler = &reconcile.Reconciler{Temporal: n.temporal, Store: n.store, Log: n.Log}
+		n.reconciler = &reconcile.Reconciler{Temporal: n.temporal, Log: n.Log,
+			Frontier: n.frontier, CrawlStore: n.store.Crawls, WebhookStore: n.store.Webhooks, Processes: n.store.Processes}
 		err = n.reconciler.Ping(ctx)
 	}
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/node/metrics"
 	"github.com/drover/drover/internal/store"
 )
@@ -26,13 +27,13 @@ func (n *Node) addGauges(m *metrics.Metrics) {
 	}
 	health := func(value func(store.Health) int64) func(context.Context) (int64, error) {
 		return func(ctx context.Context) (int64, error) {
-			h, err := n.store.Health(ctx)
+			h, err := n.store.Monitor.Health(ctx)
 			return value(h), err
 		}
 	}
-	waiters := func(counts func(store.Waiter) bool) func(context.Context) (int64, error) {
+	waiters := func(counts func(frontier.Waiter) bool) func(context.Context) (int64, error) {
 		return func(ctx context.Context) (count int64, _ error) {
-			all, err := n.store.Waiters(ctx)
+			all, err := n.frontier.Waiters(ctx)
 			for _, w := range all {
 				if counts(w) {
 					count++
@@ -44,7 +45,7 @@ func (n *Node) addGauges(m *metrics.Metrics) {
 	gauge("drover_workers", "Live workers in the installation.", health(func(h store.Health) int64 { return h.Workers }))
 	gauge("drover_running_crawls", "Running crawls in the installation.", health(func(h store.Health) int64 { return h.Running }))
 	gauge("drover_database_bytes", "Size of the database.", health(func(h store.Health) int64 { return h.DatabaseBytes }))
-	gauge("drover_waiting_crawls", "Running crawls that are not advancing, for any reason.", waiters(func(store.Waiter) bool { return true }))
-	gauge("drover_stalled_crawls", "Running crawls that are not advancing, for a reason other than their sites.", waiters(store.Waiter.IsStalled))
+	gauge("drover_waiting_crawls", "Running crawls that are not advancing, for any reason.", waiters(func(frontier.Waiter) bool { return true }))
+	gauge("drover_stalled_crawls", "Running crawls that are not advancing, for a reason other than their sites.", waiters(frontier.Waiter.IsStalled))
 	m.Gauge("drover_reserved_bytes", "Memory that bodies, conversions and reads hold in this process.", func() float64 { return float64(n.visitor.Memory.Used()) })
 }

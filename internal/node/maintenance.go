@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -22,24 +23,24 @@ const (
 func (n *Node) startMaintenance() {
 	ctx, cancel := context.WithCancel(context.Background())
 	var loops sync.WaitGroup
-	policyChanged, unwatch := n.store.WatchOpenings()
+	policyChanged, unwatch := n.store.Policy.WatchAllowed()
 	n.onStop(func() {
 		cancel()
 		loops.Wait()
 		unwatch()
-		n.shutdownStep(func(ctx context.Context) error { return n.store.Leave(ctx, n.id) })
+		n.shutdownStep(func(ctx context.Context) error { return n.store.Processes.Leave(ctx, n.id) })
 	})
 	every := func(name string, interval time.Duration, prompt <-chan struct{}, step func(context.Context) error) {
 		loops.Go(func() { n.repeat(ctx, name, interval, prompt, step) })
 	}
 	every("renewing leases", store.BeatInterval, nil, withStepLimit(n.renewLeases))
 	every("reading the address policy", guardEvery, policyChanged, withStepLimit(n.refreshGuard))
-	every("checking on crawls", store.ReconcileInterval, nil, withStepLimit(n.reconciler.Crawls))
-	every("checking on webhooks", store.ReconcileInterval, nil, withStepLimit(n.reconciler.Webhooks))
+	every("checking on crawls", frontier.ReconcileInterval, nil, withStepLimit(n.reconciler.Crawls))
+	every("checking on webhooks", frontier.ReconcileInterval, nil, withStepLimit(n.reconciler.Webhooks))
 	loops.Go(func() { n.store.Listen(ctx) })
 	loops.Go(func() { n.visitor.Pacer.Run(ctx) })
 	if n.Disk != nil {
-		loops.Go(func() { n.store.GuardDisk(ctx, n.Disk) })
+		loops.Go(func() { n.store.Sweeper.GuardDisk(ctx, n.Disk) })
 	}
 	if n.Serve {
 		interval := sweepEvery
@@ -111,9 +112,9 @@ func (n *Node) promptSweep() {
 
 func (n *Node) sweep(ctx context.Context) error {
 	if n.Settings.Retention > 0 {
-		if err := n.store.Expire(ctx, n.Settings.Retention); err != nil {
+		if err := n.store.Sweeper.Expire(ctx, n.Settings.Retention); err != nil {
 			return err
 		}
 	}
-	return errors.Join(n.store.Sweep(ctx), n.store.ForgetHosts(ctx))
+	return errors.Join(n.store.Sweeper.Sweep(ctx), n.store.Hosts.ForgetIdle(ctx))
 }

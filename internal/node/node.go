@@ -21,6 +21,7 @@ import (
 
 	"github.com/drover/drover/activities"
 	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/local/access"
 	"github.com/drover/drover/internal/node/config"
 	"github.com/drover/drover/internal/node/metrics"
@@ -63,6 +64,7 @@ type Node struct {
 	id         string
 	interfaces []netip.Addr
 	store      *store.Store
+	frontier   *frontier.Frontier
 	guard      *fetch.Guard
 	temporal   client.Client
 	metrics    *metrics.Metrics

@@ -26,9 +26,9 @@ func (n *Node) agreeOnPolicy(ctx context.Context) error {
 	}
 	if n.Serve {
 		limits := store.TenantLimits{MaxRunning: n.Settings.TenantMaxRunning, MaxStoredBytes: int64(n.Settings.TenantMaxStoredBytes)}
-		return errors.Join(n.store.PublishPolicy(ctx, own), n.store.SetTenantLimits(ctx, limits))
+		return errors.Join(n.store.Policy.Publish(ctx, own), n.store.Tenants.SetLimits(ctx, limits))
 	}
-	published, err := n.store.Policy(ctx)
+	published, err := n.store.Policy.Published(ctx)
 	if err != nil {
 		return err
 	}
@@ -88,13 +88,13 @@ func interfaceAddresses() (addresses []netip.Addr) {
 func (n *Node) refreshGuard(ctx context.Context) error {
 	n.guardMu.Lock()
 	defer n.guardMu.Unlock()
-	stored, err := n.store.NetworkPolicy(ctx)
+	stored, err := n.store.Policy.Network(ctx)
 	if err != nil {
 		return err
 	}
 	// Our own do not depend on our lease, which an outage can let lapse.
 	ports, addresses := n.endpoints()
-	n.guard.Set(fetch.Policy{Networks: n.Settings.AllowNetworks, DenyHosts: n.Settings.DenyHosts, Opened: stored.Opened,
+	n.guard.Set(fetch.Policy{Networks: n.Settings.AllowNetworks, DenyHosts: n.Settings.DenyHosts, Opened: stored.Allowed,
 		OwnPorts: append(ports, stored.Ports...), OwnAddresses: append(addresses, stored.Addresses...)})
 	return nil
 }

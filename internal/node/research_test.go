@@ -63,7 +63,7 @@ func TestRefresh(t *testing.T) {
 			first := u.crawl(api.StartArgs{URL: s.URL})
 			second := u.refresh(first, api.BoundsArgs{MaxPages: 1})
 			do(u, api.Delete, api.CrawlArgs{CrawlID: first.CrawlID})
-			if err := u.server.Node.Store().Sweep(u.Context()); err != nil {
+			if err := u.server.Node.Store().Sweeper.Sweep(u.Context()); err != nil {
 				u.Fatal(err)
 			}
 			second = u.wait(do(u, api.Resume, api.ResumeArgs{CrawlID: second.CrawlID, BoundsArgs: api.BoundsArgs{MaxPages: 9}}))

@@ -49,7 +49,7 @@ func (r *Reconciler) launchCrawl(ctx context.Context, c *store.Crawl) {
 	_, err := r.Temporal.ExecuteWorkflow(ctx, options, workflows.Crawl, activities.Run{CrawlID: c.PublicID, Number: c.Run})
 	if err == nil {
 		c.Launched = true
-		err = r.Store.Launched(ctx, c)
+		err = r.CrawlStore.MarkLaunched(ctx, c)
 	}
 	if err != nil {
 		r.Log.Warn("a crawl's workflow has not started yet", "crawl", c.PublicID, "error", err)
@@ -68,10 +68,10 @@ func (r *Reconciler) Wake(ctx context.Context, c *store.Crawl) {
 // Crawls makes one round: it starts workflows that were never started, wakes
 // those whose lanes are lost, and stops crawls whose workflow is gone.
 func (r *Reconciler) Crawls(ctx context.Context) error {
-	if err := r.Store.EndFrozen(ctx); err != nil {
+	if err := r.Processes.EndFrozen(ctx); err != nil {
 		return fmt.Errorf("end frozen transactions: %w", err)
 	}
-	round, err := r.Store.NextRound(ctx)
+	round, err := r.Frontier.NextRound(ctx)
 	if err != nil {
 		return fmt.Errorf("find the crawls to check: %w", err)
 	}
@@ -109,5 +109,5 @@ func (r *Reconciler) check(ctx context.Context, c *store.Crawl) error {
 		return nil
 	}
 	// Terminated, or lost with Temporal's data. If it simply finished, this does nothing.
-	return r.Store.StopAndWait(ctx, c.PublicID, c.Run)
+	return r.Frontier.StopAndWait(ctx, c.PublicID, c.Run)
 }

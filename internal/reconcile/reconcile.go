@@ -12,6 +12,7 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/workflows"
 )
@@ -25,9 +26,12 @@ const (
 
 // Reconciler drives Temporal for a store's crawls.
 type Reconciler struct {
-	Temporal client.Client
-	Store    *store.Store
-	Log      *slog.Logger
+	Temporal     client.Client
+	Frontier     *frontier.Frontier
+	CrawlStore   *store.Crawls
+	WebhookStore *store.Webhooks
+	Processes    *store.Processes
+	Log          *slog.Logger
 }
 
 // Launch starts the workflows of c's current run, once however often it is

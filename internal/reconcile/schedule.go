@@ -64,12 +64,12 @@ func (r *Reconciler) Schedule(ctx context.Context, c *store.Crawl, every string)
 	if err != nil {
 		return api.Errorf(api.CodeUnavailable, "Temporal did not take the schedule: %v; try again", err)
 	}
-	return r.Store.SetEvery(ctx, c, every)
+	return r.CrawlStore.SetEvery(ctx, c, every)
 }
 
 // RestoreSchedules gives Temporal the schedules that it lost with its data.
 func (r *Reconciler) RestoreSchedules(ctx context.Context) error {
-	scheduled, err := r.Store.Scheduled(ctx)
+	scheduled, err := r.CrawlStore.Scheduled(ctx)
 	if err != nil {
 		return err
 	}
@@ -90,5 +90,5 @@ func (r *Reconciler) Unschedule(ctx context.Context, c *store.Crawl) error {
 	if err := r.Temporal.ScheduleClient().GetHandle(ctx, scheduleID(c)).Delete(ctx); err != nil && !isNotFound(err) {
 		return api.Errorf(api.CodeUnavailable, "Temporal did not end the schedule: %v; try again", err)
 	}
-	return r.Store.SetEvery(ctx, c, "")
+	return r.CrawlStore.SetEvery(ctx, c, "")
 }

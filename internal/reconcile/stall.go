@@ -11,7 +11,7 @@ import (
 func (r *Reconciler) StallReporter() func(context.Context) error {
 	reported := map[int64]api.WaitCode{}
 	return func(ctx context.Context) error {
-		waiters, err := r.Store.Waiters(ctx)
+		waiters, err := r.Frontier.Waiters(ctx)
 		if err != nil {
 			return fmt.Errorf("find the crawls that wait: %w", err)
 		}

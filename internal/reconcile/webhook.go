@@ -24,7 +24,7 @@ func (r *Reconciler) startWebhook(ctx context.Context, c *store.Crawl) error {
 // Webhooks starts each delivery that is owed and has no workflow. With nothing
 // owed it costs one index lookup.
 func (r *Reconciler) Webhooks(ctx context.Context) error {
-	due, err := r.Store.DueWebhooks(ctx)
+	due, err := r.WebhookStore.Due(ctx)
 	if err != nil {
 		return fmt.Errorf("find the webhooks that are due: %w", err)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/crawl/weburl"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/testing/pgtest"
 )
@@ -23,8 +24,10 @@ const origin = "https://site.test"
 // fixture is an index over an empty database, with the tenants local and other.
 type fixture struct {
 	*Index
-	t  testing.TB
-	db *pgx.Conn
+	frontier *frontier.Frontier
+	sweeper  *store.Sweeper
+	t        testing.TB
+	db       *pgx.Conn
 }
 
 func must[T any](value T, err error) T {
@@ -39,7 +42,7 @@ func newFixture(t testing.TB) *fixture {
 	must(store.Migrate(t.Context(), url))
 	s := must(store.Open(t.Context(), url, log))
 	t.Cleanup(s.Close)
-	f := &fixture{Index: New(s, log), t: t, db: must(pgx.Connect(t.Context(), url))}
+	f := &fixture{Index: New(s.Search, s.Blobs, log), frontier: frontier.New(s), sweeper: s.Sweeper, t: t, db: must(pgx.Connect(t.Context(), url))}
 	t.Cleanup(func() { f.db.Close(t.Context()) })
 	f.exec(`INSERT INTO tenants (name) VALUES ('other')`)
 	return f
@@ -59,7 +62,7 @@ type page struct {
 
 // crawl stores pages as one finished crawl.
 func (f *fixture) crawl(tenant string, pages ...page) *store.Crawl {
-	sub := store.Submission{Tenant: tenant, OptionsDigest: []byte{}, Copies: map[weburl.URL]store.Record{},
+	sub := frontier.Submission{Tenant: tenant, OptionsDigest: []byte{}, Copies: map[weburl.URL]store.Record{},
 		Spec: crawl.Spec{Scrape: true, Bounds: api.Bounds{MaxPages: 1e6, MaxBytes: 1e12, MaxSeconds: 3600}}}
 	for _, p := range pages {
 		u := must(weburl.Parse(origin + p.path))
@@ -68,7 +71,7 @@ func (f *fixture) crawl(tenant string, pages ...page) *store.Crawl {
 			Page:     api.Page{URL: u.String(), Status: api.OutcomeStored, Title: p.title, Language: p.language, FetchedAt: time.Now().Add(-p.age)},
 			Contents: []store.Content{store.NewContent(api.FormatMarkdown, []byte(p.markdown), false)}}
 	}
-	return must(f.store.Create(f.t.Context(), sub))
+	return must(f.frontier.Create(f.t.Context(), sub))
 }
 
 func (f *fixture) indexer() *indexer {
@@ -84,8 +87,8 @@ func (f *fixture) settle() {
 }
 
 func (f *fixture) delete(c *store.Crawl) {
-	must(0, f.store.Delete(f.t.Context(), c.PublicID))
-	must(0, f.store.Sweep(f.t.Context()))
+	must(0, f.frontier.Delete(f.t.Context(), c.PublicID))
+	must(0, f.sweeper.Sweep(f.t.Context()))
 }
 
 func (f *fixture) ask(q Query) Answer {

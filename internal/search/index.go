@@ -20,12 +20,15 @@ const (
 
 // Index searches stored pages, and in a worker indexes them.
 type Index struct {
-	store *store.Store
+	store *store.SearchIndex
+	blobs *store.Blobs
 	log   *slog.Logger
 }
 
 // New returns an Index, which is safe for concurrent use.
-func New(s *store.Store, log *slog.Logger) *Index { return &Index{store: s, log: log} }
+func New(tables *store.SearchIndex, blobs *store.Blobs, log *slog.Logger) *Index {
+	return &Index{store: tables, blobs: blobs, log: log}
+}
 
 // Run indexes stored pages and frees the index of deleted ones, until ctx ends.
 // It gives way while pagesCommitted, this worker's running total, rises fast.
@@ -89,6 +92,6 @@ func (w *indexer) round(ctx context.Context) (worked bool, failure error) {
 			}
 		}
 	}
-	attempt(smallBacklog+1, func(store.BatchSize) (bool, error) { return w.store.SweepIndex(ctx) })
+	attempt(smallBacklog+1, func(store.BatchSize) (bool, error) { return w.store.Sweep(ctx) })
 	return worked, failure
 }

@@ -81,7 +81,7 @@ func (x *Index) Search(ctx context.Context, q Query) (Answer, error) {
 	for _, language := range slices.Sorted(slices.Values(coverage.Languages)) {
 		languages = append(languages, term.Language(language))
 	}
-	l := &lookup{store: x.store, scope: scope, query: term.Parse(q.Text, languages...), spans: coverage.Spans}
+	l := &lookup{store: x.store, blobs: x.blobs, scope: scope, query: term.Parse(q.Text, languages...), spans: coverage.Spans}
 	pages, err := l.find(ctx, q.Limit)
 	if err != nil {
 		return answer, err
@@ -100,7 +100,8 @@ func (x *Index) Search(ctx context.Context, q Query) (Answer, error) {
 
 // lookup is one search in progress.
 type lookup struct {
-	store *store.Store
+	store *store.SearchIndex
+	blobs *store.Blobs
 	scope store.SearchScope
 	query term.Query
 	// spans is how many the scope has.
@@ -186,7 +187,7 @@ func (l *lookup) describe(ctx context.Context, page *rankedPage) (Hit, error) {
 // readPassage returns a passage's Markdown, without the target of a very long link at its end.
 func (l *lookup) readPassage(ctx context.Context, content store.Content, p store.SpanPassage) ([]byte, error) {
 	length := int(p.End - p.Offset)
-	markdown, err := l.store.Read(ctx, content, int(p.Offset), min(length, quotedLength))
+	markdown, err := l.blobs.Read(ctx, content, int(p.Offset), min(length, quotedLength))
 	if err != nil || length <= quotedLength {
 		return markdown, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/node/config"
 	"github.com/drover/drover/internal/store"
 )
@@ -29,7 +30,7 @@ func (t Tenant) webhookSecret(context.Context, api.None) (api.Secret, error) {
 }
 
 func (t Tenant) usage(ctx context.Context, _ api.None) (list api.UsageList, _ error) {
-	usages, err := t.Store.Usage(ctx, t.reach())
+	usages, err := t.Store.Tenants.Usage(ctx, t.reach())
 	for _, usage := range usages {
 		list.Tenants = append(list.Tenants, api.Usage(usage))
 	}
@@ -42,7 +43,7 @@ func (t Tenant) allow(ctx context.Context, args api.AllowArgs) (api.AllowedAddre
 		if err != nil {
 			return api.AllowedAddresses{}, invalid("%v", err)
 		}
-		changed, err := t.Store.SetOpening(ctx, address, !args.Remove)
+		changed, err := t.Store.Policy.SetAllowed(ctx, address, !args.Remove)
 		if err != nil {
 			return api.AllowedAddresses{}, err
 		}
@@ -53,8 +54,8 @@ func (t Tenant) allow(ctx context.Context, args api.AllowArgs) (api.AllowedAddre
 			return api.AllowedAddresses{}, err
 		}
 	}
-	reach, err := t.Store.NetworkPolicy(ctx)
-	return api.AllowedAddresses{Open: reach.Opened}, err
+	reach, err := t.Store.Policy.Network(ctx)
+	return api.AllowedAddresses{Open: reach.Allowed}, err
 }
 
 // tenantName is safe in a workflow id, in Markdown and on a terminal.
@@ -67,12 +68,12 @@ func (t Tenant) createToken(ctx context.Context, args api.TokenArgs) (api.Secret
 	if !tenantName.MatchString(args.Name) {
 		return api.Secret{}, invalid("a tenant's name has up to 63 letters, digits and . _ @ -, and begins with a letter or digit")
 	}
-	token, err := t.Store.CreateToken(ctx, args.Name)
+	token, err := t.Store.Tenants.CreateToken(ctx, args.Name)
 	return api.Secret{Secret: token}, err
 }
 
 func (t Tenant) listTokens(ctx context.Context, _ api.None) (api.TokenList, error) {
-	tokens, err := t.Store.Tokens(ctx)
+	tokens, err := t.Store.Tenants.Tokens(ctx)
 	list := api.TokenList{Tokens: make([]api.Token, len(tokens))}
 	for i, token := range tokens {
 		list.Tokens[i] = api.Token(token)
@@ -81,7 +82,7 @@ func (t Tenant) listTokens(ctx context.Context, _ api.None) (api.TokenList, erro
 }
 
 func (t Tenant) revokeTokens(ctx context.Context, args api.TokenArgs) (api.Revoked, error) {
-	n, err := t.Store.RevokeTokens(ctx, args.Name)
+	n, err := t.Store.Tenants.RevokeTokens(ctx, args.Name)
 	if err == nil && n == 0 {
 		err = api.Errorf(api.CodeNotFound, "no token has this id or tenant; `drover token list` shows them")
 	}
@@ -92,7 +93,7 @@ func (t Tenant) revokeTokens(ctx context.Context, args api.TokenArgs) (api.Revok
 func (s *Service) Ready(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	if s.Store.Ping(ctx) != nil {
+	if s.Store.Monitor.Ping(ctx) != nil {
 		return api.Errorf(api.CodeUnavailable, "Postgres does not answer")
 	}
 	if s.Control.Ping(ctx) != nil {
@@ -105,10 +106,10 @@ func (t Tenant) diagnose(ctx context.Context, _ api.None) (d api.Diagnosis, _ er
 	check := func(name string, ok bool, format string, args ...any) {
 		d.Checks = append(d.Checks, api.Check{Name: name, OK: ok, Detail: fmt.Sprintf(format, args...)})
 	}
-	switch health, err := t.Store.Health(ctx); {
+	switch health, err := t.Store.Monitor.Health(ctx); {
 	case err != nil:
 		check("postgres", false, "%v; check DROVER_DATABASE_URL, the disk and the server's log", err)
-	case t.Store.DiskFull(ctx):
+	case t.Store.Monitor.DiskFull(ctx):
 		check("postgres", false, "%s, and crawls go on by themselves", diskFull)
 	case !health.Durable:
 		check("postgres", false, "fsync or synchronous_commit is off, so a crash can lose pages; turn both on")
@@ -123,7 +124,7 @@ func (t Tenant) diagnose(ctx context.Context, _ api.None) (d api.Diagnosis, _ er
 	} else {
 		check("temporal", true, "answers")
 	}
-	if waiters, err := t.Store.Waiters(ctx); err == nil { // else the check of Postgres has said why
+	if waiters, err := t.Frontier.Waiters(ctx); err == nil { // else the check of Postgres has said why
 		d.Checks = append(d.Checks, checkWaiters(waiters))
 	}
 	// Rendering is optional, so its absence is no fault.
@@ -143,13 +144,13 @@ func (t Tenant) diagnose(ctx context.Context, _ api.None) (d api.Diagnosis, _ er
 }
 
 // checkWaiters names the running crawls that are not advancing. It fails if no site explains one.
-func checkWaiters(waiters []store.Waiter) api.Check {
+func checkWaiters(waiters []frontier.Waiter) api.Check {
 	const named = 5
 	check := api.Check{Name: "crawls", OK: true, Detail: "none is held up"}
 	if len(waiters) == 0 {
 		return check
 	}
-	stalled := slices.DeleteFunc(slices.Clone(waiters), func(w store.Waiter) bool { return !w.IsStalled() })
+	stalled := slices.DeleteFunc(slices.Clone(waiters), func(w frontier.Waiter) bool { return !w.IsStalled() })
 	check.Detail = fmt.Sprintf("%d waiting", len(waiters))
 	if len(stalled) > 0 {
 		check.OK, check.Detail, waiters = false, fmt.Sprintf("%d stalled", len(stalled)), stalled

@@ -47,13 +47,13 @@ func (t Tenant) Export(ctx context.Context, crawlID, format string) (func(io.Wri
 
 func (t Tenant) eachRecord(ctx context.Context, c *store.Crawl, need export.Need, visit func(export.Record) bool) error {
 	for gap := int64(0); ; {
-		rows, err := t.Store.Pages(ctx, c, store.PageFilter{Gap: gap, Limit: exportRows})
+		rows, err := t.Store.Pages.List(ctx, c, store.PageFilter{Gap: gap, Limit: exportRows})
 		if err != nil {
 			return err
 		}
 		if len(rows) == 0 {
 			// A crawl deleted meanwhile must not pass for one that was exported whole.
-			_, err := t.Store.Crawl(ctx, c.Tenant, c.PublicID)
+			_, err := t.Store.Crawls.Get(ctx, c.Tenant, c.PublicID)
 			return err
 		}
 		for gap = rows[len(rows)-1].Seq; len(rows) > 0; {
@@ -86,7 +86,7 @@ func (t Tenant) records(ctx context.Context, c *store.Crawl, rows []store.Row, n
 	t.memory.Release() // that of the records before these
 	var data [][]byte
 	err := t.compute(ctx, store.ReadMemory(size), func() (err error) {
-		data, err = t.Store.ReadAll(ctx, contents)
+		data, err = t.Store.Blobs.ReadAll(ctx, contents)
 		return err
 	})
 	for i := range data {

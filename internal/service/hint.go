@@ -52,7 +52,7 @@ func isMuch(n int64, p crawl.Progress) bool { return n > 0 && 2*n >= p.Stored }
 
 func (t Tenant) runningHint(ctx context.Context, c *store.Crawl) (string, error) {
 	if !c.PreviousID.Valid && !c.Spec.Scrape {
-		earlier, err := t.Store.Earlier(ctx, c)
+		earlier, err := t.Store.Crawls.Earlier(ctx, c)
 		if err == nil {
 			return fmt.Sprintf("Crawl %s of %s already has %d pages of this seed; crawl_search, crawl_resume or crawl_refresh can reuse it.",
 				earlier.PublicID, earlier.CreatedAt.UTC().Format(time.DateOnly), earlier.Progress.Stored), nil
@@ -93,7 +93,7 @@ func (t Tenant) scopeHint(ctx context.Context, c *store.Crawl, status api.Status
 	if err != nil {
 		return "", err
 	}
-	sample, err := t.Store.URLStatuses(ctx, c, api.OutcomeSkipped, store.Position{}, scopeSample)
+	sample, err := t.Store.Pages.URLStatuses(ctx, c, api.OutcomeSkipped, store.Position{}, scopeSample)
 	if err != nil {
 		return "", err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/reconcile"
 	"github.com/drover/drover/internal/store"
 )
@@ -19,11 +20,11 @@ func (t Tenant) stop(ctx context.Context, args api.CrawlArgs) (api.Status, error
 		return api.Status{}, err
 	}
 	if c.State == api.StateRunning {
-		if err := t.Store.StopAndWait(ctx, c.PublicID, c.Run); err != nil {
+		if err := t.Frontier.StopAndWait(ctx, c.PublicID, c.Run); err != nil {
 			return api.Status{}, err
 		}
 		go t.Control.Wake(ctx, c) // it may be asleep until a host is due
-		c, err = t.Store.Crawl(ctx, c.Tenant, c.PublicID)
+		c, err = t.Store.Crawls.Get(ctx, c.Tenant, c.PublicID)
 		if err != nil {
 			return api.Status{}, err
 		}
@@ -37,12 +38,12 @@ func (t Tenant) delete(ctx context.Context, args api.CrawlArgs) (api.Deleted, er
 		return api.Deleted{}, err
 	}
 	if c.Every != "" {
-		t.Store.MakeRoom(ctx) // Temporal may write to the same disk
+		t.Store.Sweeper.MakeRoom(ctx) // Temporal may write to the same disk
 		if err := t.Control.Unschedule(ctx, c); err != nil {
 			return api.Deleted{}, err
 		}
 	}
-	if err := t.Store.Delete(ctx, c.PublicID); err != nil {
+	if err := t.Frontier.Delete(ctx, c.PublicID); err != nil {
 		return api.Deleted{}, err
 	}
 	if c.State == api.StateRunning {
@@ -58,7 +59,7 @@ func (t Tenant) reopen(ctx context.Context, id string) (*store.Crawl, error) {
 	if err != nil {
 		return nil, err
 	}
-	sealed, err := t.Store.Secrets(ctx, c)
+	sealed, err := t.Store.Crawls.Secrets(ctx, c)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +82,7 @@ func (t Tenant) resume(ctx context.Context, args api.ResumeArgs) (api.Status, er
 	if err != nil {
 		return api.Status{}, err
 	}
-	c, err := t.Store.Resume(ctx, before.PublicID, store.Resumption{
+	c, err := t.Frontier.Resume(ctx, before.PublicID, frontier.Resumption{
 		RetryFailed: args.RetryFailed, Check: checkResumable,
 		Respecify: func(c *store.Crawl) (spec crawl.Spec, err error) {
 			spec = c.Spec
@@ -184,8 +185,8 @@ func (t Tenant) refresh(ctx context.Context, args api.RefreshArgs) (api.Status, 
 			return api.Status{}, err
 		}
 	}
-	c, err := t.Store.Refresh(ctx, previous.PublicID, bounds)
-	if errors.Is(err, store.ErrRunning) {
+	c, err := t.Frontier.Refresh(ctx, previous.PublicID, bounds)
+	if errors.Is(err, frontier.ErrRunning) {
 		return api.Status{}, errStillRunning
 	} else if err != nil {
 		return api.Status{}, err

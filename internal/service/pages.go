@@ -34,7 +34,7 @@ func (t Tenant) pages(ctx context.Context, args api.PagesArgs) (list api.PageLis
 	if err != nil {
 		return list, err
 	}
-	rows, err := t.Store.Pages(ctx, c, filter)
+	rows, err := t.Store.Pages.List(ctx, c, filter)
 	if err != nil {
 		return list, err
 	}
@@ -44,7 +44,7 @@ func (t Tenant) pages(ctx context.Context, args api.PagesArgs) (list api.PageLis
 	if backward {
 		slices.Reverse(rows)
 		hasEarlier, filter.Backward = list.HasMore, false
-		list.HasMore, err = t.Store.HasPages(ctx, c, filter)
+		list.HasMore, err = t.Store.Pages.Any(ctx, c, filter)
 		if err != nil {
 			return list, err
 		}
@@ -69,7 +69,7 @@ func (t Tenant) prefixIn(ctx context.Context, c *store.Crawl, prefix string) (st
 	if !strings.HasPrefix(prefix, "/") {
 		return prefix, nil
 	}
-	around, err := t.Store.Context(ctx, c)
+	around, err := t.Store.Crawls.Details(ctx, c)
 	if err != nil {
 		return "", err
 	}
@@ -94,7 +94,7 @@ func (t Tenant) urls(ctx context.Context, args api.URLsArgs) (list api.URLList, 
 	if err := decodeCursor(cursorOf(args.Paging), name, &after); err != nil {
 		return list, err
 	}
-	fates, err := t.Store.URLStatuses(ctx, c, outcome, after, limitOf(args.Paging)+1)
+	fates, err := t.Store.Pages.URLStatuses(ctx, c, outcome, after, limitOf(args.Paging)+1)
 	fates, list.HasMore = cut(fates, args.Paging)
 	if len(fates) > 0 {
 		list.NextCursor = encodeCursor(name, fates[len(fates)-1].Position)
@@ -121,12 +121,12 @@ func (t Tenant) explainURL(ctx context.Context, c *store.Crawl, typed string) (a
 	switch {
 	case errors.Is(err, weburl.ErrTooLong):
 		typed = visit.LongLink(typed)
-		fate, err = t.Store.URLStatusOfText(ctx, c, typed)
+		fate, err = t.Store.Pages.URLStatusOfText(ctx, c, typed)
 	case err != nil:
 		return api.URLStatus{}, invalid("url: %v", err)
 	default:
 		typed = u.String()
-		fate, err = t.Store.URLStatus(ctx, c, u)
+		fate, err = t.Store.Pages.URLStatus(ctx, c, u)
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		detail := "no page or sitemap that the crawl has read links to it"

@@ -62,9 +62,9 @@ func (t Tenant) locate(ctx context.Context, args api.ReadArgs) (page api.Page, c
 		return page, content, errNoRef
 	}
 	var row store.Row
-	c, err := t.Store.Crawl(ctx, t.name, r.crawlID)
+	c, err := t.Store.Crawls.Get(ctx, t.name, r.crawlID)
 	if err == nil {
-		row, err = t.Store.Page(ctx, c, r.seq)
+		row, err = t.Store.Pages.Get(ctx, c, r.seq)
 	}
 	if errors.Is(err, store.ErrNotFound) || err == nil && r.content >= len(row.Record.Contents) {
 		return page, content, errNoRef
@@ -83,7 +83,7 @@ func (t Tenant) locateURL(ctx context.Context, crawlID, url string) (page api.Pa
 	if err != nil {
 		return page, content, err
 	}
-	row, err := t.Store.PageAt(ctx, c, u)
+	row, err := t.Store.Pages.At(ctx, c, u)
 	if errors.Is(err, store.ErrNotFound) || err == nil && len(row.Record.Contents) == 0 {
 		return page, content, api.Errorf(api.CodeNotFound, "the crawl has no content for this URL; crawl_urls says what became of it")
 	} else if err != nil {

@@ -86,10 +86,10 @@ func (t Tenant) compute(ctx context.Context, bytes int64, work func() error) err
 func (t Tenant) readPart(ctx context.Context, content store.Content, offset, length int) (data []byte, err error) {
 	length = min(length, content.Length-offset)
 	if length <= smallRead {
-		return t.Store.Read(ctx, content, offset, length)
+		return t.Store.Blobs.Read(ctx, content, offset, length)
 	}
 	err = t.compute(ctx, store.ReadMemory(length), func() (err error) {
-		data, err = t.Store.Read(ctx, content, offset, length)
+		data, err = t.Store.Blobs.Read(ctx, content, offset, length)
 		return err
 	})
 	return data, err
@@ -98,7 +98,7 @@ func (t Tenant) readPart(ctx context.Context, content store.Content, offset, len
 // scan passes look the whole of a content, which it must not keep.
 func (t Tenant) scan(ctx context.Context, content store.Content, look func(text []byte) error) error {
 	work := func() error {
-		text, err := t.Store.Read(ctx, content, 0, content.Length)
+		text, err := t.Store.Blobs.Read(ctx, content, 0, content.Length)
 		if err != nil {
 			return err
 		}

@@ -33,7 +33,7 @@ func (t Tenant) scrape(ctx context.Context, args api.ScrapeArgs) (scraped api.Sc
 	if err != nil {
 		return scraped, err
 	}
-	rows, err := t.Store.Pages(ctx, c, store.PageFilter{Limit: c.Spec.Seeds})
+	rows, err := t.Store.Pages.List(ctx, c, store.PageFilter{Limit: c.Spec.Seeds})
 	if err != nil {
 		return scraped, err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/fair"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/node/config"
 	"github.com/drover/drover/internal/node/metrics"
 	"github.com/drover/drover/internal/node/secret"
@@ -41,6 +42,7 @@ type Config struct {
 	Settings config.Settings
 	Version  string
 	Store    *store.Store
+	Frontier *frontier.Frontier
 	Control  *reconcile.Reconciler
 	Visitor  *visit.Visitor
 	Index    *search.Index
@@ -148,7 +150,7 @@ func (s *Service) Authenticate(ctx context.Context, token string) (Tenant, error
 	if s.IsOperatorToken(token) {
 		return s.As(store.Operator), nil
 	}
-	name, err := s.Store.TenantOf(ctx, token)
+	name, err := s.Store.Tenants.TenantOf(ctx, token)
 	if errors.Is(err, store.ErrNotFound) {
 		return Tenant{}, ErrUnauthorized
 	} else if err != nil {
@@ -244,7 +246,7 @@ func (t Tenant) await(ctx context.Context, owner, id string, seconds int) (*stor
 	if err != nil {
 		return nil, errNoCrawl
 	}
-	return t.Store.AwaitEnd(ctx, owner, parsed, min(time.Duration(seconds)*time.Second, waitLimit))
+	return t.Store.Crawls.AwaitEnd(ctx, owner, parsed, min(time.Duration(seconds)*time.Second, waitLimit))
 }
 
 func invalid(format string, args ...any) error {

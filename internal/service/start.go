@@ -13,6 +13,7 @@ import (
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/visit"
 	"github.com/drover/drover/internal/webhook"
@@ -55,18 +56,18 @@ func (t Tenant) submit(ctx context.Context, args api.StartArgs) (*store.Crawl, e
 	if err := t.checkFetching(ctx, spec, args.Webhook); err != nil {
 		return nil, err
 	}
-	sub := store.Submission{Tenant: t.name, Seeds: seeds, IdempotencyKey: args.IdempotencyKey}
+	sub := frontier.Submission{Tenant: t.name, Seeds: seeds, IdempotencyKey: args.IdempotencyKey}
 	if err := t.seal(&sub, spec, args); err != nil {
 		return nil, err
 	}
 	if args.Batch != nil && args.Batch.MaxAgeSeconds > 0 {
-		sub.Copies, err = t.Store.Copies(ctx, t.name, sub.OptionsDigest, seeds, time.Duration(args.Batch.MaxAgeSeconds)*time.Second)
+		sub.Copies, err = t.Store.Pages.Copies(ctx, t.name, sub.OptionsDigest, seeds, time.Duration(args.Batch.MaxAgeSeconds)*time.Second)
 		if err != nil {
 			return nil, err
 		}
 	}
-	c, err := t.Store.Create(ctx, sub)
-	if errors.Is(err, store.ErrKeyReused) {
+	c, err := t.Frontier.Create(ctx, sub)
+	if errors.Is(err, frontier.ErrKeyReused) {
 		return nil, api.Errorf(api.CodeConflict, "this idempotencyKey was used with other arguments; repeat those, or use a new key")
 	} else if err != nil {
 		return nil, err
@@ -186,7 +187,7 @@ func (s *Service) checkFetching(ctx context.Context, spec crawl.Spec, hook *api.
 
 // checkRendering refuses rendering if there are workers and none of them could do it.
 func (s *Service) checkRendering(ctx context.Context) error {
-	workers, err := s.Store.Workers(ctx)
+	workers, err := s.Store.Processes.Workers(ctx)
 	if err != nil || workers.Rendering > 0 || workers.Live == 0 {
 		return err
 	}
@@ -199,7 +200,7 @@ func (s *Service) checkRendering(ctx context.Context) error {
 }
 
 // seal gives a submission its spec, its encrypted secrets and its digests.
-func (t Tenant) seal(sub *store.Submission, spec crawl.Spec, args api.StartArgs) (err error) {
+func (t Tenant) seal(sub *frontier.Submission, spec crawl.Spec, args api.StartArgs) (err error) {
 	var secrets crawl.Secrets
 	sub.Spec = spec
 	sub.Spec.Options, secrets = crawl.SplitSecrets(spec.Options)

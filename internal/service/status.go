@@ -32,18 +32,18 @@ func (t Tenant) describe(ctx context.Context, c *store.Crawl) (api.Status, error
 }
 
 func (t Tenant) statuses(ctx context.Context, crawls ...*store.Crawl) ([]api.Status, error) {
-	contexts, err := t.Store.Context(ctx, crawls...)
+	contexts, err := t.Store.Crawls.Details(ctx, crawls...)
 	if err != nil {
 		return nil, err
 	}
 	statuses := make([]api.Status, len(crawls))
 	for i, c := range crawls {
-		statuses[i] = t.statusOf(c, contexts[i], t.Store.WaitingOn(ctx, c, contexts[i].Workers))
+		statuses[i] = t.statusOf(c, contexts[i], t.Frontier.WaitingOn(ctx, c, contexts[i].Workers))
 	}
 	return statuses, nil
 }
 
-func (t Tenant) statusOf(c *store.Crawl, around store.Context, wait api.WaitCode) api.Status {
+func (t Tenant) statusOf(c *store.Crawl, around store.CrawlDetails, wait api.WaitCode) api.Status {
 	p := c.Progress
 	status := api.Status{
 		CrawlID: c.PublicID.String(), URL: c.URL, State: c.State, Bounds: c.Spec.Bounds,
@@ -127,7 +127,7 @@ func (t Tenant) list(ctx context.Context, args api.ListArgs) (list api.CrawlList
 	if err := decodeCursor(cursorOf(args.Paging), "crawls", &filter.Before); err != nil {
 		return list, err
 	}
-	crawls, err := t.Store.List(ctx, filter)
+	crawls, err := t.Store.Crawls.List(ctx, filter)
 	if err != nil {
 		return list, err
 	}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -10,19 +9,14 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
-	"github.com/drover/drover/api"
-
-	"github.com/jackc/pgx/v5"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/store/pg"
 )
 
-const (
-	// partLength is in code points for text, and in bytes otherwise.
-	partLength = 1 << 16
-	// blobLock is shared by commits and taken alone by the sweep, so that a
-	// blob is never deleted between being found stored and being used.
-	blobLock = 0x64726f766572
-)
+// partLength is in code points for text, and in bytes otherwise.
+const partLength = 1 << 16
 
 // The options are constant and valid, so neither constructor can fail. The
 // frame checksum stays on: it is what would reveal a damaged blob.
@@ -63,7 +57,8 @@ func NewContent(format api.Format, data []byte, binary bool) Content {
 	}
 	hash.Write(data)
 	c.Hash = hash.Sum(nil)
-	for ok := true; ok; ok = len(data) > 0 {
+	// Empty content has one part too.
+	for len(data) > 0 || len(c.parts) == 0 {
 		size := c.prefixSize(data, partLength)
 		c.parts = append(c.parts, compressor().EncodeAll(data[:size], make([]byte, 0, size/4+64)))
 		data = data[size:]
@@ -76,8 +71,8 @@ func countRunes(text []byte) int {
 	return utf8.RuneCountInString(unsafe.String(unsafe.SliceData(text), len(text)))
 }
 
-// size is that of the parts not yet stored.
-func (c Content) size() (bytes int64) {
+// Size is that of the parts not yet stored.
+func (c Content) Size() (bytes int64) {
 	for _, part := range c.parts {
 		bytes += int64(len(part))
 	}
@@ -103,42 +98,69 @@ func (c Content) prefixSize(data []byte, n int) int {
 // ReadMemory is about the most that reading so many units of content, and encoding them for someone, takes.
 func ReadMemory(length int) int64 { return 8 * int64(length) }
 
+// Blobs reads stored content.
+type Blobs struct{ db pg.Indexed }
+
 // Read returns up to length units of content, from offset.
-func (s *Store) Read(ctx context.Context, content Content, offset, length int) ([]byte, error) {
+func (s *Blobs) Read(ctx context.Context, content Content, offset, length int) ([]byte, error) {
 	length = min(length, content.Length-offset)
 	if length <= 0 {
 		return []byte{}, nil
 	}
-	from, to := offset/partLength, (offset+length-1)/partLength
-	parts, err := collect(ctx, s.pool, pgx.RowTo[[]byte],
-		`SELECT data FROM blobs WHERE hash = $1 AND part BETWEEN $2 AND $3 ORDER BY part`, content.Hash, from, to)
+	parts, err := content.readParts(ctx, s.db, offset, length)
 	if err != nil {
 		return nil, err
 	}
-	if len(parts) != to-from+1 {
-		return nil, ErrNotFound // deleted since its row was read
+	return content.extract(parts, offset, length)
+}
+
+// partsOf returns the numbers of the first and last part that hold a range of content.
+func partsOf(offset, length int) (from, to int) {
+	return offset / partLength, (offset + length - 1) / partLength
+}
+
+// readParts returns what is stored of the parts that hold a range. It fails only if the database does.
+func (c Content) readParts(ctx context.Context, q pg.Querier, offset, length int) ([][]byte, error) {
+	from, to := partsOf(offset, length)
+	return pg.Values[[]byte](ctx, q, "read content", `SELECT data FROM blobs WHERE hash = $1 AND part BETWEEN $2 AND $3 ORDER BY part`, c.Hash, from, to)
+}
+
+// extract returns a range of the content, from the parts that hold it.
+func (c Content) extract(parts [][]byte, offset, length int) ([]byte, error) {
+	if from, to := partsOf(offset, length); len(parts) != to-from+1 {
+		return nil, ErrNotFound // deleted since its page was read
 	}
 	data, err := decompress(parts)
 	if err != nil {
 		return nil, err
 	}
-	data = data[content.prefixSize(data, offset%partLength):]
-	return data[:content.prefixSize(data, length)], nil
+	data = data[c.prefixSize(data, offset%partLength):]
+	return data[:c.prefixSize(data, length)], nil
 }
 
 // ReadAll returns the whole of each content, in one round trip.
-func (s *Store) ReadAll(ctx context.Context, contents []Content) ([][]byte, error) {
-	return collect(ctx, s.pool, func(row pgx.CollectableRow) ([]byte, error) {
-		var parts [][]byte
-		if err := row.Scan(&parts); err != nil {
-			return nil, err
-		}
+func (s *Blobs) ReadAll(ctx context.Context, contents []Content) ([][]byte, error) {
+	stored, err := pg.Values[[][]byte](ctx, s.db, "read content",
+		`SELECT ARRAY(SELECT data FROM blobs WHERE hash = asked.hash ORDER BY part) FROM unnest($1::bytea[]) AS asked (hash)`, hashesOf(contents))
+	if err != nil {
+		return nil, err
+	}
+	all := make([][]byte, len(stored))
+	for i, parts := range stored {
 		if len(parts) == 0 {
 			return nil, ErrNotFound
 		}
-		return decompress(parts)
-	}, `SELECT ARRAY(SELECT data FROM blobs WHERE hash = asked.hash ORDER BY part) FROM unnest($1::bytea[]) AS asked (hash)`,
-		column(contents, func(c Content) []byte { return c.Hash }))
+		all[i], err = decompress(parts)
+		if err != nil {
+			return nil, err
+		}
+		stored[i] = nil // its parts are now a second copy
+	}
+	return all, nil
+}
+
+func hashesOf(contents []Content) [][]byte {
+	return pg.Column(contents, func(c Content) []byte { return c.Hash })
 }
 
 func decompress(parts [][]byte) (_ []byte, err error) {
@@ -153,87 +175,4 @@ func decompress(parts [][]byte) (_ []byte, err error) {
 		return parts[0], nil
 	}
 	return slices.Concat(parts...), nil
-}
-
-// blobState is what the database holds of a hash.
-type blobState struct {
-	Hash []byte
-	// FirstURL is this crawl's first page with that content, or "".
-	FirstURL string
-	// Size is compressed.
-	Size int64
-}
-
-// blobWriter stores the content of one batch of pages.
-type blobWriter struct {
-	*change
-	states map[string]*blobState
-	fresh  []Content
-	uses   [][]any
-}
-
-func newBlobWriter(ctx context.Context, c *change, contents []Content) (*blobWriter, error) {
-	w := &blobWriter{change: c, states: make(map[string]*blobState, len(contents))}
-	if len(contents) == 0 {
-		return w, nil
-	}
-	if _, err := c.tx.Exec(ctx, `SELECT pg_advisory_xact_lock_shared($1)`, blobLock); err != nil {
-		return nil, err
-	}
-	states, err := collect(ctx, c.tx, pgx.RowToAddrOfStructByPos[blobState], `
-		SELECT asked.hash, coalesce((
-			SELECT url FROM pages WHERE crawl_id = $1 AND seq = (SELECT seq FROM blob_uses WHERE hash = asked.hash AND crawl_id = $1)), ''),
-			(SELECT sum(octet_length(data)) FROM blobs WHERE hash = asked.hash)
-		FROM unnest($2::bytea[]) AS asked (hash), LATERAL (SELECT FROM blobs WHERE hash = asked.hash AND part = 0 LIMIT 1) b`,
-		c.ID, column(contents, func(c Content) []byte { return c.Hash }))
-	for _, state := range states {
-		w.states[string(state.Hash)] = state
-	}
-	return w, err
-}
-
-// has reports whether all the contents can be used: one kept from an earlier
-// crawl is gone if that crawl has since been deleted.
-func (w *blobWriter) has(contents []Content) bool {
-	return !slices.ContainsFunc(contents, func(c Content) bool { return c.parts == nil && w.states[string(c.Hash)] == nil })
-}
-
-// use gives content to a page, and returns an earlier page of this crawl that has the same.
-func (w *blobWriter) use(content Content, seq int64, url string) (firstURL string) {
-	state := w.states[string(content.Hash)]
-	if state == nil {
-		state = &blobState{Size: content.size()}
-		w.states[string(content.Hash)] = state
-		w.fresh = append(w.fresh, content)
-	}
-	if state.FirstURL != "" {
-		return state.FirstURL
-	}
-	state.FirstURL = url
-	w.uses = append(w.uses, []any{content.Hash, w.ID, seq})
-	// Shared content counts for each crawl, so that usage reveals nothing of another tenant's.
-	w.charge(state.Size)
-	return ""
-}
-
-func (w *blobWriter) flush(ctx context.Context) error {
-	if len(w.uses) == 0 {
-		return nil
-	}
-	// Two crawls that store the same blobs in different orders would deadlock.
-	slices.SortFunc(w.fresh, func(a, b Content) int { return bytes.Compare(a.Hash, b.Hash) })
-	var hashes, data [][]byte
-	var numbers []int
-	for _, content := range w.fresh {
-		for n, part := range content.parts {
-			hashes, numbers, data = append(hashes, content.Hash), append(numbers, n), append(data, part)
-		}
-	}
-	_, err := w.tx.Exec(ctx, `INSERT INTO blobs SELECT * FROM unnest($1::bytea[], $2::int[], $3::bytea[]) ON CONFLICT DO NOTHING`,
-		hashes, numbers, data)
-	if err != nil {
-		return err
-	}
-	_, err = w.tx.CopyFrom(ctx, pgx.Identifier{"blob_uses"}, []string{"hash", "crawl_id", "seq"}, pgx.CopyFromRows(w.uses))
-	return err
 }

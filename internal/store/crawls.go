@@ -2,21 +2,15 @@ package store
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/fair"
+	"github.com/drover/drover/internal/store/pg"
 )
-
-// ErrNotFound is returned for a crawl, page or token that does not exist, or is
-// another tenant's.
-var ErrNotFound = errors.New("not found")
 
 // Crawl is a row of crawls, as read at Now.
 type Crawl struct {
@@ -44,8 +38,9 @@ type Crawl struct {
 	Clock float64
 }
 
-const crawlColumns = `id, public_id, tenant, url, spec, scope_version, state, run, launched, run_started_at, wake_at,
-	progress, last_seq, stored_bytes, previous_id, series_id, every, created_at, ended_at, clock_timestamp(), live_seconds()`
+// CrawlColumns fill a Crawl.
+const CrawlColumns = `id, public_id, tenant, url, spec, scope_version, state, run, launched, run_started_at, wake_at,
+	progress, last_seq, stored_bytes, previous_id, series_id, every, created_at, ended_at, clock_timestamp() AS now, live_seconds() AS clock`
 
 // Share is the crawl as a user of what all crawls share.
 func (c *Crawl) Share() fair.Key { return fair.Key{Tenant: c.Tenant, Job: c.PublicID.String()} }
@@ -66,40 +61,46 @@ func (c *Crawl) TimeLeft() time.Duration {
 // Reached returns a bound that forbids any further request, or "".
 func (c *Crawl) Reached() api.StopCause { return c.Progress.Reached(c.Spec.Bounds, c.Elapsed()) }
 
-func selectCrawls(ctx context.Context, q querier, where string, args ...any) ([]*Crawl, error) {
-	return collect(ctx, q, pgx.RowToAddrOfStructByPos[Crawl], `SELECT `+crawlColumns+` FROM crawls WHERE NOT deleted AND `+where, args...)
+// Idle is how long a running crawl has gone without advancing.
+func (c *Crawl) Idle() time.Duration {
+	p := c.Progress
+	return seconds(c.Clock - max(p.RunStart, p.LastPage, p.Advanced))
 }
 
-func selectCrawl(ctx context.Context, q querier, where string, args ...any) (*Crawl, error) {
-	return first(selectCrawls(ctx, q, where, args...))
+func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
+
+// SelectCrawls returns the crawls that are not deleted and meet a condition, which may go on to order, limit or lock them.
+func SelectCrawls(ctx context.Context, q pg.Querier, what, where string, args ...any) ([]*Crawl, error) {
+	return pg.RowPointers[Crawl](ctx, q, what, `SELECT `+CrawlColumns+` FROM crawls WHERE NOT deleted AND `+where, args...)
 }
 
-func first[T any](rows []T, err error) (row T, _ error) {
-	if err != nil {
-		return row, err
-	}
-	if len(rows) == 0 {
-		return row, ErrNotFound
-	}
-	return rows[0], nil
+// SelectCrawl returns the first of SelectCrawls, or ErrNotFound.
+func SelectCrawl(ctx context.Context, q pg.Querier, what, where string, args ...any) (*Crawl, error) {
+	return pg.First(SelectCrawls(ctx, q, what, where, args...))
+}
+
+// Crawls reads crawls, and keeps what their rules do not depend on.
+type Crawls struct {
+	db       pg.Indexed
+	watchers *watchers
 }
 
 // AnyTenant stands in place of a tenant, for the operator and for workers.
 const AnyTenant = ""
 
-// Crawl returns one of a tenant's crawls.
-func (s *Store) Crawl(ctx context.Context, tenant string, id uuid.UUID) (*Crawl, error) {
-	return selectCrawl(ctx, s.pool, `public_id = $1 AND $2 IN ('', tenant)`, id, tenant)
+// Get returns one of a tenant's crawls.
+func (s *Crawls) Get(ctx context.Context, tenant string, id uuid.UUID) (*Crawl, error) {
+	return SelectCrawl(ctx, s.db, "read a crawl", `public_id = $1 AND $2 IN ('', tenant)`, id, tenant)
 }
 
 // Latest returns the newest crawl of a series of refreshes.
-func (s *Store) Latest(ctx context.Context, series uuid.UUID) (*Crawl, error) {
-	return selectCrawl(ctx, s.pool, `series_id = $1 ORDER BY id DESC LIMIT 1`, series)
+func (s *Crawls) Latest(ctx context.Context, series uuid.UUID) (*Crawl, error) {
+	return SelectCrawl(ctx, s.db, "find the latest refresh", `series_id = $1 ORDER BY id DESC LIMIT 1`, series)
 }
 
 // Earlier returns the newest crawl of the same seed before c that stored pages.
-func (s *Store) Earlier(ctx context.Context, c *Crawl) (*Crawl, error) {
-	return selectCrawl(ctx, s.pool, `tenant = $1 AND md5(url) = md5($2) AND id < $3 AND NOT is_scrape
+func (s *Crawls) Earlier(ctx context.Context, c *Crawl) (*Crawl, error) {
+	return SelectCrawl(ctx, s.db, "find an earlier crawl", `tenant = $1 AND md5(url) = md5($2) AND id < $3 AND NOT is_scrape
 		AND (progress->>'stored')::bigint > 0 ORDER BY id DESC LIMIT 1`, c.Tenant, c.URL, c.ID)
 }
 
@@ -114,7 +115,7 @@ type CrawlFilter struct {
 }
 
 // List returns crawls, newest first.
-func (s *Store) List(ctx context.Context, f CrawlFilter) ([]*Crawl, error) {
+func (s *Crawls) List(ctx context.Context, f CrawlFilter) ([]*Crawl, error) {
 	// As constant text, so that a prepared plan can use the partial indexes.
 	where := `tenant = $1`
 	if f.Tenant == AnyTenant {
@@ -126,13 +127,13 @@ func (s *Store) List(ctx context.Context, f CrawlFilter) ([]*Crawl, error) {
 	if f.State == api.StateRunning {
 		where += ` AND state = 'running'`
 	}
-	return selectCrawls(ctx, s.pool, where+` AND starts_with(url, $2) AND $3 IN ('', state)
+	return SelectCrawls(ctx, s.db, "list crawls", where+` AND starts_with(url, $2) AND $3 IN ('', state)
 		AND id < coalesce(nullif($4::bigint, 0), 9223372036854775807) ORDER BY id DESC LIMIT $5`,
 		f.Tenant, f.URLPrefix, f.State, f.Before, f.Limit)
 }
 
-// Context is what a crawl's status shows beside its own row.
-type Context struct {
+// CrawlDetails is what a crawl's status shows beside its own row.
+type CrawlDetails struct {
 	// Roots are the first few.
 	Roots    []crawl.Root
 	LatestID uuid.UUID
@@ -141,49 +142,38 @@ type Context struct {
 	Workers
 }
 
-// Context returns the context of each crawl, in order.
-func (s *Store) Context(ctx context.Context, crawls ...*Crawl) ([]Context, error) {
-	contexts, err := collect(ctx, s.pool, pgx.RowToStructByPos[Context], `
-		SELECT jsonb_path_query_array(c.roots, '$[0 to 2]'),
-			coalesce((SELECT public_id FROM crawls WHERE series_id = c.series_id AND NOT deleted ORDER BY id DESC LIMIT 1), c.public_id),
-			coalesce((SELECT every FROM crawls WHERE series_id = c.series_id AND every <> '' AND NOT deleted LIMIT 1), ''),
+// Details returns the details of each crawl, in order.
+func (s *Crawls) Details(ctx context.Context, crawls ...*Crawl) ([]CrawlDetails, error) {
+	details, err := pg.Rows[CrawlDetails](ctx, s.db, "read the details of crawls", `
+		SELECT jsonb_path_query_array(c.roots, '$[0 to 2]') AS roots,
+			coalesce((SELECT public_id FROM crawls WHERE series_id = c.series_id AND NOT deleted ORDER BY id DESC LIMIT 1), c.public_id) AS latest_id,
+			coalesce((SELECT every FROM crawls WHERE series_id = c.series_id AND every <> '' AND NOT deleted LIMIT 1), '') AS every,
 			workers.*
 		FROM unnest($1::bigint[]) WITH ORDINALITY AS asked (id, n) JOIN crawls c USING (id), (`+workersQuery+`) workers ORDER BY n`,
-		column(crawls, func(c *Crawl) int64 { return c.ID }))
-	if err == nil && len(contexts) < len(crawls) {
+		pg.Column(crawls, func(c *Crawl) int64 { return c.ID }))
+	if err == nil && len(details) < len(crawls) {
 		err = ErrNotFound // deleted and swept since it was read
 	}
-	return contexts, err
+	return details, err
 }
 
 // Secrets returns a crawl's sealed secrets, or nil if it has none.
-func (s *Store) Secrets(ctx context.Context, c *Crawl) ([]byte, error) {
-	return first(collect(ctx, s.pool, pgx.RowTo[[]byte], `SELECT secrets FROM crawls WHERE id = $1 AND NOT deleted`, c.ID))
+func (s *Crawls) Secrets(ctx context.Context, c *Crawl) ([]byte, error) {
+	return pg.Value[[]byte](ctx, s.db, "read a crawl's secrets", `SELECT secrets FROM crawls WHERE id = $1 AND NOT deleted`, c.ID)
 }
 
-// Launched records that the workflow of this run exists.
-func (s *Store) Launched(ctx context.Context, c *Crawl) error {
-	_, err := s.pool.Exec(ctx, `UPDATE crawls SET launched = true WHERE id = $1 AND run = $2 AND NOT launched`, c.ID, c.Run)
-	return err
+// MarkLaunched records that the workflow of this run exists.
+func (s *Crawls) MarkLaunched(ctx context.Context, c *Crawl) error {
+	return pg.Exec(ctx, s.db, "mark a crawl launched", `UPDATE crawls SET launched = true WHERE id = $1 AND run = $2 AND NOT launched`, c.ID, c.Run)
 }
 
 // Scheduled returns the crawls that hold a refresh schedule.
-func (s *Store) Scheduled(ctx context.Context) ([]*Crawl, error) {
-	return selectCrawls(ctx, s.pool, `every <> ''`)
+func (s *Crawls) Scheduled(ctx context.Context) ([]*Crawl, error) {
+	return SelectCrawls(ctx, s.db, "list scheduled crawls", `every <> ''`)
 }
 
 // SetEvery records a crawl's refresh schedule; "" is none. A series has at most one.
-func (s *Store) SetEvery(ctx context.Context, c *Crawl, every string) error {
-	_, err := s.pool.Exec(ctx, `UPDATE crawls SET every = CASE WHEN id = $1 THEN $3 ELSE '' END
+func (s *Crawls) SetEvery(ctx context.Context, c *Crawl, every string) error {
+	return pg.Exec(ctx, s.db, "record a schedule", `UPDATE crawls SET every = CASE WHEN id = $1 THEN $3 ELSE '' END
 		WHERE series_id = $2 AND (id = $1 OR every <> '')`, c.ID, c.SeriesID, every)
-	return err
-}
-
-// column maps rows to one array parameter.
-func column[Row, Value any](rows []Row, value func(Row) Value) []Value {
-	values := make([]Value, len(rows))
-	for i, row := range rows {
-		values[i] = value(row)
-	}
-	return values
 }

@@ -8,14 +8,11 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
-
-	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
-
 	"github.com/drover/drover/internal/crawl/weburl"
+	"github.com/drover/drover/internal/store/pg"
 )
 
-// Record is a page row as it is stored. Its Page has no refs.
+// Record is a page as it is stored. Its Page has no refs.
 type Record struct {
 	Page     api.Page  `json:"page"`
 	Contents []Content `json:"contents,omitempty"`
@@ -44,12 +41,15 @@ type Row struct {
 	Record Record
 }
 
-// PageFilter selects rows for Pages.
+// Pages reads the pages of crawls, and what became of their URLs.
+type Pages struct{ db pg.Indexed }
+
+// PageFilter selects pages for List.
 type PageFilter struct {
 	Status    api.Outcome
 	Change    api.Change
 	URLPrefix string
-	// Gap lies just after the row with that number. Rows come nearest first: those
+	// Gap lies just after the page with that number. Pages come nearest first: those
 	// after it, or those before it if Backward.
 	Gap      int64
 	Backward bool
@@ -64,8 +64,8 @@ const (
 	fewRows = 512
 )
 
-// Pages returns rows of a crawl, as far as c.LastSeq.
-func (s *Store) Pages(ctx context.Context, c *Crawl, f PageFilter) ([]Row, error) {
+// List returns pages of a crawl, as far as c.LastSeq.
+func (s *Pages) List(ctx context.Context, c *Crawl, f PageFilter) ([]Row, error) {
 	low, high := f.Gap+1, c.LastSeq
 	nearLow, nearHigh := low, min(high, low+fewRows-1)
 	if f.Backward {
@@ -74,17 +74,21 @@ func (s *Store) Pages(ctx context.Context, c *Crawl, f PageFilter) ([]Row, error
 	}
 	// A common prefix fills the list from the nearest rows, with no block to sort.
 	if f.URLPrefix != "" && high-low >= fewRows {
-		if rows, err := s.pagesBetween(ctx, c, f, nearLow, nearHigh); err != nil || len(rows) == f.Limit {
+		if rows, err := s.between(ctx, c, f, nearLow, nearHigh); err != nil || len(rows) == f.Limit {
 			return rows, err
 		}
 	}
-	return s.pagesBetween(ctx, c, f, low, high)
+	return s.between(ctx, c, f, low, high)
 }
 
-func (s *Store) pagesBetween(ctx context.Context, c *Crawl, f PageFilter, low, high int64) ([]Row, error) {
-	from, to, step, order := low/blockRows, high/blockRows, 1, ` ORDER BY seq`
+func (s *Pages) between(ctx context.Context, c *Crawl, f PageFilter, low, high int64) ([]Row, error) {
+	from, to := low/blockRows, high/blockRows
+	step := 1
+	order := ` ORDER BY seq`
 	if f.Backward {
-		from, to, step, order = to, from, -1, order+` DESC`
+		from, to = to, from
+		step = -1
+		order += ` DESC`
 	}
 	args := []any{c.ID, low, high, f.Limit, f.URLPrefix}
 	param := func(value any) string {
@@ -93,10 +97,12 @@ func (s *Store) pagesBetween(ctx context.Context, c *Crawl, f PageFilter, low, h
 	}
 	// candidates is how many rows an index leaves to be tested. The status is
 	// constant text, so that a prepared plan can use its partial index.
-	where, candidates := `starts_with(url, $5)`, high-low+1
+	where := `starts_with(url, $5)`
+	candidates := high - low + 1
 	switch f.Status {
 	case api.OutcomeFailed:
-		where, candidates = where+` AND status = 'failed'`, min(candidates, c.Progress.Failed)
+		where += ` AND status = 'failed'`
+		candidates = min(candidates, c.Progress.Failed)
 	case api.OutcomeStored:
 		where += ` AND status = 'stored'`
 		if c.Progress.Stored == 0 {
@@ -104,7 +110,8 @@ func (s *Store) pagesBetween(ctx context.Context, c *Crawl, f PageFilter, low, h
 		}
 	}
 	if f.Change != "" {
-		where, candidates = where+` AND change = `+param(string(f.Change)), min(candidates, c.Progress.Changes[f.Change])
+		where += ` AND change = ` + param(string(f.Change))
+		candidates = min(candidates, c.Progress.Changes[f.Change])
 	}
 	if candidates <= 0 {
 		return nil, nil
@@ -121,66 +128,59 @@ func (s *Store) pagesBetween(ctx context.Context, c *Crawl, f PageFilter, low, h
 					AND left(url, 256) >= ` + start + ` AND left(url, 256) < ` + start + ` || chr(127) AND ` + where + ` ORDER BY left(url, 256)) matching
 			` + order + ` LIMIT $4) p LIMIT $4`
 	}
-	return collect(ctx, s.pool, pgx.RowToStructByPos[Row], sql, args...)
+	return pg.Rows[Row](ctx, s.db, "list pages", sql, args...)
 }
 
-// HasPages reports whether Pages would return a row.
-func (s *Store) HasPages(ctx context.Context, c *Crawl, f PageFilter) (bool, error) {
+// Any reports whether List would return a page.
+func (s *Pages) Any(ctx context.Context, c *Crawl, f PageFilter) (bool, error) {
 	f.Limit = 1
-	rows, err := s.Pages(ctx, c, f)
+	rows, err := s.List(ctx, c, f)
 	return len(rows) > 0, err
 }
 
-// HasAnswered reports whether the crawl has stored any page of an origin.
-func (s *Store) HasAnswered(ctx context.Context, id uuid.UUID, origin string) (bool, error) {
-	c, err := s.Crawl(ctx, AnyTenant, id)
-	if err != nil {
-		return false, err
-	}
-	return s.HasPages(ctx, c, PageFilter{Status: api.OutcomeStored, URLPrefix: origin + "/"})
+// Get returns one page by its number.
+func (s *Pages) Get(ctx context.Context, c *Crawl, seq int64) (Row, error) {
+	return pg.Row[Row](ctx, s.db, "read a page", `SELECT seq, record FROM pages WHERE crawl_id = $1 AND seq = $2`, c.ID, seq)
 }
 
-// Page returns one row by its number.
-func (s *Store) Page(ctx context.Context, c *Crawl, seq int64) (Row, error) {
-	return first(collect(ctx, s.pool, pgx.RowToStructByPos[Row], `SELECT seq, record FROM pages WHERE crawl_id = $1 AND seq = $2`, c.ID, seq))
-}
-
-// PageAt returns the row that a URL has, or that it redirects to.
-func (s *Store) PageAt(ctx context.Context, c *Crawl, u weburl.URL) (Row, error) {
-	fate, err := s.URLStatus(ctx, c, u)
+// At returns the page that a URL has, or that it redirects to.
+func (s *Pages) At(ctx context.Context, c *Crawl, u weburl.URL) (Row, error) {
+	status, err := s.URLStatus(ctx, c, u)
 	if err != nil {
 		return Row{}, err
 	}
-	if target, err := weburl.Parse(fate.Detail); err == nil && fate.Reason == api.ReasonRedirect {
+	if target, err := weburl.Parse(status.Detail); err == nil && status.Reason == api.ReasonRedirect {
 		u = target
 	}
-	return first(collect(ctx, s.pool, pgx.RowToStructByPos[Row],
-		`SELECT seq, record FROM pages WHERE key = $2 AND crawl_id = $1`, c.ID, KeyOf(c.Spec.Rules, u)))
+	return pg.Row[Row](ctx, s.db, "read a page",
+		`SELECT seq, record FROM pages WHERE key = $2 AND crawl_id = $1`, c.ID, KeyOf(c.Spec.Rules, u))
 }
 
 // Copies returns a tenant's newest stored copy of each URL that has one, made
 // with the same options at most maxAge ago.
-func (s *Store) Copies(ctx context.Context, tenant string, optionsDigest []byte, urls []weburl.URL, maxAge time.Duration) (map[weburl.URL]Record, error) {
-	copies := map[weburl.URL]Record{}
+func (s *Pages) Copies(ctx context.Context, tenant string, optionsDigest []byte, urls []weburl.URL, maxAge time.Duration) (map[weburl.URL]Record, error) {
+	type found struct {
+		N      int
+		Record Record
+	}
 	// Only the latest few are read, as a URL may have been scraped a great many times.
 	const latest = `(SELECT url, record FROM pages p WHERE p.%s = asked.key AND status = 'stored'
 		AND (SELECT tenant = $1 AND options_digest = $2 AND NOT deleted FROM crawls WHERE id = p.crawl_id) ORDER BY crawl_id DESC LIMIT 16)`
-	rows, _ := s.pool.Query(ctx, `
+	rows, err := pg.Rows[found](ctx, s.db, "find stored copies", `
 		SELECT asked.n, copy.record FROM unnest($3::uuid[], $4::text[]) WITH ORDINALITY AS asked (key, url, n), LATERAL (
 			SELECT p.record FROM (`+fmt.Sprintf(latest, "key")+` UNION ALL `+fmt.Sprintf(latest, "requested_key")+`) p,
 				LATERAL (SELECT (p.record->'page'->>'fetchedAt')::timestamptz AS fetched_at) f
 			WHERE asked.url IN (p.url, p.record->'page'->>'requestedUrl') AND fetched_at >= now() - $5::interval
 			ORDER BY fetched_at DESC LIMIT 1) copy`,
-		tenant, optionsDigest, column(urls, func(u weburl.URL) Key { return textKey(u.String()) }), column(urls, weburl.URL.String), maxAge)
-	defer rows.Close()
-	for rows.Next() {
-		var n int
-		var record Record
-		if err := rows.Scan(&n, &record); err != nil {
-			return nil, err
-		}
-		record.Page.RequestedURL = urls[n-1].String()
-		copies[urls[n-1]] = record
+		tenant, optionsDigest, pg.Column(urls, func(u weburl.URL) Key { return TextKey(u.String()) }), pg.Column(urls, weburl.URL.String), maxAge)
+	if err != nil {
+		return nil, err
 	}
-	return copies, rows.Err()
+	copies := make(map[weburl.URL]Record, len(rows))
+	for _, row := range rows {
+		asked := urls[row.N-1]
+		row.Record.Page.RequestedURL = asked.String()
+		copies[asked] = row.Record
+	}
+	return copies, nil
 }

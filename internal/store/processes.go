@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/drover/drover/internal/store/pg"
 )
 
 const (
@@ -27,9 +29,12 @@ type Process struct {
 	Addresses []string
 }
 
+// Processes keeps the leases of servers and workers.
+type Processes struct{ pools Pools }
+
 // Beat renews the leases of a process and of the lanes it runs. It returns the
 // lanes that still had one.
-func (s *Store) Beat(ctx context.Context, p Process, lanes []int64) (renewed []int64, err error) {
+func (s *Processes) Beat(ctx context.Context, p Process, lanes []int64) (renewed []int64, err error) {
 	var batch pgx.Batch
 	// A beat lost in a crash of Postgres is made again in half a second.
 	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true)`)
@@ -51,14 +56,13 @@ func (s *Store) Beat(ctx context.Context, p Process, lanes []int64) (renewed []i
 		batch.Queue(`UPDATE clock SET seconds = seconds + greatest(0, least(1, extract(epoch FROM clock_timestamp() - wound_at))),
 			wound_at = clock_timestamp()`)
 	}
-	err = s.leases.SendBatch(ctx, &batch).Close()
-	return renewed, err
+	err = s.pools.Leases.SendBatch(ctx, &batch).Close()
+	return renewed, pg.Wrap("renew leases", err)
 }
 
 // Leave removes a process, which frees its lanes at once.
-func (s *Store) Leave(ctx context.Context, id string) error {
-	_, err := s.leases.Exec(ctx, `DELETE FROM processes WHERE id = $1 OR expires_at < now() - interval '1 hour'`, id)
-	return err
+func (s *Processes) Leave(ctx context.Context, id string) error {
+	return pg.Exec(ctx, s.pools.Leases, "remove a process", `DELETE FROM processes WHERE id = $1 OR expires_at < now() - interval '1 hour'`, id)
 }
 
 // Workers counts the live workers, and those of them that can render.
@@ -67,46 +71,17 @@ type Workers struct{ Live, Rendering int }
 const workersQuery = `SELECT count(*) AS live, count(*) FILTER (WHERE renders) AS rendering FROM live_workers`
 
 // Workers returns how many there are now.
-func (s *Store) Workers(ctx context.Context) (Workers, error) {
-	return first(collect(ctx, s.pool, pgx.RowToStructByName[Workers], workersQuery))
+func (s *Processes) Workers(ctx context.Context) (Workers, error) {
+	return pg.Row[Workers](ctx, s.pools.Callers, "count workers", workersQuery)
 }
 
-// NetworkPolicy is the part of the address policy that changes while Drover runs.
-type NetworkPolicy struct {
-	Opened    []string
-	Ports     []uint16
-	Addresses []string
-}
-
-// NetworkPolicy returns what the operator opened, and where Drover itself listens.
-func (s *Store) NetworkPolicy(ctx context.Context) (NetworkPolicy, error) {
-	return first(collect(ctx, s.leases, pgx.RowToStructByPos[NetworkPolicy], `
-		WITH live AS (SELECT * FROM processes WHERE expires_at > now())
-		SELECT ARRAY(SELECT address FROM openings ORDER BY 1),
-			ARRAY(SELECT DISTINCT unnest(ports) FROM live ORDER BY 1), ARRAY(SELECT DISTINCT unnest(addresses) FROM live ORDER BY 1)`))
-}
-
-// SetOpening opens or closes an address, and reports whether that changed anything.
-func (s *Store) SetOpening(ctx context.Context, address string, open bool) (bool, error) {
-	sql := `DELETE FROM openings WHERE address = $1`
-	if open {
-		sql = `INSERT INTO openings VALUES ($1) ON CONFLICT DO NOTHING`
-	}
-	tag, err := s.pool.Exec(ctx, sql, address)
-	if err != nil {
-		return false, err
-	}
-	return tag.RowsAffected() > 0, notify(ctx, s.pool, policyTopic)
-}
-
-// PublishPolicy records the digest of each of the server's fetch settings.
-func (s *Store) PublishPolicy(ctx context.Context, digests map[string]string) error {
-	_, err := s.pool.Exec(ctx, `INSERT INTO policy SELECT * FROM jsonb_each_text($1) ORDER BY 1
-		ON CONFLICT (setting) DO UPDATE SET digest = excluded.digest`, digests)
-	return err
-}
-
-// Policy returns what the server published, which is nothing before its first start.
-func (s *Store) Policy(ctx context.Context) (map[string]string, error) {
-	return first(collect(ctx, s.pool, pgx.RowTo[map[string]string], `SELECT coalesce(jsonb_object_agg(setting, digest), '{}') FROM policy`))
+// EndFrozen ends the transactions of processes that have stopped answering, and
+// would otherwise hold a crawl's or a host's lock for as long as they are frozen.
+func (s *Processes) EndFrozen(ctx context.Context) error {
+	return pg.Exec(ctx, s.pools.Leases, "end frozen transactions", `
+		SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+		WHERE datname = current_database() AND usename = current_user AND application_name = $1
+			AND wait_event_type = 'Client' AND xact_start IS NOT NULL AND state_change < clock_timestamp() - $2::interval
+			AND EXISTS (SELECT FROM pg_stat_activity w WHERE pg_stat_activity.pid = ANY(pg_blocking_pids(w.pid)))`,
+		applicationName, LeaseSpan)
 }

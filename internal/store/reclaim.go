@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/drover/drover/internal/store/pg"
 )
 
 const (
@@ -86,12 +88,12 @@ func (g *diskGuard) reclaim(ctx context.Context) error {
 	case <-g.swept:
 	default:
 	}
-	conn, err := pgx.ConnectConfig(ctx, g.pool.Config().ConnConfig)
+	conn, err := connect(ctx, g.db.Pool)
 	if err != nil {
 		return err
 	}
 	defer conn.Close(context.WithoutCancel(ctx))
-	if _, err := conn.Exec(ctx, reclaimSettings); err != nil {
+	if err := pg.Exec(ctx, conn, "set up the session", reclaimSettings); err != nil {
 		return err
 	}
 	if err := vacuum(ctx, conn, ""); err != nil { // Temporal's tables too
@@ -112,12 +114,12 @@ func (g *diskGuard) reclaim(ctx context.Context) error {
 // finishIndexSweeps does not leave them to the workers, as there may be none.
 func (g *diskGuard) finishIndexSweeps(ctx context.Context) error {
 	for {
-		var pending bool
-		if err := g.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM search_sweeps)`).Scan(&pending); err != nil || !pending {
+		pending, err := pg.Value[bool](ctx, g.db.Pool, "look for sweeps", `SELECT EXISTS (SELECT FROM search_sweeps)`)
+		if err != nil || !pending {
 			return err
 		}
 		g.MakeRoom(ctx)
-		hadTurn, err := g.SweepIndex(ctx)
+		hadTurn, err := g.search.Sweep(ctx)
 		if err != nil {
 			return err
 		}
@@ -129,20 +131,19 @@ func (g *diskGuard) finishIndexSweeps(ctx context.Context) error {
 
 func vacuum(ctx context.Context, conn *pgx.Conn, table string) error {
 	// Left to choose, it skips the indexes when few rows are dead, and then cannot cut those rows off.
-	if _, err := conn.Exec(ctx, `VACUUM (INDEX_CLEANUP ON, PARALLEL 0) `+table); err != nil {
-		return fmt.Errorf("vacuum: %w", err)
-	}
-	return nil
+	return pg.Exec(ctx, conn, "vacuum", `VACUUM (INDEX_CLEANUP ON, PARALLEL 0) `+table)
 }
 
 // shrink takes up to about wanted bytes off a table's files.
 func (g *diskGuard) shrink(ctx context.Context, conn *pgx.Conn, table string, wanted int64) error {
-	var blocks, bytes int64
-	err := conn.QueryRow(ctx, `SELECT pg_relation_size($1::text) / current_setting('block_size')::int, pg_table_size($1::text)`, table).Scan(&blocks, &bytes)
-	if err != nil || blocks == 0 {
+	type tableSize struct{ Blocks, Bytes int64 }
+	size, err := pg.Row[tableSize](ctx, conn, "measure",
+		`SELECT pg_relation_size($1::text) / current_setting('block_size')::int AS blocks, pg_table_size($1::text) AS bytes`, table)
+	if err != nil || size.Blocks == 0 {
 		return err
 	}
-	blockBytes := bytes / blocks // with the long values that lie apart
+	blocks := size.Blocks
+	blockBytes := size.Bytes / blocks // with the long values that lie apart
 	step := max(1, min(moveBytes/blockBytes, blocks/16))
 	for end := blocks; end > step && (blocks-end)*blockBytes < wanted; end -= step {
 		g.MakeRoom(ctx)
@@ -159,14 +160,13 @@ func (g *diskGuard) shrink(ctx context.Context, conn *pgx.Conn, table string, wa
 // moveRows writes the rows of a range of blocks anew, which puts them in the first blocks that have room.
 func moveRows(ctx context.Context, tx pgx.Tx, table string, from, to int64) error {
 	// Readers go on, and see each row once. A writer would miss a row that moves under it.
-	if _, err := tx.Exec(ctx, `LOCK TABLE `+table+` IN EXCLUSIVE MODE`); err != nil {
+	if err := pg.Exec(ctx, tx, "lock", `LOCK TABLE `+table+` IN EXCLUSIVE MODE`); err != nil {
 		return err
 	}
-	var stuck bool
-	err := tx.QueryRow(ctx, fmt.Sprintf(`
+	stuck, err := pg.Value[bool](ctx, tx, "move rows", fmt.Sprintf(`
 		WITH taken AS (DELETE FROM %[1]s WHERE ctid >= '(%[2]d,0)' AND ctid < '(%[3]d,0)' RETURNING *),
 		put AS (INSERT INTO %[1]s OVERRIDING SYSTEM VALUE SELECT * FROM taken RETURNING ctid AS place)
-		SELECT count(*) > 0 FROM put WHERE place >= '(%[2]d,0)'`, table, from, to)).Scan(&stuck)
+		SELECT count(*) > 0 FROM put WHERE place >= '(%[2]d,0)'`, table, from, to))
 	if err == nil && stuck {
 		return errNoRoomBefore
 	}

@@ -5,14 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/jackc/pgx/v5"
+
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/store/pg"
 )
 
-// Backlog is a crawl that has rows to index.
+// SearchIndex is the tables of the search index. Package search decides what goes into them.
+type SearchIndex struct {
+	db  pg.Indexed
+	log *slog.Logger
+}
+
+// Backlog is a crawl that has pages to index.
 type Backlog struct {
 	CrawlID     int64
 	Tenant, URL string
@@ -27,11 +35,11 @@ const (
 	maxBacklogs    = 1000
 )
 
-// Backlogs lists crawls that have rows to index: of each tenant the one that has waited
+// Backlogs lists crawls that have pages to index: of each tenant the one that has waited
 // longest, and then those with least to do. It strikes off those that will have no more
-// rows, and takes no lock on a crawl.
-func (s *Store) Backlogs(ctx context.Context) ([]Backlog, error) {
-	return collect(ctx, s.pool, pgx.RowToStructByPos[Backlog], `
+// pages, and takes no lock on a crawl.
+func (s *SearchIndex) Backlogs(ctx context.Context) ([]Backlog, error) {
+	return pg.Rows[Backlog](ctx, s.db, "list crawls to index", `
 		WITH queued AS (
 			SELECT q.id, q.crawl_id, c.tenant, c.state, c.last_seq - coalesce(p.seq, 0) AS behind, coalesce(p.served_at, 'epoch') AS served_at
 			FROM search_queue q
@@ -42,17 +50,17 @@ func (s *Store) Backlogs(ctx context.Context) ([]Backlog, error) {
 			SELECT id FROM queued WHERE state IS NULL OR state <> 'running' AND behind <= 0))),
 		waiting AS (SELECT *, row_number() OVER (PARTITION BY tenant ORDER BY served_at, behind, id) = 1 AS longest FROM queued WHERE behind > 0),
 		ranked AS (SELECT *, row_number() OVER (PARTITION BY tenant ORDER BY longest DESC, behind, served_at, id) AS turn FROM waiting)
-		SELECT crawl_id, tenant, (SELECT url FROM crawls WHERE id = listed.crawl_id), behind, served_at
+		SELECT crawl_id, tenant, (SELECT url FROM crawls WHERE id = listed.crawl_id) AS url, behind AS rows, served_at
 		FROM (SELECT * FROM ranked WHERE turn <= $1 ORDER BY turn, served_at LIMIT $2) listed ORDER BY id`, tenantBacklogs, maxBacklogs)
 }
 
-// withShelf runs work in a transaction that has a shelf to itself, unless another has it.
-func (s *Store) withShelf(ctx context.Context, sh shelf, work func(pgx.Tx) error) (locked bool, err error) {
-	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+// withPartition runs work in a transaction that has a partition to itself, unless another has it.
+func (s *SearchIndex) withPartition(ctx context.Context, part partition, work func(pgx.Tx) error) (locked bool, err error) {
+	err = s.db.Transact(ctx, func(tx pgx.Tx) (err error) {
 		// Progress commits with its spans, so a commit lost in a crash is only done
-		// again. The timeout frees the shelf from a worker that has frozen.
-		err := tx.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock($1), set_config('synchronous_commit', 'off', true),
-			set_config('idle_in_transaction_session_timeout', '60s', true)`, sh.id()).Scan(&locked, nil, nil)
+		// again. The timeout frees the partition from a worker that has frozen.
+		locked, err = pg.Value[bool](ctx, tx, "lock a part of the index", `SELECT pg_try_advisory_xact_lock($1)
+			FROM set_config('synchronous_commit', 'off', true) async, set_config('idle_in_transaction_session_timeout', '60s', true) timeout`, part.id())
 		if err != nil || !locked {
 			return err
 		}
@@ -94,20 +102,25 @@ type BatchSize struct {
 
 // indexBatch is one transaction's step through a crawl.
 type indexBatch struct {
-	*Store
-	tx       pgx.Tx
-	shelf    shelf
-	crawlID  int64
-	seq      int64
-	resumeAt int
-	pages    int64
+	indexProgress
+	tx        pgx.Tx
+	log       *slog.Logger
+	partition partition
+	crawlID   int64
+}
+
+// indexProgress is how far a crawl is indexed: through page Seq of LastSeq, and the next as far as ResumeAt.
+type indexProgress struct {
+	Seq, LastSeq int64
+	ResumeAt     int
+	Pages        int64
 }
 
 type pendingRow struct {
 	Seq    int64
 	Key    Key
 	Stored bool
-	// Record is nil if there is no Markdown, or the shelf already has it.
+	// Record is nil if there is no Markdown, or the partition already has it.
 	Record *Record
 }
 
@@ -119,40 +132,38 @@ type newSpan struct {
 	language string
 }
 
-// Index adds the next rows of a crawl to the search index, and reports whether
+// Index adds the next pages of a crawl to the search index, and reports whether
 // it had the turn. A page that cannot be read, cut or written is logged and passed over.
-func (s *Store) Index(ctx context.Context, backlog Backlog, size BatchSize, cut Cut) (bool, error) {
-	b := &indexBatch{Store: s, shelf: shelf{backlog.Tenant, backlog.URL}, crawlID: backlog.CrawlID}
-	return s.withShelf(ctx, b.shelf, func(tx pgx.Tx) error {
+func (s *SearchIndex) Index(ctx context.Context, backlog Backlog, size BatchSize, cut Cut) (bool, error) {
+	b := &indexBatch{log: s.log, partition: partition{backlog.Tenant, backlog.URL}, crawlID: backlog.CrawlID}
+	return s.withPartition(ctx, b.partition, func(tx pgx.Tx) (err error) {
 		b.tx = tx
-		var lastSeq int64
-		err := tx.QueryRow(ctx, `SELECT c.last_seq, coalesce(p.seq, 0), coalesce(p.resume_at, 0), coalesce(p.pages, 0)
-			FROM crawls c LEFT JOIN search_progress p ON p.crawl_id = c.id WHERE c.id = $1 AND NOT c.deleted`,
-			b.crawlID).Scan(&lastSeq, &b.seq, &b.resumeAt, &b.pages)
-		if errors.Is(err, pgx.ErrNoRows) {
+		b.indexProgress, err = pg.Row[indexProgress](ctx, tx, "read the index's progress", `
+			SELECT c.last_seq, coalesce(p.seq, 0) AS seq, coalesce(p.resume_at, 0) AS resume_at, coalesce(p.pages, 0) AS pages
+			FROM crawls c LEFT JOIN search_progress p ON p.crawl_id = c.id WHERE c.id = $1 AND NOT c.deleted`, b.crawlID)
+		if errors.Is(err, ErrNotFound) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		spans, err := b.advance(ctx, min(lastSeq, b.seq+int64(size.Rows)), size, cut)
+		spans, err := b.advance(ctx, min(b.LastSeq, b.Seq+int64(size.Rows)), size, cut)
 		if err != nil {
 			return err
 		}
 		if err := b.insertLeniently(ctx, spans); err != nil {
 			return err
 		}
-		_, err = tx.Exec(ctx, `INSERT INTO search_progress VALUES ($1, $2, $3, $4, now())
-			ON CONFLICT (crawl_id) DO UPDATE SET seq = $2, resume_at = $3, pages = $4, served_at = now()`, b.crawlID, b.seq, b.resumeAt, b.pages)
-		return err
+		return pg.Exec(ctx, tx, "save the index's progress", `INSERT INTO search_progress VALUES ($1, $2, $3, $4, now())
+			ON CONFLICT (crawl_id) DO UPDATE SET seq = $2, resume_at = $3, pages = $4, served_at = now()`, b.crawlID, b.Seq, b.ResumeAt, b.Pages)
 	})
 }
 
-// advance cuts the rows as far as lastSeq, or as far as what is left of the batch reaches.
+// advance cuts the pages as far as lastSeq, or as far as what is left of the batch reaches.
 func (b *indexBatch) advance(ctx context.Context, lastSeq int64, left BatchSize, cut Cut) (spans []newSpan, _ error) {
-	rows, err := collect(ctx, b.tx, pgx.RowToStructByPos[pendingRow], `
-		SELECT seq, key, status = 'stored', CASE WHEN status = 'stored' AND markdown_hash IS NOT NULL AND (
-			SELECT true FROM search_spans WHERE shelf = $4 AND key = p.key AND markdown_hash = p.markdown_hash AND is_last LIMIT 1) IS NULL THEN record END
-		FROM pages p WHERE crawl_id = $1 AND seq > $2 AND seq <= $3 ORDER BY seq`, b.crawlID, b.seq, lastSeq, b.shelf.id())
+	rows, err := pg.Rows[pendingRow](ctx, b.tx, "read pages to index", `
+		SELECT seq, key, status = 'stored' AS stored, CASE WHEN status = 'stored' AND markdown_hash IS NOT NULL AND (
+			SELECT true FROM search_spans WHERE shelf = $4 AND key = p.key AND markdown_hash = p.markdown_hash AND is_last LIMIT 1) IS NULL THEN record END AS record
+		FROM pages p WHERE crawl_id = $1 AND seq > $2 AND seq <= $3 ORDER BY seq`, b.crawlID, b.Seq, lastSeq, b.partition.id())
 	if err != nil {
 		return nil, err
 	}
@@ -167,21 +178,23 @@ func (b *indexBatch) advance(ctx context.Context, lastSeq int64, left BatchSize,
 				return nil, err
 			}
 			for _, span := range page.Spans {
-				spans = append(spans, newSpan{span, row.Key, content.Hash, row.Record.Page.URL, page.Language})
+				spans = append(spans, newSpan{Span: span, key: row.Key, hash: content.Hash, url: row.Record.Page.URL, language: page.Language})
 				left.Memory -= span.Memory()
 			}
 			if n := len(page.Spans); n > 0 && !page.Spans[n-1].Last {
-				b.seq, b.resumeAt = row.Seq-1, page.Spans[n-1].End()
+				b.Seq = row.Seq - 1
+				b.ResumeAt = page.Spans[n-1].End()
 				return spans, nil
 			}
-			left.Length -= content.Length - b.resumeAt
+			left.Length -= content.Length - b.ResumeAt
 		}
-		b.seq, b.resumeAt = row.Seq, 0
+		b.Seq = row.Seq
+		b.ResumeAt = 0
 		if row.Stored {
-			b.pages++
+			b.Pages++
 		}
 	}
-	b.seq = lastSeq
+	b.Seq = lastSeq
 	return spans, nil
 }
 
@@ -189,30 +202,20 @@ func (b *indexBatch) advance(ctx context.Context, lastSeq int64, left BatchSize,
 func (b *indexBatch) cutPage(ctx context.Context, page api.Page, content Content, left BatchSize, cut Cut) (Spanned, error) {
 	var failure error
 	read := func(offset, length int) ([]byte, error) {
-		from, to := offset/partLength, (offset+length-1)/partLength
-		parts, err := collect(ctx, b.tx, pgx.RowTo[[]byte],
-			`SELECT data FROM blobs WHERE hash = $1 AND part BETWEEN $2 AND $3 ORDER BY part`, content.Hash, from, to)
+		parts, err := content.readParts(ctx, b.tx, offset, length)
 		if err != nil {
-			failure = fmt.Errorf("read a page to index: %w", err)
-			return nil, failure
-		}
-		if len(parts) != to-from+1 {
-			return nil, ErrNotFound
-		}
-		data, err := decompress(parts)
-		if err != nil {
+			failure = err
 			return nil, err
 		}
-		data = data[content.prefixSize(data, offset%partLength):]
-		return data[:content.prefixSize(data, length)], nil
+		return content.extract(parts, offset, length)
 	}
-	spanned, err := cut(ctx, Unindexed{Page: page, Markdown: content, Read: read, From: b.resumeAt, Length: left.Length, Memory: left.Memory})
+	spanned, err := cut(ctx, Unindexed{Page: page, Markdown: content, Read: read, From: b.ResumeAt, Length: left.Length, Memory: left.Memory})
 	if err := cmp.Or(failure, ctx.Err()); err != nil {
 		return Spanned{}, err
 	}
 	// Content is gone if its crawl was deleted just now.
 	if err != nil && !errors.Is(err, ErrNotFound) {
-		b.log.Warn("a page is left out of the search index", "crawl", b.crawlID, "afterRow", b.seq, "error", err)
+		b.log.Warn("a page is left out of the search index", "crawl", b.crawlID, "afterRow", b.Seq, "error", err)
 	}
 	return spanned, nil
 }
@@ -225,7 +228,7 @@ func (b *indexBatch) insertLeniently(ctx context.Context, spans []newSpan) error
 	if len(spans) == 0 {
 		return nil
 	}
-	err := pgx.BeginFunc(ctx, b.tx, func(tx pgx.Tx) error { return b.shelf.insert(ctx, tx, spans) })
+	err := pgx.BeginFunc(ctx, b.tx, func(tx pgx.Tx) error { return b.partition.insert(ctx, tx, spans) })
 	if !isRejectedSpan(err) {
 		return err
 	}
@@ -240,11 +243,11 @@ func (b *indexBatch) insertLeniently(ctx context.Context, spans []newSpan) error
 	return b.insertLeniently(ctx, spans[half:])
 }
 
-func (s shelf) insert(ctx context.Context, tx pgx.Tx, spans []newSpan) error {
+func (s partition) insert(ctx context.Context, tx pgx.Tx, spans []newSpan) error {
 	labels := []string{s.label(), tenantLabel(s.Tenant)}
 	var batch pgx.Batch
 	for _, span := range spans {
-		// Another crawl of the shelf may have begun the same long page.
+		// Another crawl of the partition may have begun the same long page.
 		batch.Queue(`INSERT INTO search_spans (shelf, key, start, words, is_last, markdown_hash, url, passages, terms)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
 			s.id(), span.key, span.Passages[0].Offset, span.Words, span.Last, span.hash, span.url, encodePassages(span.Passages), span.vector(labels...))
@@ -256,29 +259,31 @@ func (s shelf) insert(ctx context.Context, tx pgx.Tx, spans []newSpan) error {
 		added += tag.RowsAffected()
 	}
 	if err := results.Close(); err != nil {
-		return err
+		return fmt.Errorf("write spans: %w", err)
 	}
-	_, err := tx.Exec(ctx, `INSERT INTO search_shelves AS s VALUES ($1, $2, $3, ARRAY(SELECT DISTINCT unnest($4::text[])))
+	return pg.Exec(ctx, tx, "count spans", `INSERT INTO search_shelves AS s VALUES ($1, $2, $3, ARRAY(SELECT DISTINCT unnest($4::text[])))
 		ON CONFLICT (id) DO UPDATE SET spans = s.spans + $3, languages = ARRAY(SELECT DISTINCT unnest(s.languages || $4))`,
-		s.id(), s.Tenant, added, column(spans, func(span newSpan) string { return span.language }))
-	return err
+		s.id(), s.Tenant, added, pg.Column(spans, func(span newSpan) string { return span.language }))
 }
 
-// SweepIndex frees one batch of the spans that only a deleted crawl used, and
+// Sweep frees one batch of the spans that only a deleted crawl used, and
 // reports whether there was any such work.
-func (s *Store) SweepIndex(ctx context.Context) (bool, error) {
-	var crawlID int64
-	var sh shelf
-	err := s.pool.QueryRow(ctx, `SELECT crawl_id, tenant, url FROM search_sweeps ORDER BY crawl_id LIMIT 1`).Scan(&crawlID, &sh.Tenant, &sh.URL)
-	if errors.Is(err, pgx.ErrNoRows) {
+func (s *SearchIndex) Sweep(ctx context.Context) (bool, error) {
+	type deleted struct {
+		CrawlID     int64
+		Tenant, URL string
+	}
+	next, err := pg.Row[deleted](ctx, s.db, "find spans to sweep", `SELECT crawl_id, tenant, url FROM search_sweeps ORDER BY crawl_id LIMIT 1`)
+	if errors.Is(err, ErrNotFound) {
 		return false, nil
 	} else if err != nil {
 		return false, err
 	}
-	return s.withShelf(ctx, sh, func(tx pgx.Tx) error { return sh.sweep(ctx, tx, crawlID) })
+	part := partition{next.Tenant, next.URL}
+	return s.withPartition(ctx, part, func(tx pgx.Tx) error { return part.sweep(ctx, tx, next.CrawlID) })
 }
 
-func (s shelf) sweep(ctx context.Context, tx pgx.Tx, crawlID int64) error {
+func (s partition) sweep(ctx context.Context, tx pgx.Tx, crawlID int64) error {
 	var batch pgx.Batch
 	// A batch is whole keys: from next_key up to the first key that lies sweepBatch spans on.
 	batch.Queue(`
@@ -294,5 +299,5 @@ func (s shelf) sweep(ctx context.Context, tx pgx.Tx, crawlID int64) error {
 		DELETE FROM search_sweeps WHERE crawl_id = $1 AND (SELECT high IS NULL FROM at)`, crawlID, s.id(), s.Tenant, s.URL, sweepBatch)
 	batch.Queue(`DELETE FROM search_shelves WHERE id = $1 AND spans = 0`, s.id())
 	batch.Queue(`DELETE FROM search_progress WHERE crawl_id = $1`, crawlID)
-	return tx.SendBatch(ctx, &batch).Close()
+	return pg.Wrap("sweep spans", tx.SendBatch(ctx, &batch).Close())
 }

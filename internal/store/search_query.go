@@ -4,8 +4,9 @@ import (
 	"context"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/drover/drover/internal/store/pg"
 )
 
 // SearchScope is the pages that a search may find.
@@ -21,7 +22,7 @@ func (scope SearchScope) label() string {
 	if scope.Crawl == nil {
 		return tenantLabel(scope.Tenant)
 	}
-	return shelf{scope.Tenant, scope.Crawl.URL}.label()
+	return partition{scope.Tenant, scope.Crawl.URL}.label()
 }
 
 // Coverage is how much of a scope is indexed, whatever its URLPrefix.
@@ -32,25 +33,29 @@ type Coverage struct {
 }
 
 // Coverage describes the index of a scope.
-func (s *Store) Coverage(ctx context.Context, scope SearchScope) (Coverage, error) {
+func (s *SearchIndex) Coverage(ctx context.Context, scope SearchScope) (Coverage, error) {
 	const indexed = `coalesce((SELECT pages FROM search_progress WHERE crawl_id = c.id), 0)`
 	// A crawl that is not queued is indexed whole, so the tenant's many others need not be read.
 	pages := `SELECT pages - (
 			SELECT coalesce(sum((progress->>'stored')::bigint - ` + indexed + `), 0)::bigint
 			FROM (SELECT DISTINCT crawl_id FROM search_queue) q,
-				LATERAL (SELECT id, progress FROM crawls WHERE id = q.crawl_id AND tenant || '' = $1 AND NOT deleted LIMIT 1) c), pages
+				LATERAL (SELECT id, progress FROM crawls WHERE id = q.crawl_id AND tenant || '' = $1 AND NOT deleted LIMIT 1) c) AS indexed_pages,
+			pages AS stored_pages
 		FROM (` + usageQuery + ` WHERE name = $1) usage`
-	shelves, args := ``, []any{scope.Tenant}
+	onePartition := ``
+	args := []any{scope.Tenant}
 	if scope.Crawl != nil {
-		pages = `SELECT coalesce(sum(` + indexed + `), 0)::bigint, coalesce(sum((progress->>'stored')::bigint), 0)::bigint
+		pages = `SELECT coalesce(sum(` + indexed + `), 0)::bigint AS indexed_pages,
+				coalesce(sum((progress->>'stored')::bigint), 0)::bigint AS stored_pages
 			FROM crawls c WHERE id = $2 AND NOT deleted`
-		shelves = ` AND id = $3`
-		args = append(args, scope.Crawl.ID, shelf{scope.Tenant, scope.Crawl.URL}.id())
+		onePartition = ` AND id = $3`
+		args = append(args, scope.Crawl.ID, partition{scope.Tenant, scope.Crawl.URL}.id())
 	}
-	return first(collect(ctx, s.pool, pgx.RowToStructByPos[Coverage], `
-		WITH shelves AS (SELECT languages, sum(spans) AS spans FROM search_shelves WHERE tenant = $1`+shelves+` GROUP BY 1)
-		SELECT counted.*, (SELECT coalesce(sum(spans), 0)::bigint FROM shelves), ARRAY(SELECT DISTINCT unnest(languages) FROM shelves)
-		FROM (`+pages+`) counted`, args...))
+	return pg.Row[Coverage](ctx, s.db, "read the index's coverage", `
+		WITH partitions AS (SELECT languages, sum(spans) AS spans FROM search_shelves WHERE tenant = $1`+onePartition+` GROUP BY 1)
+		SELECT counted.*, (SELECT coalesce(sum(spans), 0)::bigint FROM partitions) AS spans,
+			ARRAY(SELECT DISTINCT unnest(languages) FROM partitions) AS languages
+		FROM (`+pages+`) counted`, args...)
 }
 
 // hasPrefix tests a column named url against parameter $2. A path starts at the
@@ -65,13 +70,13 @@ type Matches struct {
 
 // Match finds up to limit spans for each pattern. They may be of older copies
 // of the scope's pages; Candidates leaves those out.
-func (s *Store) Match(ctx context.Context, scope SearchScope, patterns []Pattern, limit int) ([]Matches, error) {
+func (s *SearchIndex) Match(ctx context.Context, scope SearchScope, patterns []Pattern, limit int) ([]Matches, error) {
 	label := scope.label()
-	return collect(ctx, s.pool, pgx.RowToStructByPos[Matches], `
+	return pg.Rows[Matches](ctx, s.db, "match spans", `
 		SELECT m.* FROM unnest($1::text[]::tsquery[]) AS asked (pattern), LATERAL (
-			SELECT array_agg(id), array_agg(words) FROM (
+			SELECT array_agg(id) AS ids, array_agg(words) AS words FROM (
 				SELECT id, words FROM search_spans WHERE terms @@ asked.pattern AND `+hasPrefix+` LIMIT $3) found) m`,
-		column(patterns, func(p Pattern) string { return p.tsquery(label) }), scope.URLPrefix, limit)
+		pg.Column(patterns, func(p Pattern) string { return p.tsquery(label) }), scope.URLPrefix, limit)
 }
 
 // Candidate is a span, and the page of the scope that it serves.
@@ -86,7 +91,7 @@ type Candidate struct {
 
 const (
 	crawlsPage = `SELECT $7::uuid AS public_id, seq, url, markdown_hash, record FROM pages WHERE key = s.key AND crawl_id = $6 LIMIT 1`
-	// newestPage lets a removed row hide the copies before it. A later crawl can
+	// newestPage lets a removed page hide the copies before it. A later crawl can
 	// hold an earlier copy, so the latest few are compared by the time of their fetch.
 	newestPage = `SELECT * FROM (
 			SELECT c.public_id, seq, url, markdown_hash, record FROM pages p,
@@ -97,26 +102,37 @@ const (
 
 // Candidates returns the first limit of the given spans that fit a pattern and
 // serve a page of the scope.
-func (s *Store) Candidates(ctx context.Context, scope SearchScope, ids []int64, fit Pattern, lexemes []string, limit int) ([]Candidate, error) {
-	page, args := newestPage, []any{ids, scope.URLPrefix, lexemes, limit, fit.tsquery(scope.label()), scope.Tenant}
-	if scope.Crawl != nil {
-		page, args = crawlsPage, append(args[:5], scope.Crawl.ID, scope.Crawl.PublicID)
+func (s *SearchIndex) Candidates(ctx context.Context, scope SearchScope, ids []int64, fit Pattern, lexemes []string, limit int) ([]Candidate, error) {
+	args := []any{ids, scope.URLPrefix, lexemes, limit, fit.tsquery(scope.label())}
+	page := newestPage
+	if scope.Crawl == nil {
+		args = append(args, scope.Tenant)
+	} else {
+		page = crawlsPage
+		args = append(args, scope.Crawl.ID, scope.Crawl.PublicID)
 	}
 	// Marking the lexemes with a weight and filtering by it is far quicker than unnest.
 	// A pattern of one node is just the label, and not worth another read of the terms.
-	return collect(ctx, s.pool, scanCandidate, `
-		SELECT asked.place, p.public_id, p.seq, p.record, s.words, s.passages, ts_filter(setweight(s.terms, 'A', $3::text[]), '{a}')
+	rows, err := pg.Rows[candidateRow](ctx, s.db, "read spans", `
+		SELECT asked.place, p.public_id, p.seq, p.record, s.words, s.passages, ts_filter(setweight(s.terms, 'A', $3::text[]), '{a}') AS terms
 		FROM unnest($1::bigint[]) WITH ORDINALITY AS asked (id, place),
 			LATERAL (SELECT key, markdown_hash, words, passages, terms FROM search_spans WHERE id = asked.id LIMIT 1) s,
 			LATERAL (`+page+`) p
 		WHERE p.markdown_hash = s.markdown_hash AND `+hasPrefix+`
 			AND ((SELECT numnode($5::text::tsquery) = 1) OR s.terms @@ (SELECT $5::text::tsquery)) LIMIT $4`, args...)
+	return pg.Column(rows, candidateRow.decode), err
 }
 
-func scanCandidate(row pgx.CollectableRow) (c Candidate, err error) {
-	var passages []byte
-	var terms pgtype.TSVector
-	err = row.Scan(&c.Place, &c.CrawlID, &c.Row.Seq, &c.Row.Record, &c.Words, &passages, &terms)
-	c.Passages, c.Positions = decodePassages(passages), positionsOf(terms)
-	return c, err
+type candidateRow struct {
+	Row
+	Place    int
+	PublicID uuid.UUID
+	Words    int
+	Passages []byte
+	Terms    pgtype.TSVector
+}
+
+func (r candidateRow) decode() Candidate {
+	span := Span{Words: r.Words, Passages: decodePassages(r.Passages), Positions: positionsOf(r.Terms)}
+	return Candidate{Span: span, Place: r.Place, CrawlID: r.PublicID, Row: r.Row}
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/drover/drover/internal/store/pg"
 )
 
 // MaxPositions is how many positions of one lexeme a tsvector keeps.
@@ -66,7 +68,7 @@ func (s Span) vector(labels ...string) pgtype.TSVector {
 	}
 	for lexeme, positions := range s.Positions {
 		v.Lexemes = append(v.Lexemes, pgtype.TSVectorLexeme{Word: lexeme,
-			Positions: column(positions[:min(len(positions), MaxPositions)], func(p uint16) pgtype.TSVectorPosition {
+			Positions: pg.Column(positions[:min(len(positions), MaxPositions)], func(p uint16) pgtype.TSVectorPosition {
 				return pgtype.TSVectorPosition{Position: p, Weight: pgtype.TSVectorWeightD}
 			})})
 	}
@@ -77,22 +79,22 @@ func (s Span) vector(labels ...string) pgtype.TSVector {
 func positionsOf(v pgtype.TSVector) map[string][]uint16 {
 	positions := make(map[string][]uint16, len(v.Lexemes))
 	for _, lexeme := range v.Lexemes {
-		positions[lexeme.Word] = column(lexeme.Positions, func(p pgtype.TSVectorPosition) uint16 { return p.Position })
+		positions[lexeme.Word] = pg.Column(lexeme.Positions, func(p pgtype.TSVectorPosition) uint16 { return p.Position })
 	}
 	return positions
 }
 
-// shelf names the index of a tenant's crawls of one seed.
-type shelf struct{ Tenant, URL string }
+// partition names the part of the index that holds a tenant's crawls of one seed. The schema calls it a shelf.
+type partition struct{ Tenant, URL string }
 
-func (s shelf) id() int64 {
+func (s partition) id() int64 {
 	sum := sha256.Sum256([]byte(s.Tenant + "\x00" + s.URL))
 	return int64(binary.BigEndian.Uint64(sum[:]))
 }
 
-// Each span has its shelf and its tenant as lexemes, which no word can spell.
+// Each span has its partition and its tenant as lexemes, which no word can spell.
 // The GIN index then skips other spans without visiting them.
-func (s shelf) label() string { return "@" + strconv.FormatInt(s.id(), 36) }
+func (s partition) label() string { return "@" + strconv.FormatInt(s.id(), 36) }
 
 func tenantLabel(tenant string) string {
 	sum := sha256.Sum256([]byte(tenant))
@@ -112,7 +114,7 @@ func quoteLexeme(lexeme string) string { return "'" + lexemeEscapes.Replace(lexe
 
 // tsquery writes the pattern for the spans that have a label.
 func (p Pattern) tsquery(label string) string {
-	word := func(lexemes []string) string { return "(" + strings.Join(column(lexemes, quoteLexeme), " | ") + ")" }
-	phrase := func(words [][]string) string { return strings.Join(column(words, word), " <-> ") }
-	return strings.Join(slices.Concat([]string{quoteLexeme(label)}, column(p.Words, word), column(p.Phrases, phrase)), " & ")
+	word := func(lexemes []string) string { return "(" + strings.Join(pg.Column(lexemes, quoteLexeme), " | ") + ")" }
+	phrase := func(words [][]string) string { return strings.Join(pg.Column(words, word), " <-> ") }
+	return strings.Join(slices.Concat([]string{quoteLexeme(label)}, pg.Column(p.Words, word), pg.Column(p.Phrases, phrase)), " & ")
 }

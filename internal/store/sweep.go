@@ -3,12 +3,13 @@ package store
 import (
 	"context"
 	"errors"
+	"log/slog"
+	"sync/atomic"
 	"time"
 
-	"github.com/drover/drover/api"
-
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+
+	"github.com/drover/drover/internal/store/pg"
 )
 
 const (
@@ -18,25 +19,19 @@ const (
 	expireBatch     = 200
 )
 
-// Delete ends a crawl and hides it from every caller. Sweep frees its space.
-func (s *Store) Delete(ctx context.Context, id uuid.UUID) error {
-	s.MakeRoom(ctx)
-	_, err := changeCrawl(ctx, s.pool, id, func(c *change) error {
-		if c.State == api.StateRunning {
-			if err := c.end(ctx, api.StopRequest); err != nil {
-				return err
-			}
-		}
-		_, err := c.tx.Exec(ctx, `UPDATE crawls SET deleted = true, idempotency_key = NULL, secrets = NULL WHERE id = $1`, c.ID)
-		return err
-	})
-	return err
+// Sweeper frees the space of crawls that are deleted or have expired.
+type Sweeper struct {
+	db     pg.Indexed
+	search *SearchIndex
+	log    *slog.Logger
+	// guard is set while GuardDisk runs.
+	guard atomic.Pointer[diskGuard]
 }
 
 // Expire deletes crawls that ended more than age ago. Of a scheduled series it
 // keeps the crawl that holds the schedule, and the newest, which is refreshed next.
 // A crawl that is locked is left for the next time.
-func (s *Store) Expire(ctx context.Context, age time.Duration) error {
+func (s *Sweeper) Expire(ctx context.Context, age time.Duration) error {
 	for {
 		expired, err := s.expireSome(ctx, age)
 		// Only now, as the reserve is not to be spent when nothing expires.
@@ -49,20 +44,20 @@ func (s *Store) Expire(ctx context.Context, age time.Duration) error {
 	}
 }
 
-func (s *Store) expireSome(ctx context.Context, age time.Duration) (int64, error) {
-	tag, err := s.pool.Exec(ctx, `
+func (s *Sweeper) expireSome(ctx context.Context, age time.Duration) (int64, error) {
+	tag, err := s.db.Exec(ctx, `
 		UPDATE crawls SET deleted = true, idempotency_key = NULL, secrets = NULL WHERE id = ANY(ARRAY(
 			SELECT id FROM crawls c WHERE ended_at < now() - $1::interval AND NOT deleted AND every = ''
 				AND (NOT EXISTS (SELECT FROM crawls WHERE series_id = c.series_id AND every <> '' AND NOT deleted)
 					OR EXISTS (SELECT FROM crawls WHERE series_id = c.series_id AND id > c.id AND NOT deleted))
 			ORDER BY ended_at LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED))`, age, expireBatch)
-	return tag.RowsAffected(), err
+	return tag.RowsAffected(), pg.Wrap("expire crawls", err)
 }
 
 // Sweep frees the space of deleted crawls, in short transactions, until none is left.
-func (s *Store) Sweep(ctx context.Context) error {
+func (s *Sweeper) Sweep(ctx context.Context) error {
 	for {
-		id, err := first(collect(ctx, s.pool, pgx.RowTo[int64], `SELECT id FROM crawls WHERE deleted ORDER BY id LIMIT 1`))
+		id, err := pg.Value[int64](ctx, s.db, "find a deleted crawl", `SELECT id FROM crawls WHERE deleted ORDER BY id LIMIT 1`)
 		if errors.Is(err, ErrNotFound) {
 			return nil
 		} else if err != nil {
@@ -75,7 +70,7 @@ func (s *Store) Sweep(ctx context.Context) error {
 			if s.MakeRoom(ctx) {
 				size = shortSweepBatch
 			}
-			if err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return at.sweep(ctx, tx, id, size) }); err != nil {
+			if err := s.db.Transact(ctx, func(tx pgx.Tx) error { return at.sweep(ctx, tx, id, size) }); err != nil {
 				return err
 			}
 		}
@@ -94,10 +89,10 @@ type sweepPosition struct {
 // sweep deletes one batch of a crawl: its pages, else its URLs, else itself.
 func (at *sweepPosition) sweep(ctx context.Context, tx pgx.Tx, id int64, size int) error {
 	// Sweeps in several processes take turns.
-	if _, err := tx.Exec(ctx, `SELECT FROM crawls WHERE id = $1 FOR NO KEY UPDATE`, id); err != nil {
+	if err := pg.Exec(ctx, tx, "lock a deleted crawl", `SELECT FROM crawls WHERE id = $1 FOR NO KEY UPDATE`, id); err != nil {
 		return err
 	}
-	rows, err := collect(ctx, tx, pgx.RowToStructByPos[Row], `
+	rows, err := pg.Rows[Row](ctx, tx, "sweep pages", `
 		DELETE FROM pages WHERE ctid = ANY(ARRAY(SELECT ctid FROM pages WHERE crawl_id = $1 AND seq > $2 ORDER BY seq LIMIT $3))
 		RETURNING seq, record`, id, at.seq, size)
 	if err != nil {
@@ -107,18 +102,19 @@ func (at *sweepPosition) sweep(ctx context.Context, tx pgx.Tx, id int64, size in
 		var hashes [][]byte
 		for _, row := range rows {
 			at.seq = max(at.seq, row.Seq)
-			hashes = append(hashes, column(row.Record.Contents, func(c Content) []byte { return c.Hash })...)
+			hashes = append(hashes, hashesOf(row.Record.Contents)...)
 		}
 		return releaseBlobs(ctx, tx, id, hashes)
 	}
-	err = tx.QueryRow(ctx, `
+	lastKey, err := pg.Value[Key](ctx, tx, "sweep URLs", `
 		WITH gone AS (DELETE FROM urls WHERE ctid = ANY(ARRAY(
 			SELECT ctid FROM urls WHERE crawl_id = $1 AND key >= $2 ORDER BY key LIMIT $3)) RETURNING key)
-		SELECT key FROM gone ORDER BY key DESC LIMIT 1`, id, at.key, 10*size).Scan(&at.key)
-	at.done = errors.Is(err, pgx.ErrNoRows)
-	if at.done {
-		_, err = tx.Exec(ctx, `DELETE FROM crawls WHERE id = $1`, id)
+		SELECT key FROM gone ORDER BY key DESC LIMIT 1`, id, at.key, 10*size)
+	if errors.Is(err, ErrNotFound) {
+		at.done = true
+		return pg.Exec(ctx, tx, "sweep a crawl", `DELETE FROM crawls WHERE id = $1`, id)
 	}
+	at.key = lastKey
 	return err
 }
 
@@ -129,12 +125,5 @@ func releaseBlobs(ctx context.Context, tx pgx.Tx, crawlID int64, hashes [][]byte
 	batch.Queue(`DELETE FROM blob_uses WHERE hash = ANY($2) AND crawl_id + 0 = $1`, crawlID, hashes)
 	batch.Queue(`DELETE FROM blobs WHERE hash = ANY(ARRAY(
 		SELECT hash FROM unnest($1::bytea[]) AS freed (hash) WHERE (SELECT true FROM blob_uses WHERE hash = freed.hash LIMIT 1) IS NULL))`, hashes)
-	return tx.SendBatch(ctx, &batch).Close()
-}
-
-// ForgetHosts drops the pace of hosts that nobody has fetched for a day.
-func (s *Store) ForgetHosts(ctx context.Context) error {
-	_, err := s.pool.Exec(ctx, `DELETE FROM hosts WHERE host IN (
-		SELECT host FROM hosts WHERE used_at < now() - interval '1 day' FOR UPDATE SKIP LOCKED)`)
-	return err
+	return pg.Wrap("release content", tx.SendBatch(ctx, &batch).Close())
 }

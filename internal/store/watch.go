@@ -6,10 +6,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/store/pg"
 )
 
 const (
@@ -58,22 +59,22 @@ func (w *watchers) notify(topic string) {
 
 func crawlTopic(id int64) string { return strconv.FormatInt(id, 10) }
 
-// WatchCrawl signals when a crawl ends or is asked to stop, until cancelled.
-func (s *Store) WatchCrawl(id int64) (changed <-chan struct{}, cancel func()) {
+// Watch signals when a crawl ends or is asked to stop, until cancelled.
+func (s *Crawls) Watch(id int64) (changed <-chan struct{}, cancel func()) {
 	return s.watchers.watch(crawlTopic(id))
 }
 
 // AwaitEnd returns a tenant's crawl as soon as it is not running, or after limit.
-func (s *Store) AwaitEnd(ctx context.Context, tenant string, id uuid.UUID, limit time.Duration) (*Crawl, error) {
+func (s *Crawls) AwaitEnd(ctx context.Context, tenant string, id uuid.UUID, limit time.Duration) (*Crawl, error) {
 	deadline := time.Now().Add(limit)
-	c, err := s.Crawl(ctx, tenant, id)
+	c, err := s.Get(ctx, tenant, id)
 	if err != nil || c.State != api.StateRunning || limit <= 0 {
 		return c, err
 	}
-	changed, cancel := s.WatchCrawl(c.ID)
+	changed, cancel := s.Watch(c.ID)
 	defer cancel()
 	for {
-		c, err = s.Crawl(ctx, tenant, id)
+		c, err = s.Get(ctx, tenant, id)
 		if err != nil || c.State != api.StateRunning || time.Now().After(deadline) {
 			return c, err
 		}
@@ -86,34 +87,31 @@ func (s *Store) AwaitEnd(ctx context.Context, tenant string, id uuid.UUID, limit
 	}
 }
 
-// WatchOpenings signals when the operator opens or closes an address.
-func (s *Store) WatchOpenings() (changed <-chan struct{}, cancel func()) {
-	return s.watchers.watch(policyTopic)
+// NotifyCrawl signals the watchers of a crawl in every process, when tx commits.
+func NotifyCrawl(ctx context.Context, tx pgx.Tx, id int64) error {
+	return notify(ctx, tx, crawlTopic(id))
 }
 
-func notify(ctx context.Context, q querier, topic string) error {
-	_, err := q.Exec(ctx, `SELECT pg_notify($1, $2)`, notifyChannel, topic)
-	return err
+func notify(ctx context.Context, q pg.Querier, topic string) error {
+	return pg.Exec(ctx, q, "notify", `SELECT pg_notify($1, $2)`, notifyChannel, topic)
 }
 
 // Listen feeds the watchers until ctx ends.
 func (s *Store) Listen(ctx context.Context) {
 	for ctx.Err() == nil {
-		s.log.Debug("listening for changes ended", "error", s.listen(ctx))
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
+		err := s.listen(ctx)
+		s.log.Debug("listening for changes ended", "error", err)
+		sleep(ctx, time.Second)
 	}
 }
 
 func (s *Store) listen(ctx context.Context) error {
-	conn, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
+	conn, err := connect(ctx, s.pools.Callers)
 	if err != nil {
 		return err
 	}
 	defer conn.Close(context.WithoutCancel(ctx))
-	if _, err := conn.Exec(ctx, "LISTEN "+notifyChannel); err != nil {
+	if err := pg.Exec(ctx, conn, "listen", "LISTEN "+notifyChannel); err != nil {
 		return err
 	}
 	for {

@@ -13,6 +13,7 @@ import (
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/robots"
 	"github.com/drover/drover/internal/crawl/weburl"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -122,7 +123,7 @@ func (t *trip) convertPDF(ctx context.Context, p *page) error {
 }
 
 // result is the row, content and links of a page.
-func (t *trip) result(ctx context.Context, p *page) (store.Result, error) {
+func (t *trip) result(ctx context.Context, p *page) (frontier.Result, error) {
 	header := func(name string) string { return t.credentials.Secrets().RedactString(p.Header.Get(name)) }
 	noindex, nofollow := robots.Tag(p.Header["X-Robots-Tag"], robotsToken)
 	final := t.shown(p.url)
@@ -142,7 +143,7 @@ func (t *trip) result(ctx context.Context, p *page) (store.Result, error) {
 	}
 	record.ETag, record.LastModified = validator(header("ETag")), validator(header("Last-Modified"))
 
-	result := store.Result{Final: final, Record: record}
+	result := frontier.Result{Final: final, Record: record}
 	if !nofollow && !p.NoFollow {
 		result.Links, result.LongLinks, record.MoreLinks = p.Links, p.LongLinks, p.MoreLinks && t.spec.FollowsLinks()
 		for i, link := range result.LongLinks {
@@ -151,7 +152,7 @@ func (t *trip) result(ctx context.Context, p *page) (store.Result, error) {
 	}
 	if t.claim.Kind == store.Seed && !t.spec.Scrape {
 		if err := t.addListings(ctx, p, &result); err != nil {
-			return store.Result{}, err
+			return frontier.Result{}, err
 		}
 	}
 	var rawCopies int64

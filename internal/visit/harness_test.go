@@ -19,6 +19,7 @@ import (
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/fetch/pace"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/node/metrics"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/testing/testsite"
@@ -82,27 +83,27 @@ func (f *fixture) url(target string) weburl.URL { return must(weburl.Parse(f.sit
 
 func (f *fixture) link(target string) Outcome {
 	f.Helper()
-	return f.visit(store.Claim{URL: f.url(target), Kind: store.Link})
+	return f.visit(frontier.Claim{URL: f.url(target), Kind: store.Link})
 }
 
 func (f *fixture) seed(target string) Outcome {
 	f.Helper()
-	return f.visit(store.Claim{URL: f.url(target), Kind: store.Seed})
+	return f.visit(frontier.Claim{URL: f.url(target), Kind: store.Seed})
 }
 
 // lastTry visits a link that has no further try.
 func (f *fixture) lastTry(target string) Outcome {
 	f.Helper()
-	return f.visit(store.Claim{URL: f.url(target), Kind: store.Link, Tries: len(retryPauses)})
+	return f.visit(frontier.Claim{URL: f.url(target), Kind: store.Link, Tries: len(retryPauses)})
 }
 
 func (f *fixture) listing(target string) Outcome {
 	f.Helper()
-	return f.visit(store.Claim{URL: f.url(target), Kind: store.Listing})
+	return f.visit(frontier.Claim{URL: f.url(target), Kind: store.Listing})
 }
 
 // visit also checks that, however a visit ends, it keeps nothing but its result's memory.
-func (f *fixture) visit(claim store.Claim) Outcome {
+func (f *fixture) visit(claim frontier.Claim) Outcome {
 	f.Helper()
 	out := f.job().Visit(f.Context(), &f.lane, claim)
 	if held := out.Memory.Size(); held > out.Size() {

@@ -15,7 +15,7 @@ import (
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/sitemap"
 	"github.com/drover/drover/internal/crawl/weburl"
-	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/frontier"
 )
 
 const (
@@ -32,28 +32,28 @@ var listingWish = wish{accept: "application/xml, text/plain, */*;q=0.5", maxByte
 
 // listing fetches the claimed URL as a sitemap or llms.txt. A robots.txt stands
 // for all the listings of its origin.
-func (t *trip) listing(ctx context.Context) (store.Result, error) {
+func (t *trip) listing(ctx context.Context) (frontier.Result, error) {
 	if u := t.claim.URL; u.Target() == robotsPath {
 		err := t.obey(ctx, u) // which reads it
-		result := store.Result{Listed: true, Listings: t.listingsOf(u)}
+		result := frontier.Result{Listed: true, Listings: t.listingsOf(u)}
 		t.concealLinks(&result)
 		return result, err
 	}
 	a, err := t.follow(ctx, t.claim.URL, listingWish)
 	if err != nil {
-		return store.Result{}, err
+		return frontier.Result{}, err
 	}
 	if refusal := a.refusal(); refusal != nil {
-		return store.Result{}, refusal
+		return frontier.Result{}, refusal
 	}
 	t.spend(int64(len(a.Body)))
-	result := store.Result{Listed: true}
+	result := frontier.Result{Listed: true}
 	err = t.readListing(ctx, a, &result)
 	if failed, ok := errors.AsType[*failure](err); ok {
 		// What it listed before the fault still counts.
 		result.ListingError = t.listingError(failed)
 	} else if err != nil {
-		return store.Result{}, err
+		return frontier.Result{}, err
 	}
 	err = t.use.compute(ctx, 0, func() error {
 		t.concealLinks(&result)
@@ -79,7 +79,7 @@ func (f *failure) isAbsenceOf(listing weburl.URL) bool {
 
 var errNotAList = api.Errorf(api.CodeUnreadable, "%v", sitemap.ErrNotAList)
 
-func (t *trip) readListing(ctx context.Context, a answer, result *store.Result) error {
+func (t *trip) readListing(ctx context.Context, a answer, result *frontier.Result) error {
 	return t.scanListing(ctx, a, func(entry sitemap.Entry) error {
 		switch {
 		case !entry.Sitemap:
@@ -102,7 +102,7 @@ func (t *trip) scanListing(ctx context.Context, a answer, visit func(sitemap.Ent
 		reading, stop := context.WithCancelCause(ctx)
 		defer stop(nil)
 		size, err := sitemap.Read(reading, bytes.NewReader(a.Body), a.url, func(entry sitemap.Entry) {
-			room -= 2*store.URLSize(entry.URL) + int64(len(entry.Title))
+			room -= 2*frontier.URLSize(entry.URL) + int64(len(entry.Title))
 			if room < 0 && t.use.Grow(reading, reserveStep) == nil {
 				room += reserveStep
 			}
@@ -130,7 +130,7 @@ func (t *trip) scanListing(ctx context.Context, a answer, visit func(sitemap.Ent
 }
 
 // addListings gives a seed's result the files that may list the site's pages.
-func (t *trip) addListings(ctx context.Context, p *page, result *store.Result) error {
+func (t *trip) addListings(ctx context.Context, p *page, result *frontier.Result) error {
 	// Someone who gives a sitemap as the seed means the pages that it lists.
 	if name := path.Base(p.url.Path()); p.kind != document.HTML && (name == llmsFile || strings.Contains(name, "sitemap")) {
 		pageLinks := len(result.Links)

@@ -10,6 +10,7 @@ import (
 	"github.com/drover/drover/internal/browser"
 	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/crawl/weburl"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -19,11 +20,11 @@ const (
 )
 
 // page fetches the claimed URL as a page.
-func (t *trip) page(ctx context.Context) (store.Result, error) {
+func (t *trip) page(ctx context.Context) (frontier.Result, error) {
 	// Its lane may have had no time to screen it.
 	if t.claim.Kind == store.Link {
 		if err := t.screen(ctx, t.claim.URL); err != nil {
-			return store.Result{}, err
+			return frontier.Result{}, err
 		}
 	}
 	w := wish{accept: acceptHTML, maxBytes: t.MaxResponseBytes, want: t.wantsBody, admit: t.admit}
@@ -37,18 +38,18 @@ func (t *trip) page(ctx context.Context) (store.Result, error) {
 	for u := t.claim.URL; ; {
 		a, err := t.follow(ctx, u, w)
 		if err != nil {
-			return store.Result{}, err
+			return frontier.Result{}, err
 		}
 		if a.Status == http.StatusNotModified && w.since != nil && len(t.hops) == 1 {
 			return t.unchanged(), nil
 		}
 		if refusal := a.refusal(); refusal != nil {
-			return store.Result{}, t.inspect(ctx, a, refusal)
+			return frontier.Result{}, t.inspect(ctx, a, refusal)
 		}
 		t.spend(int64(len(a.Body)))
 		p, err := t.read(ctx, a)
 		if err != nil {
-			return store.Result{}, err
+			return frontier.Result{}, err
 		}
 		if !p.Refresh.IsZero() && p.Refresh != a.url && p.rendered == nil {
 			t.keepCookies(a.url, a.Header)
@@ -57,7 +58,7 @@ func (t *trip) page(ctx context.Context) (store.Result, error) {
 		}
 		if t.spec.Options.PreferMarkdown {
 			if err := t.preferMarkdown(ctx, p); err != nil {
-				return store.Result{}, err
+				return frontier.Result{}, err
 			}
 		}
 		return t.result(ctx, p)
@@ -117,11 +118,11 @@ func (t *trip) screen(ctx context.Context, u weburl.URL) error {
 }
 
 // unchanged is the result of a 304: the stored row, as of now.
-func (t *trip) unchanged() store.Result {
+func (t *trip) unchanged() frontier.Result {
 	record := *t.claim.Baseline
 	now := newRecord(t.claim, t.claim.URL, record.Page.StatusCode).Page
 	record.Page.RequestedURL, record.Page.FetchedAt = now.RequestedURL, now.FetchedAt
-	return store.Result{Record: &record}
+	return frontier.Result{Record: &record}
 }
 
 // inspect tells a bot challenge from an ordinary refusal. Trying again would not pass one.

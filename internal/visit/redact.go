@@ -7,7 +7,7 @@ import (
 	"github.com/drover/drover/api"
 
 	"github.com/drover/drover/internal/crawl/weburl"
-	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/frontier"
 )
 
 // A trip requests, resolves and converts with URLs and text as the site gave them.
@@ -132,7 +132,7 @@ func (t *trip) concealAll(links []weburl.URL) (hidden []weburl.URL, long []strin
 }
 
 // concealLinks makes the URLs that a result found fit to be stored.
-func (t *trip) concealLinks(result *store.Result) {
+func (t *trip) concealLinks(result *frontier.Result) {
 	if t.credentials.Secrets() == nil {
 		return
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/sitemap"
 	"github.com/drover/drover/internal/crawl/weburl"
-	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/frontier"
 )
 
 // MapVisit takes a URL that a site lists, and returns whether it wants more. landed is where the seed led.
@@ -62,7 +62,7 @@ type mapper struct {
 
 func (m *mapper) list(entry sitemap.Entry) {
 	entry.Title = oneline.Shorten(entry.Title, titleLength)
-	m.listedBytes += store.URLSize(entry.URL) + int64(len(entry.Title))
+	m.listedBytes += frontier.URLSize(entry.URL) + int64(len(entry.Title))
 	m.more = m.more && m.visit(m.landed, entry)
 }
 

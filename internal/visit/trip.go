@@ -18,6 +18,7 @@ import (
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/fetch/pace"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -33,7 +34,7 @@ const (
 type trip struct {
 	*Job
 	lane  Lane
-	claim store.Claim
+	claim frontier.Claim
 	use   resources
 
 	hops []weburl.URL
@@ -178,7 +179,7 @@ func (t *trip) begin(ctx context.Context, u weburl.URL, w wish) error {
 	return t.site(u).paused()
 }
 
-func alreadyStored(claim store.Claim, u weburl.URL) error {
+func alreadyStored(claim frontier.Claim, u weburl.URL) error {
 	if u == claim.URL {
 		return errNotNow
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/fetch/pace"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/store"
 )
 
@@ -22,7 +23,7 @@ var retryPauses = [...]time.Duration{time.Second, 3 * time.Second}
 
 // Outcome is a result for the store, and what the lane should know of the host.
 type Outcome struct {
-	store.Result
+	frontier.Result
 	// Until, if set, is when the URL's host is worth trying again.
 	Until time.Time
 	Down  bool
@@ -58,7 +59,7 @@ var errNotNow = errors.New("the lane starts no more requests")
 
 // Visit fetches and converts one claimed URL. Whatever goes wrong with the page,
 // a panic included, fails that page alone.
-func (j *Job) Visit(ctx context.Context, lane Lane, claim store.Claim) (out Outcome) {
+func (j *Job) Visit(ctx context.Context, lane Lane, claim frontier.Claim) (out Outcome) {
 	t := j.newTrip(lane, j.Memory.Hold(j.key))
 	t.claim = claim
 	defer func() {
@@ -125,35 +126,35 @@ func (t *trip) explain(ctx context.Context, err error) (out Outcome) {
 
 // unexplained is the result of an error that is not the site's doing. One that
 // is not passing spends a try, or the URL would be claimed again for ever.
-func (t *trip) unexplained(ctx context.Context, err error) store.Result {
+func (t *trip) unexplained(ctx context.Context, err error) frontier.Result {
 	if ctx.Err() != nil || errors.Is(err, context.Canceled) || errors.Is(err, errNotNow) {
-		return store.Result{}
+		return frontier.Result{}
 	}
 	t.Log.Warn("a page is put off, through no fault of the site's", "crawl", t.key.Job, "host", oneline.Shorten(t.claim.URL.Hostname(), 100), "error", err)
 	switch {
 	case errors.Is(err, fetch.ErrNoMemory) || store.IsUnavailable(err):
-		return store.Result{}
+		return frontier.Result{}
 	case t.claim.Tries < len(retryPauses):
-		return store.Result{RetryIn: retryPauses[t.claim.Tries]}
+		return frontier.Result{RetryIn: retryPauses[t.claim.Tries]}
 	}
 	return Unreadable(t.claim, ourFault)
 }
 
 const ourFault = "Drover could not process this page; the worker's log has the cause"
 
-func (t *trip) skipped(s *skip) store.Result {
+func (t *trip) skipped(s *skip) frontier.Result {
 	if t.claim.Kind == store.Seed && s.Reason == api.ReasonRobots {
 		return failedResult(t.claim, &failure{url: s.url, cause: api.Errorf(api.CodeRobotsDisallowed,
 			"%s forbids this page (%s); choose a URL that it allows", s.url.Origin()+robotsPath, s.Detail)})
 	}
 	if s.url == t.claim.URL {
-		return store.Result{Skip: s.Skip}
+		return frontier.Result{Skip: s.Skip}
 	}
 	// The target joins the frontier with its own reason, so a wider scope can take it up.
-	return store.Result{Skip: crawl.Skip{Reason: api.ReasonRedirect, Detail: s.url.String()}, Links: []weburl.URL{s.url}}
+	return frontier.Result{Skip: crawl.Skip{Reason: api.ReasonRedirect, Detail: s.url.String()}, Links: []weburl.URL{s.url}}
 }
 
-func failedResult(claim store.Claim, f *failure) store.Result {
+func failedResult(claim frontier.Claim, f *failure) frontier.Result {
 	final := claim.URL
 	if f.status != 0 && !f.url.IsZero() {
 		final = f.url
@@ -162,18 +163,18 @@ func failedResult(claim store.Claim, f *failure) store.Result {
 	record.Page.Status, record.Page.Warning = api.OutcomeFailed, f.warning
 	record.Page.Error = &api.Error{Code: f.cause.Code, Message: oneline.Shorten(f.cause.Message, 600)}
 	record.Page.WarningCode = f.warningCode
-	return store.Result{Claim: claim, Final: final, Record: record}
+	return frontier.Result{Claim: claim, Final: final, Record: record}
 }
 
 // Unreadable is the result for a claim that cannot be processed or stored.
-func Unreadable(claim store.Claim, why string) store.Result {
+func Unreadable(claim frontier.Claim, why string) frontier.Result {
 	if claim.Kind.Lists() {
-		return store.Result{Claim: claim, Listed: true, ListingError: why}
+		return frontier.Result{Claim: claim, Listed: true, ListingError: why}
 	}
 	return failedResult(claim, &failure{cause: &api.Error{Code: api.CodeUnreadable, Message: why}})
 }
 
-func newRecord(claim store.Claim, final weburl.URL, status int) *store.Record {
+func newRecord(claim frontier.Claim, final weburl.URL, status int) *store.Record {
 	return &store.Record{Page: api.Page{
 		URL: final.String(), RequestedURL: claim.URL.String(), Status: api.OutcomeStored, StatusCode: status,
 		FetchedAt: time.Now().UTC().Truncate(time.Millisecond),

@@ -12,6 +12,7 @@ import (
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/testing/testsite"
 )
@@ -72,7 +73,7 @@ func TestAnUnchangedPageKeepsItsRecord(t *testing.T) {
 	f := start(t, routes{"/": serve("text/html", "<p>Tides", "ETag", `"1"`, "Last-Modified", "Monday")})
 	first := f.link("/")
 	f.site.Set("/", refuse(http.StatusNotModified))
-	second := f.visit(store.Claim{URL: f.url("/"), Kind: store.Link, Baseline: first.Record})
+	second := f.visit(frontier.Claim{URL: f.url("/"), Kind: store.Link, Baseline: first.Record})
 	f.ends(second, "stored /")
 	f.holds(second, api.FormatMarkdown, "Tides\n")
 	asked := f.site.Hits("/")[1].Header
@@ -124,7 +125,7 @@ func TestAnUnexplainedErrorSpendsATryUnlessItWillPass(t *testing.T) {
 func TestAResultHoldsItsOwnMemoryAlone(t *testing.T) {
 	page := testsite.HTML(strings.Repeat("The tide turns. ", 10_000), "/next")
 	f := start(t, routes{"/": serve("text/html", page)})
-	out := f.job().Visit(t.Context(), &f.lane, store.Claim{URL: f.url("/"), Kind: store.Link})
+	out := f.job().Visit(t.Context(), &f.lane, frontier.Claim{URL: f.url("/"), Kind: store.Link})
 	defer out.Memory.Release()
 	if used := f.config.Memory.Used(); used == 0 || used != out.Size() {
 		t.Errorf("%d bytes are in use for a result of %d", used, out.Size())
@@ -151,6 +152,6 @@ func TestSecretsAreSentButNotStored(t *testing.T) {
 	}
 	f.equal("the page's header", f.site.Hits("/")[0].Header.Get("X-Api-Key"), secret)
 	f.equal("robots.txt's header", f.site.Hits("/robots.txt")[0].Header.Get("X-Api-Key"), "")
-	f.holds(f.visit(store.Claim{URL: out.Links[0], Kind: store.Link}), api.FormatMarkdown, "Next\n")
+	f.holds(f.visit(frontier.Claim{URL: out.Links[0], Kind: store.Link}), api.FormatMarkdown, "Next\n")
 	f.holds(f.link("/cut"), api.FormatMarkdown, strings.Repeat("a ", 500))
 }

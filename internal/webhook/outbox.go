@@ -20,9 +20,12 @@ const sendSpan = 10 * time.Second
 
 // Outbox derives a crawl's events from what the store has committed.
 type Outbox struct {
-	Store   *store.Store
-	Secrets *secret.Box
-	Client  *fetch.Client
+	Webhooks *store.Webhooks
+	Crawls   *store.Crawls
+	Pages    *store.Pages
+	Blobs    *store.Blobs
+	Secrets  *secret.Box
+	Client   *fetch.Client
 	// Memory is the process's budget.
 	Memory *fair.Pool
 }
@@ -66,12 +69,12 @@ func (o *Outbox) Send(ctx context.Context, crawlID uuid.UUID) (Delivery, error) 
 
 // Postpone notes that the next attempt comes after pause.
 func (o *Outbox) Postpone(ctx context.Context, crawlID uuid.UUID, pause time.Duration) error {
-	return o.Store.PostponeWebhook(ctx, crawlID, pause)
+	return o.Webhooks.Postpone(ctx, crawlID, pause)
 }
 
 // GiveUp ends the attempts at a crawl's events, until it is resumed.
 func (o *Outbox) GiveUp(ctx context.Context, crawlID uuid.UUID) error {
-	return o.Store.ShelveWebhook(ctx, crawlID)
+	return o.Webhooks.GiveUp(ctx, crawlID)
 }
 
 var errNothingOwed = errors.New("the crawl owes no event, or is deleted")

@@ -34,7 +34,7 @@ type receiver struct {
 }
 
 func (o *Outbox) receiverOf(ctx context.Context, c *store.Crawl) (*receiver, error) {
-	sealed, err := o.Store.Secrets(ctx, c)
+	sealed, err := o.Crawls.Secrets(ctx, c)
 	if err != nil {
 		return nil, err
 	}

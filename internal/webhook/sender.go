@@ -57,11 +57,11 @@ func (s *sender) sendOwed(ctx context.Context, crawlID uuid.UUID) error {
 // load reads the crawl before its run: in the other order, a resume between the
 // two reads would put the next run's pages before this one's end.
 func (s *sender) load(ctx context.Context, crawlID uuid.UUID) (err error) {
-	s.crawl, err = s.Store.Crawl(ctx, store.AnyTenant, crawlID)
+	s.crawl, err = s.Crawls.Get(ctx, store.AnyTenant, crawlID)
 	if err != nil {
 		return err
 	}
-	s.run, err = s.Store.OwedRun(ctx, s.crawl)
+	s.run, err = s.Webhooks.OwedRun(ctx, s.crawl)
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (s *sender) send(ctx context.Context, e event) error {
 }
 
 func (s *sender) advance(ctx context.Context, seq int64) error {
-	return s.Store.AdvanceWebhook(ctx, s.run, store.WebhookCursor{Announced: true, SentSeq: seq})
+	return s.Webhooks.Advance(ctx, s.run, store.WebhookCursor{Announced: true, SentSeq: seq})
 }
 
 func (s *sender) sendStart(ctx context.Context) error {
@@ -100,13 +100,13 @@ func (s *sender) sendEnd(ctx context.Context, ending store.Ending) error {
 	if err := s.send(ctx, endEvent(s.crawl, s.run.Run, ending)); err != nil {
 		return err
 	}
-	return s.Store.FinishWebhook(ctx, s.run)
+	return s.Webhooks.Finish(ctx, s.run)
 }
 
 func (s *sender) sendPages(ctx context.Context) (err error) {
 	var pages []store.Row
 	if s.receiver.wants(page) {
-		pages, err = s.Store.Pages(ctx, s.crawl, store.PageFilter{Gap: s.run.SentSeq, Limit: pageBatch})
+		pages, err = s.Pages.List(ctx, s.crawl, store.PageFilter{Gap: s.run.SentSeq, Limit: pageBatch})
 		if err != nil {
 			return err
 		}
@@ -145,7 +145,7 @@ func (s *sender) sendPage(ctx context.Context, stored store.Row) error {
 }
 
 func (s *sender) document(ctx context.Context, record store.Record) (firecrawljson.Document, error) {
-	data, err := s.Store.ReadAll(ctx, record.Contents)
+	data, err := s.Blobs.ReadAll(ctx, record.Contents)
 	if err != nil {
 		return firecrawljson.Document{}, err
 	}

@@ -1,27 +1,19 @@
-package store
+package frontier
 
 import (
 	"context"
 	"time"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/store"
 )
 
 // stepAge is how long what a lane told of its URLs is believed. A live one tells every second.
 const stepAge = 5 * time.Second
 
-// Idle is how long a running crawl has gone without advancing.
-func (c *Crawl) Idle() time.Duration {
-	p := c.Progress
-	return seconds(c.Clock - max(p.RunStart, p.LastPage, p.Advanced))
-}
-
-func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
-
 // WaitingOn returns what keeps a crawl from advancing, or "" if nothing does.
-func (s *Store) WaitingOn(ctx context.Context, c *Crawl, workers Workers) api.WaitCode {
+func (f *Frontier) WaitingOn(ctx context.Context, c *store.Crawl, workers store.Workers) api.WaitCode {
 	p := c.Progress
 	switch {
 	case c.State != api.StateRunning:
@@ -31,7 +23,7 @@ func (s *Store) WaitingOn(ctx context.Context, c *Crawl, workers Workers) api.Wa
 	case !c.Launched:
 		return api.WaitTemporal
 	}
-	hasLane := seconds(c.Clock-p.StepAt) < stepAge
+	hasLane := c.Clock-p.StepAt < stepAge.Seconds()
 	// A pause that is long over explains nothing.
 	if p.Waiting != nil && (hasLane || c.Now.Sub(p.Waiting.Until) < stepAge) {
 		if p.Waiting.Down {
@@ -42,7 +34,7 @@ func (s *Store) WaitingOn(ctx context.Context, c *Crawl, workers Workers) api.Wa
 	switch {
 	case c.Idle() < crawl.IdleAfter:
 		return ""
-	case s.DiskFull(ctx):
+	case f.store.Monitor.DiskFull(ctx):
 		return api.WaitDisk
 	case hasLane && p.Step != "":
 		return p.Step
@@ -52,7 +44,7 @@ func (s *Store) WaitingOn(ctx context.Context, c *Crawl, workers Workers) api.Wa
 
 // Waiter is a running crawl that is not advancing.
 type Waiter struct {
-	*Crawl
+	*store.Crawl
 	On api.WaitCode
 }
 
@@ -60,15 +52,15 @@ type Waiter struct {
 func (w Waiter) IsStalled() bool { return crawl.IsStall(w.On, w.Idle()) }
 
 // Waiters returns all the running crawls that are not advancing, oldest first.
-func (s *Store) Waiters(ctx context.Context) (waiters []Waiter, _ error) {
-	workers, err := s.Workers(ctx)
+func (f *Frontier) Waiters(ctx context.Context) (waiters []Waiter, _ error) {
+	workers, err := f.store.Processes.Workers(ctx)
 	if err != nil {
 		return nil, err
 	}
-	running, err := selectCrawls(ctx, s.pool, `state = 'running' ORDER BY id`)
+	running, err := store.SelectCrawls(ctx, f.callers, "list running crawls", `state = 'running' ORDER BY id`)
 	for _, c := range running {
-		if on := s.WaitingOn(ctx, c, workers); on != "" {
-			waiters = append(waiters, Waiter{c, on})
+		if on := f.WaitingOn(ctx, c, workers); on != "" {
+			waiters = append(waiters, Waiter{Crawl: c, On: on})
 		}
 	}
 	return waiters, err

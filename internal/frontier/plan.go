@@ -1,14 +1,15 @@
-package store
+package frontier
 
 import (
 	"context"
 	"slices"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
+
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/store/pg"
 )
 
 const (
@@ -21,26 +22,26 @@ const (
 	soonestRecheck = time.Second
 )
 
-// Grant is a lease for a lane, on one worker.
-type Grant struct {
+// LaneGrant is a lease for a lane, on one worker.
+type LaneGrant struct {
 	Lane   int64
 	Worker string
 }
 
 // Plan is the next step of a run.
 type Plan struct {
-	Crawl *Crawl
+	Crawl *store.Crawl
 	// Ended is set when the run is over.
 	Ended  bool
-	Grants []Grant
+	Grants []LaneGrant
 	// Recheck is when to plan again, if no lane ends first.
 	Recheck time.Duration
 }
 
 // Plan ends a run that has nothing left to do, or grants the lanes it lacks.
 // lanesPerHost is how many workers one host can keep busy.
-func (s *Store) Plan(ctx context.Context, id uuid.UUID, run int, lanesPerHost int) (plan Plan, err error) {
-	plan.Crawl, err = changeCrawl(ctx, s.pool, id, func(c *change) error {
+func (f *Frontier) Plan(ctx context.Context, id uuid.UUID, run int, lanesPerHost int) (plan Plan, err error) {
+	plan.Crawl, err = withCrawlTx(ctx, f.callers, id, func(c *crawlTx) error {
 		plan.Ended = c.State != api.StateRunning || c.Run != run
 		if plan.Ended {
 			return nil
@@ -49,11 +50,12 @@ func (s *Store) Plan(ctx context.Context, id uuid.UUID, run int, lanesPerHost in
 		if err := c.readQuota(ctx); err != nil {
 			return err
 		}
-		if err := c.settle(ctx); err != nil {
+		if err := c.advanceOrEnd(ctx); err != nil {
 			return err
 		}
-		plan.Ended, plan.Recheck = c.State != api.StateRunning, soonestRecheck
-		if c.State != api.StateRunning || c.halted() != "" {
+		plan.Ended = c.State != api.StateRunning
+		plan.Recheck = soonestRecheck
+		if plan.Ended || c.halted() != "" {
 			return nil
 		}
 		if pause := c.WakeAt.Sub(c.Now); pause > 0 {
@@ -66,9 +68,9 @@ func (s *Store) Plan(ctx context.Context, id uuid.UUID, run int, lanesPerHost in
 	return plan, err
 }
 
-func (c *change) grant(ctx context.Context, lanesPerHost int, plan *Plan) error {
+func (c *crawlTx) grant(ctx context.Context, lanesPerHost int, plan *Plan) error {
 	// A worker that has had this crawl knows its robots.txt and its hosts' health.
-	workers, err := collect(ctx, c.tx, pgx.RowTo[string], `
+	workers, err := pg.Values[string](ctx, c.tx, "list workers", `
 		SELECT id FROM live_workers w WHERE renders OR NOT $2
 		ORDER BY id = ANY($1) DESC, (SELECT count(*) FROM live_lanes WHERE worker = w.id), random()`,
 		append([]string{}, c.Progress.Workers...), c.Spec.Renders())
@@ -76,7 +78,8 @@ func (c *change) grant(ctx context.Context, lanesPerHost int, plan *Plan) error 
 		return err
 	}
 	useful := 1
-	if advancing := c.Clock-max(c.Progress.LastPage, c.Progress.RunStart) < LaneSpan.Seconds(); advancing && len(workers) > 1 && !c.Spec.Scrape {
+	advancing := c.Clock-max(c.Progress.LastPage, c.Progress.RunStart) < LaneSpan.Seconds()
+	if advancing && len(workers) > 1 && !c.Spec.Scrape {
 		hosts, err := c.hosts(ctx, len(workers))
 		if err != nil {
 			return err
@@ -95,13 +98,12 @@ func (c *change) grant(ctx context.Context, lanesPerHost int, plan *Plan) error 
 			plan.Recheck = min(plan.Recheck, c.lanes[i].ClaimsUntil.Sub(c.Now)-laneOverlap)
 			continue
 		}
-		grant := Grant{Worker: worker}
-		err := c.tx.QueryRow(ctx, `INSERT INTO lanes (crawl_id, worker, claims_until, expires_at) VALUES ($1, $2, $3, $4) RETURNING id`,
-			c.ID, worker, c.Now.Add(LaneSpan), c.Now.Add(laneStartLimit)).Scan(&grant.Lane)
+		id, err := pg.Value[int64](ctx, c.tx, "grant a lane", `INSERT INTO lanes (crawl_id, worker, claims_until, expires_at) VALUES ($1, $2, $3, $4) RETURNING id`,
+			c.ID, worker, c.Now.Add(LaneSpan), c.Now.Add(laneStartLimit))
 		if err != nil {
 			return err
 		}
-		plan.Grants = append(plan.Grants, grant)
+		plan.Grants = append(plan.Grants, LaneGrant{Lane: id, Worker: worker})
 	}
 	return nil
 }

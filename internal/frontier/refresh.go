@@ -1,20 +1,21 @@
-package store
+package frontier
 
 import (
 	"context"
 	"errors"
 
-	"github.com/drover/drover/api"
-
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
+
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/store/pg"
 )
 
 // ErrRunning means a crawl of the series has not ended.
 var ErrRunning = errors.New("still running")
 
 // refreshFrontier copies a crawl's URLs into its refresh. Stored pages come
-// first, each with its row as a baseline. The other URLs come too, since a page
+// first, each with its record as a baseline. The other URLs come too, since a page
 // that answers 304 does not show its links again; one that was not reached
 // keeps the baseline it had. Whatever robots.txt or a redirect decided is asked anew.
 const refreshFrontier = `
@@ -30,12 +31,20 @@ const refreshFrontier = `
 		LATERAL (SELECT u.outcome = 'skipped' AND u.reason NOT IN ('robots', 'redirect') AS kept) k
 		WHERE u.crawl_id = $2 AND (p.change IS DISTINCT FROM 'removed' OR u.kind = 'seed')
 		RETURNING kind, outcome, reason, octet_length(url) + octet_length(referrer) AS size)
-	SELECT kind, outcome, reason, count(*), sum(size) FROM copied GROUP BY 1, 2, 3`
+	SELECT kind, outcome, reason, count(*) AS count, sum(size) AS size FROM copied GROUP BY 1, 2, 3`
+
+// copiedURLs is a row of refreshFrontier: the URLs of one sort.
+type copiedURLs struct {
+	Kind        store.Kind
+	Outcome     api.Outcome
+	Reason      api.Reason
+	Count, Size int64
+}
 
 // Refresh creates a crawl that revisits previous. It has no workflow yet.
-func (s *Store) Refresh(ctx context.Context, previous uuid.UUID, bounds api.Bounds) (created *Crawl, err error) {
+func (f *Frontier) Refresh(ctx context.Context, previous uuid.UUID, bounds api.Bounds) (created *store.Crawl, err error) {
 	// The lock keeps previous from being resumed or deleted while it is copied.
-	_, err = changeCrawl(ctx, s.pool, previous, func(old *change) error {
+	_, err = withCrawlTx(ctx, f.callers, previous, func(old *crawlTx) error {
 		if old.State == api.StateRunning {
 			return ErrRunning
 		}
@@ -52,17 +61,17 @@ func (s *Store) Refresh(ctx context.Context, previous uuid.UUID, bounds api.Boun
 			return err
 		}
 		p := &c.Progress
-		p.URLs, p.Unrecorded, p.RescopeAfter = old.Progress.URLs, old.Progress.Unrecorded, old.Progress.RescopeAfter
+		p.URLs = old.Progress.URLs
+		p.Unrecorded = old.Progress.Unrecorded
+		p.RescopeAfter = old.Progress.RescopeAfter
 		p.ScopeSettled = spec.Scrape || old.Progress.ScopeSettled && old.Progress.Stored > 0
-		var e entry
-		var n, size int64
-		rows, _ := c.tx.Query(ctx, refreshFrontier, c.ID, old.ID)
-		if _, err := pgx.ForEachRow(rows, []any{&e.kind, &e.outcome, &e.skip.Reason, &n, &size}, func() error {
-			tally(p, e.kind, e.outcome, e.skip.Reason, n)
-			c.charge(size)
-			return nil
-		}); err != nil {
+		groups, err := pg.Rows[copiedURLs](ctx, c.tx, "copy the frontier", refreshFrontier, c.ID, old.ID)
+		if err != nil {
 			return err
+		}
+		for _, group := range groups {
+			tally(p, group.Kind, group.Outcome, group.Reason, group.Count)
+			c.charge(group.Size)
 		}
 		created = c.Crawl
 		return c.save(ctx)

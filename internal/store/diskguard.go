@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/drover/drover/internal/store/pg"
 )
 
 const (
@@ -18,8 +20,8 @@ const (
 	diskCheckEvery = 250 * time.Millisecond
 	// diskCheckLimit allows for a checkpoint.
 	diskCheckLimit = time.Minute
-	// loanSpan is how long a deletion's step has its room, before the reserve takes it back from other writers.
-	loanSpan = 2 * time.Second
+	// releaseSpan is how long a deletion's step has its room, before the reserve takes it back from other writers.
+	releaseSpan = 2 * time.Second
 	// resumeSpare keeps crawls from stopping again as soon as they go on.
 	resumeSpare = 8 << 20
 	// shortWAL is how much log may gather on a short disk before a checkpoint lets Postgres reuse its files.
@@ -38,7 +40,7 @@ type Disk interface {
 
 // diskGuard pauses crawls before the disk is full, and lets them go on when there is room.
 type diskGuard struct {
-	*Store
+	*Sweeper
 	disk Disk
 	// pause holds roomLock while it is not nil.
 	pause *pgx.Conn
@@ -52,8 +54,8 @@ type diskGuard struct {
 }
 
 // GuardDisk keeps room for deletions on the database's disk, until ctx ends. It needs a superuser.
-func (s *Store) GuardDisk(ctx context.Context, disk Disk) {
-	g := &diskGuard{Store: s, disk: disk, swept: make(chan struct{}, 1)}
+func (s *Sweeper) GuardDisk(ctx context.Context, disk Disk) {
+	g := &diskGuard{Sweeper: s, disk: disk, swept: make(chan struct{}, 1)}
 	s.guard.Store(g)
 	defer s.guard.Store(nil)
 	var reclaimer sync.WaitGroup
@@ -77,7 +79,8 @@ func (g *diskGuard) check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	wasShort, reclaiming := g.short.Load(), g.reclaiming.Load()
+	wasShort := g.short.Load()
+	reclaiming := g.reclaiming.Load()
 	short := spare < 0 || wasShort && (spare < resumeSpare || reclaiming)
 	g.short.Store(short)
 	if !short {
@@ -109,7 +112,7 @@ func (g *diskGuard) release() error {
 func (g *diskGuard) refill() error {
 	g.reserveMu.Lock()
 	defer g.reserveMu.Unlock()
-	if time.Since(g.releasedAt) < loanSpan {
+	if time.Since(g.releasedAt) < releaseSpan {
 		return nil
 	}
 	return g.disk.Refill()
@@ -121,15 +124,15 @@ func (g *diskGuard) holdPause(ctx context.Context) error {
 		return nil
 	}
 	g.unpause(ctx)
-	conn, err := pgx.ConnectConfig(ctx, g.pool.Config().ConnConfig)
+	conn, err := connect(ctx, g.db.Pool)
 	if err != nil {
 		return fmt.Errorf("pause crawls: %w", err)
 	}
 	g.pause = conn
 	// It waits for commits that have begun. New ones fail from now on, as they may not pass it.
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, roomLock); err != nil {
+	if err := pg.Exec(ctx, conn, "pause crawls", `SELECT pg_advisory_lock($1)`, roomLock); err != nil {
 		g.unpause(ctx)
-		return fmt.Errorf("pause crawls: %w", err)
+		return err
 	}
 	return nil
 }
@@ -143,10 +146,9 @@ func (g *diskGuard) unpause(ctx context.Context) {
 
 // recycleWAL keeps the log from growing. Deleting a row can log its whole page.
 func (g *diskGuard) recycleWAL(ctx context.Context) error {
-	var due bool
-	err := g.pool.QueryRow(ctx, `SELECT pg_current_wal_insert_lsn() - redo_lsn > $1 FROM pg_control_checkpoint()`, shortWAL).Scan(&due)
+	due, err := pg.Value[bool](ctx, g.db.Pool, "measure the log", `SELECT pg_current_wal_insert_lsn() - redo_lsn > $1 FROM pg_control_checkpoint()`, shortWAL)
 	if err != nil {
-		return fmt.Errorf("measure the log: %w", err)
+		return err
 	}
 	if !due {
 		return nil
@@ -155,14 +157,11 @@ func (g *diskGuard) recycleWAL(ctx context.Context) error {
 	if err := g.release(); err != nil {
 		return err
 	}
-	if _, err := g.pool.Exec(ctx, `CHECKPOINT`); err != nil {
-		return fmt.Errorf("recycle the log: %w", err)
-	}
-	return nil
+	return pg.Exec(ctx, g.db.Pool, "recycle the log", `CHECKPOINT`)
 }
 
 // MakeRoom precedes a write that deletes, so that it works on a full disk. It reports whether the disk is short.
-func (s *Store) MakeRoom(ctx context.Context) (short bool) {
+func (s *Sweeper) MakeRoom(ctx context.Context) (short bool) {
 	g := s.guard.Load()
 	if g == nil {
 		return false

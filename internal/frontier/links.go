@@ -1,4 +1,4 @@
-package store
+package frontier
 
 import (
 	"context"
@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
+	"github.com/drover/drover/internal/store"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 	// earlyListings of those that one file names are read before any page.
 	earlyListings = 8
 
-	// A turn screens links for quickScreening at once, and then on a core of its
+	// A commit screens links for quickScreening at once, and then on a core of its
 	// own until longestScreening. Those left are screened when they are claimed.
 	quickScreening   = 50 * time.Millisecond
 	longestScreening = time.Second
@@ -34,17 +34,17 @@ type Screen struct {
 
 // discovery is a link that the lane has not committed at this depth before.
 type discovery struct {
-	key    Key
+	key    store.Key
 	url    weburl.URL
 	result *Result
-	kind   Kind
+	kind   store.Kind
 	// skip is why it is not to be fetched, even within the scope.
 	skip crawl.Skip
 }
 
 // discover returns the new links of results, screened. It runs before the crawl is
 // locked, since a site or a caller decides how long that takes.
-func (l *Lane) discover(ctx context.Context, results []Result) []discovery {
+func (l *LaneLease) discover(ctx context.Context, results []Result) []discovery {
 	found := l.newLinks(results)
 	rest := l.screenUntil(found, time.Now().Add(quickScreening))
 	if len(rest) > 0 {
@@ -57,7 +57,7 @@ func (l *Lane) discover(ctx context.Context, results []Result) []discovery {
 	}
 	now := time.Now()
 	for i := range found {
-		if d := &found[i]; d.kind == Link && d.skip.Reason == "" {
+		if d := &found[i]; d.kind == store.Link && d.skip.Reason == "" {
 			d.skip = trap(d.result.page(), d.url, now)
 		}
 	}
@@ -65,12 +65,12 @@ func (l *Lane) discover(ctx context.Context, results []Result) []discovery {
 }
 
 // screenUntil returns the links that it had no time for.
-func (l *Lane) screenUntil(found []discovery, deadline time.Time) []discovery {
+func (l *LaneLease) screenUntil(found []discovery, deadline time.Time) []discovery {
 	for i := range found {
 		if time.Until(deadline) < 0 {
 			return found[i:]
 		}
-		if found[i].kind == Link {
+		if found[i].kind == store.Link {
 			found[i].skip = l.screen.Check(found[i].url)
 		}
 	}
@@ -84,31 +84,31 @@ func trap(from, to weburl.URL, now time.Time) crawl.Skip {
 	return crawl.Skip{}
 }
 
-func (l *Lane) newLinks(results []Result) (found []discovery) {
+func (l *LaneLease) newLinks(results []Result) (found []discovery) {
 	spec := l.crawl.Spec
 	l.seen.trim()
-	note := func(r *Result, u weburl.URL, kind Kind, depth int) {
-		id := identity(spec.Rules, u)
+	note := func(r *Result, u weburl.URL, kind store.Kind, depth int) {
+		id := store.Identity(spec.Rules, u)
 		if kind.Lists() {
 			id = u.String() // sitemap.xml?page=2 is another file, even with ignoreQuery
 		}
 		if l.seen.add(id, depth) {
-			found = append(found, discovery{key: textKey(id), url: u, result: r, kind: kind})
+			found = append(found, discovery{key: store.TextKey(id), url: u, result: r, kind: kind})
 		}
 	}
 	for i := range results {
 		r := &results[i]
 		// Listings come first, so that a link to one does not make it a page.
 		for n, u := range r.Listings {
-			if n < earlyListings && r.Claim.Kind != LateListing {
-				note(r, u, Listing, 0)
+			if n < earlyListings && r.Claim.Kind != store.LateListing {
+				note(r, u, store.Listing, 0)
 			} else {
-				note(r, u, LateListing, 0)
+				note(r, u, store.LateListing, 0)
 			}
 		}
 		if spec.FollowsLinks() || r.Record == nil || r.Listed {
 			for _, u := range r.Links {
-				note(r, u, Link, r.linkDepth())
+				note(r, u, store.Link, r.linkDepth())
 			}
 		}
 	}

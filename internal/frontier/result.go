@@ -1,12 +1,12 @@
-package store
+package frontier
 
 import (
 	"time"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/crawl/weburl"
+	"github.com/drover/drover/internal/store"
 )
 
 // Result is what came of a claim. With none of Record, Skip, RetryIn and Listed
@@ -15,8 +15,8 @@ type Result struct {
 	Claim Claim
 	// Final is where the redirects ended.
 	Final weburl.URL
-	// Record is the page row.
-	Record *Record
+	// Record is the page to store.
+	Record *store.Record
 	Skip   crawl.Skip
 	// RetryIn spends one of the URL's tries.
 	RetryIn time.Duration
@@ -50,7 +50,7 @@ func (r *Result) Size() int64 {
 func (r *Result) contentSize() (bytes int64) {
 	if r.Record != nil {
 		for _, content := range r.Record.Contents {
-			bytes += content.size()
+			bytes += content.Size()
 		}
 	}
 	return bytes

@@ -1,0 +1,8 @@
+package frontier
+
+const (
+	LongestScreening     = longestScreening
+	RecordedSkips        = recordedSkips
+	RecordedSkipsPerPage = recordedSkipsPerPage
+	RescopeBatch         = rescopeBatch
+)

@@ -1,0 +1,47 @@
+package store_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/frontier"
+	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/internal/store/pg"
+	"github.com/drover/drover/internal/testing/crawltest"
+)
+
+func TestUsageIsTheSumOverCrawls(t *testing.T) {
+	f := crawltest.New(t)
+	ctx := context.Background()
+	crawls := []*store.Crawl{f.Fill("/a", "/b")}
+	rapid.Check(t, func(t *rapid.T) {
+		c := crawls[rapid.IntRange(0, 1000).Draw(t, "crawl")%len(crawls)]
+		var err error
+		switch rapid.IntRange(0, 5).Draw(t, "step") {
+		case 0:
+			crawls = append(crawls, f.Fill(crawltest.Numbered(len(crawls)%4)...))
+		case 1:
+			crawls = append(crawls, f.Start(1))
+		case 2:
+			err = errors.Join(f.Delete(ctx, c.PublicID), f.Sweeper.Sweep(ctx))
+		case 3:
+			_, err = f.Resume(ctx, c.PublicID, frontier.Resumption{Respecify: func(c *store.Crawl) (crawl.Spec, error) { return c.Spec, nil }, Check: func(*store.Crawl) error { return nil }})
+		case 4:
+			_, err = f.Refresh(ctx, c.PublicID, c.Spec.Bounds)
+		case 5:
+			err = f.Stop(ctx, c.PublicID, c.Run, true)
+		}
+		if err != nil && !errors.Is(err, store.ErrNotFound) && !errors.Is(err, frontier.ErrRunning) {
+			t.Fatal(err)
+		}
+		want := must(pg.Row[store.Usage](ctx, f.Pool, "sum", `SELECT 'local' AS tenant, count(*) FILTER (WHERE state = 'running') AS running, count(*) AS crawls,
+			coalesce(sum((progress->>'stored')::bigint), 0)::bigint AS pages, coalesce(sum(stored_bytes), 0)::bigint AS stored_bytes FROM crawls WHERE NOT deleted`))
+		if got := must(f.Tenants.Usage(ctx, store.Operator)); got[0] != want {
+			t.Fatalf("got %+v, want %+v", got, want)
+		}
+	})
+}
