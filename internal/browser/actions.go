@@ -216,7 +216,7 @@ func (t *tab) execute(script string, patience time.Duration) error {
 			thrown, err = run("(async () => {\n" + script + "\n})()")
 		}
 		if thrown != "" {
-			firstLine, _, _ := strings.Cut(redactMessage(t.session.client, t.req, thrown), "\n")
+			firstLine, _, _ := strings.Cut(redactMessage(t.req, thrown), "\n")
 			return mistakef("the script threw %.200q; correct it", firstLine)
 		}
 		return err

@@ -81,7 +81,7 @@ type Result struct {
 	URL    weburl.URL
 	Status int
 	// HTML is always UTF-8, whatever charset it declares. Like URL, it may hold the
-	// crawl's secrets: its links have to be read before they are redacted.
+	// secrets of the crawl and the proxy: its links have to be read before they are redacted.
 	HTML      []byte
 	Truncated bool
 	// Screenshot and ActionScreenshots are PNG.
@@ -143,7 +143,7 @@ func (r *Result) setHTML(html []byte, limit int64) {
 }
 
 // redactMessage removes the crawl's and the proxy's secrets from what a page had a say in.
-func redactMessage(client *fetch.Client, req Request, message string) string {
+func redactMessage(req Request, message string) string {
 	typed := fetch.NewCredentials(nil, nil, nil, req.script().Actions...)
-	return string(client.Redact(req.Options.Country(), typed.Redact(req.Credentials.Redact([]byte(message)))))
+	return string(typed.Redact(req.Credentials.Redact([]byte(message))))
 }

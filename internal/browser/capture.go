@@ -24,8 +24,6 @@ const (
 	pdfChunkBytes    = 1 << 20
 	// maxCapturedBytes bounds the screenshots and the PDF of one page, together.
 	maxCapturedBytes = 64 << 20
-	// redactionMargin is taken past the limit, so that the cut cannot halve a secret and hide it from redaction.
-	redactionMargin = 64 << 10
 )
 
 //go:embed serialize.js
@@ -46,11 +44,12 @@ func (t *tab) capture(ctx context.Context, result *Result) error {
 }
 
 func (t *tab) captureDocument(ctx context.Context, shown document, result *Result) error {
-	html, err := evaluate[string](ctx, t, serializeJS, shown.url.String(), t.req.maxBytes()+redactionMargin)
+	// One character past the limit shows that there is more.
+	html, err := evaluate[string](ctx, t, serializeJS, shown.url.String(), t.req.maxBytes()+1)
 	if err != nil {
 		return err
 	}
-	result.setHTML(t.session.client.Redact(t.session.country, []byte(html)), t.req.maxBytes())
+	result.setHTML([]byte(html), t.req.maxBytes())
 	result.URL, result.Status = shown.url, shown.status
 
 	if t.req.Screenshot {

@@ -81,7 +81,7 @@ func (p *pool) explain(req Request, err error) error {
 	if !ok {
 		coded = api.Errorf(api.CodeNetwork, "the browser failed while it rendered the page (%v); try again", err)
 	}
-	return &api.Error{Code: coded.Code, Message: redactMessage(p.config.Client, req, coded.Message)}
+	return &api.Error{Code: coded.Code, Message: redactMessage(req, coded.Message)}
 }
 
 func (p *pool) render(ctx context.Context, req Request) (*Result, error) {

@@ -70,7 +70,8 @@ type Request struct {
 	Memory Memory
 }
 
-// Response is the answer to a Request, whatever its status.
+// Response is the answer to a Request, whatever its status. It may echo secrets,
+// which are redacted only once its links have been read; see Credentials.
 type Response struct {
 	Status int
 	// Header is as sent, so Content-Encoding and Content-Length describe the body before decoding.
@@ -153,14 +154,9 @@ func (c *Client) Do(ctx context.Context, req Request) (*Response, error) {
 		if errors.Is(err, ErrNoMemory) {
 			return nil, err
 		}
-		return nil, via.secrets.redactError(explain(ctx, err, req.URL.HostPort()))
+		return nil, via.redactError(explain(ctx, err, req.URL.HostPort()))
 	}
 	allowed.end(int64(len(response.Body)))
-	via.secrets.redactHeader(response.Header)
-	response.Body = via.secrets.redact(response.Body)
-	if response.Truncated {
-		response.Body = via.secrets.trimPartial(response.Body)
-	}
 	return response, nil
 }
 

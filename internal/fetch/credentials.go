@@ -105,7 +105,9 @@ type Credentials struct {
 	cookies []api.Cookie
 	origins map[string]bool
 	secrets *redact.Set
-	urls    *redact.URLs
+	// urls has one entry for the proxy's secrets and one for the crawl's, each with its own
+	// key. A tenant must not be able to open the first, nor a new proxy to spoil the second.
+	urls []*redact.URLs
 }
 
 // NewCredentials binds checked headers and cookies to the seeds' origins, as
@@ -142,8 +144,26 @@ func NewCredentials(headers map[string]string, cookies []api.Cookie, seedOrigins
 		secrets = append(secrets, redact.CookieSecrets(cookie.Name, cookie.Value)...)
 	}
 	c.secrets = redact.NewSet(secrets)
-	c.urls = redact.NewURLs(c.secrets)
+	if c.secrets != nil {
+		c.urls = []*redact.URLs{redact.NewURLs(c.secrets)}
+	}
 	return c
+}
+
+// WithProxySecrets returns credentials that send what own does, and hide the login
+// of the proxy's exit in country as well. own may be nil, and is not changed.
+func (c *Client) WithProxySecrets(own *Credentials, country string) *Credentials {
+	via, err := c.route(country)
+	if err != nil || via.secrets == nil {
+		return own // without a route, nothing is sent either
+	}
+	var both Credentials
+	if own != nil {
+		both = *own
+	}
+	both.secrets = redact.Union(via.secrets, both.secrets)
+	both.urls = append([]*redact.URLs{via.urls}, both.urls...)
+	return &both
 }
 
 func splitCookies(line string) []api.Cookie {
@@ -224,7 +244,15 @@ func (c *Credentials) Conceal(u weburl.URL, public func(spelling string) bool) (
 	if c.Secrets() == nil {
 		return u, nil
 	}
-	return c.urls.Conceal(u, public)
+	u = c.Reveal(u)
+	for _, urls := range c.urls {
+		var err error
+		u, err = urls.Conceal(u, public)
+		if err != nil {
+			return weburl.URL{}, err
+		}
+	}
+	return u, nil
 }
 
 // Reveal undoes Conceal, for a request.
@@ -232,5 +260,8 @@ func (c *Credentials) Reveal(u weburl.URL) weburl.URL {
 	if c.Secrets() == nil {
 		return u
 	}
-	return c.urls.Reveal(u)
+	for _, urls := range slices.Backward(c.urls) {
+		u = urls.Reveal(u)
+	}
+	return u
 }

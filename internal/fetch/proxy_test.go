@@ -11,6 +11,7 @@ import (
 
 	"github.com/drover/drover/api"
 
+	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/testing/proxytest"
 )
 
@@ -55,32 +56,67 @@ func TestAnHTTPSProxyIsVerified(t *testing.T) {
 	wantError(t, err, api.CodeTLS, "DROVER_PROXY_CA_FILE")
 }
 
-func TestEchoedProxyCredentialsAreRedacted(t *testing.T) {
-	login := base64.StdEncoding.EncodeToString([]byte("user:" + proxyPassword))
-	echo := strings.Join([]string{"the user", proxyPassword, url.QueryEscape(proxyPassword), login}, " ")
+func TestAnAnswerArrivesUnchangedThroughTheProxy(t *testing.T) {
+	const link = "/sunshine/"
 	s := serve(t, false, func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("X-Echo", echo)
-		fmt.Fprint(w, echo)
+		w.Header().Set("Location", link)
+		fmt.Fprint(w, link)
 	})
-	s.client = s.newClient(t, Config{ProxyURL: "http://user:" + url.QueryEscape(proxyPassword) + "@" + proxytest.Start(t, "http", proxyPassword).Address})
-	got := s.get(t, Request{})
-	for _, text := range []string{string(got.Body), got.Header.Get("X-Echo")} {
-		if strings.TrimRight(text, "=") != "the user REDACTED REDACTED REDACTED" {
-			t.Errorf("got %q", text)
-		}
-	}
-	cut := s.get(t, Request{MaxBytes: int64(len("the user hush/hush"))})
-	if strings.Contains(string(cut.Body), "hush") {
-		t.Errorf("a cut body holds %q", cut.Body)
+	s.client = s.newClient(t, Config{ProxyURL: "http://user:sunshine@" + proxytest.Start(t, "http", "sunshine").Address})
+	if got := s.get(t, Request{}); string(got.Body) != link || got.Header.Get("Location") != link {
+		t.Errorf("got %q with %v", got.Body, got.Header)
 	}
 }
 
-func TestAPlainProxyNameChangesNoPage(t *testing.T) {
-	const page = `<a href="/customer-service">Our customer-service desk</a>`
-	s := serve(t, false, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page) })
-	s.client = s.newClient(t, Config{ProxyURL: "http://customer-service:" + url.QueryEscape(proxyPassword) + "@" + proxytest.Start(t, "http", proxyPassword).Address})
-	if got := s.get(t, Request{}); string(got.Body) != page {
-		t.Errorf("got %q", got.Body)
+// behindProxy returns own with the secrets of a proxy that is never connected to.
+func behindProxy(t *testing.T, login string, own *Credentials) *Credentials {
+	t.Helper()
+	client, err := NewClient(Config{ProxyURL: "http://" + login + "proxy.test"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client.WithProxySecrets(own, "")
+}
+
+func TestCredentialsRedactTheProxysLoginButNotAPlainName(t *testing.T) {
+	login := base64.StdEncoding.EncodeToString([]byte("customer-service:" + proxyPassword))
+	echo := strings.Join([]string{"customer-service", proxyPassword, url.QueryEscape(proxyPassword), login}, " ")
+	got := behindProxy(t, "customer-service:"+url.QueryEscape(proxyPassword)+"@", nil).Redact([]byte(echo))
+	if strings.TrimRight(string(got), "=") != "customer-service REDACTED REDACTED REDACTED" {
+		t.Errorf("got %q", got)
+	}
+	if got := behindProxy(t, "", nil); got != nil {
+		t.Errorf("a proxy without a login gives %+v", got)
+	}
+}
+
+func TestTheProxysPlaceholdersHaveAKeyOfTheirOwn(t *testing.T) {
+	own := NewCredentials(map[string]string{"X-Api-Key": "opensesame"}, nil, nil)
+	both := behindProxy(t, "user:sunshine@", own)
+	conceal := func(c *Credentials, text string) (plain, hidden weburl.URL) {
+		plain, err := weburl.Parse(text)
+		if err == nil {
+			hidden, err = c.Conceal(plain, func(string) bool { return false })
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		return plain, hidden
+	}
+
+	plain, hidden := conceal(both, "http://site.test/opensesame/sunshine/opensesame")
+	if text := hidden.String(); strings.Contains(text, "sunshine") || strings.Contains(text, "opensesame") || both.Reveal(hidden) != plain {
+		t.Errorf("%s is revealed as %s", hidden, both.Reveal(hidden))
+	}
+	if _, again := conceal(both, hidden.String()); again != hidden {
+		t.Errorf("concealed twice, %s became %s", hidden, again)
+	}
+	if opened := own.Reveal(hidden); strings.Contains(opened.String(), "sunshine") {
+		t.Errorf("the crawl's secrets open the proxy's: %s", opened)
+	}
+	plain, hidden = conceal(own, "http://site.test/opensesame")
+	if got := both.Reveal(hidden); got != plain {
+		t.Errorf("a URL from before the proxy was set is revealed as %s", got)
 	}
 }
 

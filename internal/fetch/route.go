@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"net"
 	"net/http"
 	"strings"
@@ -25,22 +26,25 @@ const (
 // route is a pool of connections that leave by one exit.
 type route struct {
 	transport *http.Transport
-	secrets   redactor
+	// secrets are the proxy's, and urls hides them. Both are nil if it has none.
+	secrets *redact.Set
+	urls    *redact.URLs
+}
+
+// redactError is here, and not left to Credentials, because webhooks and checks of the proxy have none.
+func (r *route) redactError(err error) error {
+	if coded, ok := errors.AsType[*api.Error](err); ok && r.secrets != nil {
+		clean := *coded
+		clean.Message = r.secrets.RedactString(coded.Message)
+		return &clean
+	}
+	return err
 }
 
 // CheckCountry reports whether requests can leave from country, which may be empty.
 func (c *Client) CheckCountry(country string) error {
 	_, err := c.route(country)
 	return err
-}
-
-// Redact removes the proxy's credentials from data that did not come from Do.
-func (c *Client) Redact(country string, data []byte) []byte {
-	via, err := c.route(country)
-	if err != nil {
-		return data // nothing was sent that way
-	}
-	return via.secrets.redact(data)
 }
 
 func (c *Client) route(country string) (*route, error) {
@@ -81,7 +85,12 @@ func (c *Client) newRoute(country string) (*route, error) {
 			return nil, api.Errorf(api.CodeInvalidArgument,
 				"the proxy needs a country: give options.proxy.country, or a default in DROVER_PROXY_URL, as in {country:us}")
 		}
-		connect, stagger, r.secrets = proxy.connect, proxyAttemptDelay, redactor{redact.NewSet(proxy.secrets())}
+		connect = proxy.connect
+		stagger = proxyAttemptDelay
+		r.secrets = redact.NewSet(proxy.secrets())
+		if r.secrets != nil {
+			r.urls = redact.NewURLs(r.secrets)
+		}
 	}
 	// Proxy stays nil: HTTP_PROXY would take the connection past the guard.
 	r.transport = &http.Transport{
@@ -112,9 +121,8 @@ func (c *Client) Relay(req *http.Request, country string, mobile bool) (*http.Re
 	c.identify(req.Header, mobile)
 	response, err := via.transport.RoundTrip(req)
 	if err != nil {
-		return nil, via.secrets.redactError(explain(req.Context(), err, req.URL.Host))
+		return nil, via.redactError(explain(req.Context(), err, req.URL.Host))
 	}
-	via.secrets.redactHeader(response.Header)
 	if codings := contentCodings(response.Header); len(codings) > 0 && response.StatusCode != http.StatusSwitchingProtocols {
 		response.Body = &decodedBody{source: source{ReadCloser: response.Body}, codings: codings}
 		response.ContentLength = -1

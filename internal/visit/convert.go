@@ -138,7 +138,7 @@ func (t *trip) result(ctx context.Context, p *page) (frontier.Result, error) {
 	row.ContentSignal = oneline.Shorten(header("Content-Signal"), fieldLength)
 	if row.ContentSignal == "" {
 		if rules := t.knownRules(p.url); rules != nil {
-			row.ContentSignal = oneline.Shorten(rules.ContentSignal, fieldLength)
+			row.ContentSignal = oneline.Shorten(t.credentials.Secrets().RedactString(rules.ContentSignal), fieldLength)
 		}
 	}
 	record.ETag, record.LastModified = validator(header("ETag")), validator(header("Last-Modified"))

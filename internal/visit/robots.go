@@ -67,13 +67,13 @@ func (t *trip) obey(ctx context.Context, u weburl.URL) error {
 		return err
 	}
 	if allowed, rule := rules.Check(u.Target()); !allowed {
-		return &skip{Skip: robotsSkip(rule), url: u}
+		return &skip{Skip: t.robotsSkip(rule), url: u}
 	}
 	return nil
 }
 
-func robotsSkip(rule string) crawl.Skip {
-	return crawl.Skip{Reason: api.ReasonRobots, Detail: oneline.Shorten(rule, 300)}
+func (j *Job) robotsSkip(rule string) crawl.Skip {
+	return crawl.Skip{Reason: api.ReasonRobots, Detail: oneline.Shorten(j.credentials.Secrets().RedactString(rule), 300)}
 }
 
 // loadRobots requests u's robots.txt, one caller at a time, unless the last

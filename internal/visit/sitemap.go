@@ -20,14 +20,14 @@ type MapVisit func(landed weburl.URL, entry sitemap.Entry) (more bool)
 // and its links, then its sitemaps and llms.txt, as the sitemap rule says. It
 // ends when visit wants no more or ctx ends. The problems say what it could not read.
 func (v *Visitor) Map(ctx context.Context, caller Caller, seed weburl.URL, rule string, visit MapVisit) ([]api.Problem, error) {
-	t, err := v.survey(ctx, caller)
+	t, err := v.survey(ctx, caller, seed)
 	if err != nil {
 		return nil, err
 	}
 	defer t.release()
 	a, err := t.follow(ctx, seed, wish{accept: acceptHTML, maxBytes: v.MaxResponseBytes, want: t.wantsBody})
 	if err != nil {
-		return nil, callerError(seed, err)
+		return nil, t.callerError(seed, err)
 	}
 	p, err := t.convert(ctx, a)
 	if err != nil {
@@ -45,7 +45,7 @@ func (v *Visitor) Map(ctx context.Context, caller Caller, seed weburl.URL, rule 
 		m.walkListings(ctx)
 	}
 	if m.listedBytes == 0 {
-		return nil, callerError(seed, refusal)
+		return nil, t.callerError(seed, refusal)
 	}
 	return m.progress.Problems(), nil
 }
@@ -61,7 +61,13 @@ type mapper struct {
 }
 
 func (m *mapper) list(entry sitemap.Entry) {
-	entry.Title = oneline.Shorten(entry.Title, titleLength)
+	hidden, err := m.conceal(entry.URL)
+	if err != nil {
+		m.progress.ProblemCounts[api.CodeURLTooLong]++
+		return
+	}
+	entry.URL = hidden
+	entry.Title = oneline.Shorten(m.credentials.Secrets().RedactString(entry.Title), titleLength)
 	m.listedBytes += frontier.URLSize(entry.URL) + int64(len(entry.Title))
 	m.more = m.more && m.visit(m.landed, entry)
 }
@@ -140,5 +146,5 @@ func (m *mapper) noteFailure(listing weburl.URL, err error) {
 		why = failed.cause.Message
 	}
 	m.progress.ProblemCounts[api.CodeSitemapFailed]++
-	m.progress.SitemapError = crawl.SitemapError(listing, why)
+	m.progress.SitemapError = crawl.SitemapError(m.shown(listing), m.credentials.Secrets().RedactString(why))
 }

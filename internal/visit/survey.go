@@ -39,8 +39,8 @@ type Caller struct {
 }
 
 // survey returns a trip for requests that belong to no crawl, under the same rules.
-func (v *Visitor) survey(ctx context.Context, caller Caller) (*trip, error) {
-	job, err := v.NewJob(&store.Crawl{PublicID: uuid.New(), Tenant: caller.Tenant, Spec: crawl.Spec{Scrape: true, Seeds: 1}}, crawl.Secrets{})
+func (v *Visitor) survey(ctx context.Context, caller Caller, u weburl.URL) (*trip, error) {
+	job, err := v.NewJob(&store.Crawl{PublicID: uuid.New(), Tenant: caller.Tenant, URL: u.String(), Spec: crawl.Spec{Scrape: true, Seeds: 1}}, crawl.Secrets{})
 	if err != nil {
 		return nil, err
 	}
@@ -50,9 +50,9 @@ func (v *Visitor) survey(ctx context.Context, caller Caller) (*trip, error) {
 }
 
 // callerError words a trip's error for a caller who is waiting.
-func callerError(u weburl.URL, err error) error {
+func (t *trip) callerError(u weburl.URL, err error) error {
 	if skipped, ok := errors.AsType[*skip](err); ok {
-		return api.Errorf(api.CodeRobotsDisallowed, "robots.txt forbids %s (%s); choose a URL that it allows", skipped.url, skipped.Detail)
+		return api.Errorf(api.CodeRobotsDisallowed, "robots.txt forbids %s (%s); choose a URL that it allows", t.shown(skipped.url), skipped.Detail)
 	}
 	if later, ok := errors.AsType[*pace.PausedError](err); ok {
 		return api.Errorf(api.CodeRateLimited, "%s: %v; try again then", u.Hostname(), later)
@@ -63,13 +63,13 @@ func callerError(u weburl.URL, err error) error {
 // Discover looks for Markdown, llms.txt files and sitemaps. It reads only the
 // first bytes of each. It is incomplete if ctx or the host's pace cut it short.
 func (v *Visitor) Discover(ctx context.Context, caller Caller, u weburl.URL) (found api.Discovery, incomplete bool, _ error) {
-	t, err := v.survey(ctx, caller)
+	t, err := v.survey(ctx, caller, u)
 	if err != nil {
 		return found, false, err
 	}
 	rules, err := t.rules(ctx, u)
 	if err != nil {
-		return found, false, callerError(u, err)
+		return found, false, t.callerError(u, err)
 	}
 	found = api.Discovery{RequestedURL: u.String(), Markdown: []api.Offer{}, LLMsTxt: []api.Offer{}, Sitemaps: []string{}}
 	found.Robots.CrawlDelaySeconds = rules.CrawlDelay.Seconds()
@@ -115,7 +115,7 @@ func (v *Visitor) Discover(ctx context.Context, caller Caller, u weburl.URL) (fo
 		named = append(named[:len(named):len(named)], offer.URL)
 	}
 	for _, location := range resolveAll(u, named) {
-		found.Sitemaps = append(found.Sitemaps, location.String())
+		found.Sitemaps = append(found.Sitemaps, t.shown(location).String())
 	}
 	return found, incomplete, nil
 }
@@ -151,20 +151,20 @@ func (t *trip) peek(ctx context.Context, u weburl.URL, via string) (*api.Offer, 
 	if kind != document.Markdown && (via != "" || kind != document.Text) {
 		return nil, nil
 	}
-	return &api.Offer{URL: a.url.String(), Via: via, ContentType: oneline.Shorten(mediaType, fieldLength)}, nil
+	return &api.Offer{URL: t.shown(a.url).String(), Via: via, ContentType: oneline.Shorten(t.credentials.Secrets().RedactString(mediaType), fieldLength)}, nil
 }
 
 // Raw makes one request under robots.txt and the host's pace, with no redirect or retry.
 func (v *Visitor) Raw(ctx context.Context, caller Caller, u weburl.URL, args api.ProxyFetchArgs) (raw api.RawAnswer, _ error) {
-	t, err := v.survey(ctx, caller)
+	t, err := v.survey(ctx, caller, u)
 	if err != nil {
 		return raw, err
 	}
 	defer t.release()
-	t.credentials = fetch.NewCredentials(args.Headers, nil, []string{u.Origin()})
+	t.credentials = v.Client.WithProxySecrets(fetch.NewCredentials(args.Headers, nil, []string{u.Origin()}), "")
 	t.personal = len(args.Headers) > 0
 	if err := t.begin(ctx, u, wish{}); err != nil {
-		return raw, callerError(u, err)
+		return raw, t.callerError(u, err)
 	}
 	resp, err := v.Client.Do(ctx, fetch.Request{URL: u, Method: args.Method, Header: t.header(u, wish{accept: "*/*"}), MaxBytes: v.MaxResponseBytes, Memory: &t.use})
 	t.release()
@@ -182,13 +182,14 @@ func (v *Visitor) Raw(ctx context.Context, caller Caller, u weburl.URL, args api
 	a := answer{resp, u}
 	switch kind, _ := a.classify(); {
 	case args.Format == "base64" || kind == document.Binary || kind == document.PDF && args.Format != "markdown":
-		raw.Base64 = t.credentials.Redact(resp.Body)
+		raw.Base64 = t.credentials.Redact(t.wholeSecrets(resp.Body, resp.Truncated))
 	case args.Format == "markdown":
 		p, err := t.convert(ctx, a)
 		raw.Text = new(string(p.Markdown))
 		return raw, err
 	default:
-		raw.Text = new(string(t.credentials.Redact(document.Decode(resp.Body, resp.Header.Get("Content-Type"), kind))))
+		text := document.Decode(resp.Body, resp.Header.Get("Content-Type"), kind)
+		raw.Text = new(string(t.credentials.Redact(t.wholeSecrets(text, resp.Truncated))))
 	}
 	return raw, nil
 }

@@ -90,7 +90,8 @@ func (v *Visitor) NewJob(c *store.Crawl, secrets crawl.Secrets) (*Job, error) {
 	if script := j.spec.Options.JSRender; script != nil {
 		actions = script.Actions
 	}
-	j.credentials = fetch.NewCredentials(secrets.Headers, secrets.Cookies, secrets.Origins, actions...)
+	own := fetch.NewCredentials(secrets.Headers, secrets.Cookies, secrets.Origins, actions...)
+	j.credentials = v.Client.WithProxySecrets(own, j.spec.Options.Country())
 	j.robotsAfter = time.Now().Add(-crawlRobotsAge)
 	if c.Spec.Scrape {
 		j.robotsAfter = time.Now().Add(-scrapeRobotsAge)
@@ -119,8 +120,8 @@ func (j *Job) Screen(link weburl.URL) crawl.Skip {
 		return skip
 	}
 	if rules := j.knownRules(link); rules != nil && !j.spec.IgnoreRobots {
-		if allowed, rule := rules.Check(link.Target()); !allowed {
-			return robotsSkip(rule)
+		if allowed, rule := rules.Check(j.credentials.Reveal(link).Target()); !allowed {
+			return j.robotsSkip(rule)
 		}
 	}
 	return crawl.Skip{}

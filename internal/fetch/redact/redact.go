@@ -48,6 +48,14 @@ func NewSet(secrets []string) *Set {
 	})}
 }
 
+// Union returns the secrets of both sets.
+func Union(a, b *Set) *Set {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	return NewSet(slices.Concat(a.secrets, b.secrets))
+}
+
 // spellings returns what a secret can look like once a text has been decoded.
 func spellings(secret string) []string {
 	// A form turns spaces into pluses, and a server that reads one turns them back.
