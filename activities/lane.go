@@ -149,7 +149,7 @@ func (l *lane) nextRequest(results []frontier.Result) frontier.CommitRequest {
 		return request
 	}
 	// A long wait is the workflow's: its timer holds no worker. New links may name other hosts.
-	request.Close = idle && len(results) == 0 && request.Waiting != nil && time.Until(request.Waiting.Until) > pace.Patience/2
+	request.Close = idle && len(results) == 0 && request.Waiting != nil && time.Until(request.Waiting.Until) > pace.MaxWait/2
 	if !request.Close {
 		request.Wants = l.planner.wants(int(l.activities.claims.Load()))
 		request.ListHosts = l.planner.hostListDue()

@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// defaultPatience is how long an action waits for its element, unless told otherwise.
-	defaultPatience = 10 * time.Second
+	// defaultActionTimeout is how long an action waits for its element, unless told otherwise.
+	defaultActionTimeout = 10 * time.Second
 	// reactionTime lets a page begin the navigation or request that an action caused.
 	reactionTime = 50 * time.Millisecond
 )
@@ -29,19 +29,19 @@ const (
 //go:embed element.js
 var elementJS string
 
-// mistake is a failure that lies with the action, and that another try would not mend.
-type mistake string
+// scriptError is a failure that lies with the action, and that another try would not fix.
+type scriptError string
 
-func (m mistake) Error() string { return string(m) }
+func (e scriptError) Error() string { return string(e) }
 
-func mistakef(format string, args ...any) error { return mistake(fmt.Sprintf(format, args...)) }
+func scriptErrorf(format string, args ...any) error { return scriptError(fmt.Sprintf(format, args...)) }
 
 // runScript carries out the request's jsRender.
 func (t *tab) runScript(result *Result) error {
 	script := t.req.script()
 	if script.WaitForSelector != "" {
-		err := t.waitFor(script.WaitForSelector, t.patience(0))
-		if cause, ok := errors.AsType[mistake](err); ok {
+		err := t.waitFor(script.WaitForSelector, t.actionTimeout(0))
+		if cause, ok := errors.AsType[scriptError](err); ok {
 			return api.Errorf(api.CodeUnreadable, "options.jsRender.waitForSelector: %s", cause)
 		} else if err != nil {
 			return err
@@ -52,7 +52,7 @@ func (t *tab) runScript(result *Result) error {
 	}
 	for i, action := range script.Actions {
 		err := t.act(action, result)
-		if cause, ok := errors.AsType[mistake](err); ok {
+		if cause, ok := errors.AsType[scriptError](err); ok {
 			return actionError(api.CodeUnreadable, i, action, string(cause))
 		} else if errors.Is(err, errTimeUp) {
 			return actionError(api.CodeTimeout, i, action, "the page stopped responding; raise options.timeout, or check the action")
@@ -66,27 +66,27 @@ func (t *tab) runScript(result *Result) error {
 	return t.settle(quietAfterAction)
 }
 
-func (t *tab) patience(actionMilliseconds int) time.Duration {
-	return cmp.Or(milliseconds(actionMilliseconds), milliseconds(t.req.Options.Timeout), defaultPatience)
+func (t *tab) actionTimeout(actionMilliseconds int) time.Duration {
+	return cmp.Or(milliseconds(actionMilliseconds), milliseconds(t.req.Options.Timeout), defaultActionTimeout)
 }
 
 func (t *tab) act(action api.Action, result *Result) error {
-	patience := t.patience(action.Milliseconds)
+	timeout := t.actionTimeout(action.Milliseconds)
 	switch action.Type {
 	case "wait":
 		return sleep(t.ctx, milliseconds(action.Milliseconds))
 	case "waitSelector":
-		return t.waitFor(action.Selector, patience)
+		return t.waitFor(action.Selector, timeout)
 	case "waitForRequestCompletion":
-		return t.waitForRequest(action.URLPattern, patience)
+		return t.waitForRequest(action.URLPattern, timeout)
 	case "screenshot":
-		picture, err := t.screenshotAction(action, patience)
+		picture, err := t.screenshotAction(action, timeout)
 		result.ActionScreenshots = append(result.ActionScreenshots, picture)
 		return err
 	}
 
 	t.lastAction = t.progress.touch()
-	if err := t.interact(action, patience); err != nil {
+	if err := t.interact(action, timeout); err != nil {
 		return err
 	}
 	t.progress.touch()
@@ -99,25 +99,30 @@ func (t *tab) act(action api.Action, result *Result) error {
 		}
 	}
 	if action.WaitSelector != "" {
-		return t.waitFor(action.WaitSelector, patience)
+		return t.waitFor(action.WaitSelector, timeout)
 	}
 	return nil
 }
 
-func (t *tab) interact(action api.Action, patience time.Duration) error {
+func (t *tab) interact(action api.Action, timeout time.Duration) error {
 	var argument string
-	operation, selector := action.Type, action.Selector
+	operation := action.Type
+	selector := action.Selector
 	switch action.Type {
 	case "execute":
-		return t.execute(action.Execute, patience)
+		return t.execute(action.Execute, timeout)
 	case "fill":
 		argument = action.Text
 	case "scrollX":
-		operation, selector, argument = "scrollBy", cmp.Or(selector, ":root"), fmt.Sprintf(`{"left":%d}`, *action.X)
+		operation = "scrollBy"
+		selector = cmp.Or(selector, ":root")
+		argument = fmt.Sprintf(`{"left":%d}`, *action.X)
 	case "scrollY":
-		operation, selector, argument = "scrollBy", cmp.Or(selector, ":root"), fmt.Sprintf(`{"top":%d}`, *action.Y)
+		operation = "scrollBy"
+		selector = cmp.Or(selector, ":root")
+		argument = fmt.Sprintf(`{"top":%d}`, *action.Y)
 	}
-	found, err := t.element(operation, selector, argument, patience)
+	found, err := t.element(operation, selector, argument, timeout)
 	if err != nil || !found.Input {
 		return err
 	}
@@ -141,7 +146,7 @@ type elementState struct {
 }
 
 // element waits until operation succeeds on what selector matches.
-func (t *tab) element(operation, selector, argument string, patience time.Duration) (elementState, error) {
+func (t *tab) element(operation, selector, argument string, timeout time.Duration) (elementState, error) {
 	var state elementState
 
 	look := func(ctx context.Context) (bool, error) {
@@ -154,27 +159,27 @@ func (t *tab) element(operation, selector, argument string, patience time.Durati
 		state = next
 		return state.Problem == "", nil
 	}
-	// The first look is outside patience, so that a short one still gets an answer.
+	// The first look is outside timeout, so that a short one still gets an answer.
 	var done bool
 	err := t.within(t.req.Options.RequestTimeout(), func(ctx context.Context) (err error) {
 		done, err = look(ctx)
 		return err
 	})
 	if err == nil && !done {
-		err = t.poll(patience, look)
+		err = t.poll(timeout, look)
 	}
 	switch {
 	case state.Fatal != "":
-		return state, mistakef("%.200q %s; correct the selector", selector, state.Fatal)
+		return state, scriptErrorf("%.200q %s; correct the selector", selector, state.Fatal)
 	case errors.Is(err, errTimeUp) && state.Problem != "":
-		return state, mistakef("%.200q %s after %v; check the selector, or wait longer", selector, state.Problem, patience)
+		return state, scriptErrorf("%.200q %s after %v; check the selector, or wait longer", selector, state.Problem, timeout)
 	}
 	return state, err
 }
 
 // waitFor prefers an element that is shown, and in the end takes a hidden one.
-func (t *tab) waitFor(selector string, patience time.Duration) error {
-	state, err := t.element("find", selector, "", patience)
+func (t *tab) waitFor(selector string, timeout time.Duration) error {
+	state, err := t.element("find", selector, "", timeout)
 	if state.Hidden && t.ctx.Err() == nil {
 		return nil
 	}
@@ -183,8 +188,8 @@ func (t *tab) waitFor(selector string, patience time.Duration) error {
 
 // waitForRequest waits for a match that finishes after the last action began.
 // An earlier match will do once the network is quiet, as no other is coming.
-func (t *tab) waitForRequest(urlPattern string, patience time.Duration) error {
-	err := t.poll(patience, func(context.Context) (bool, error) {
+func (t *tab) waitForRequest(urlPattern string, timeout time.Duration) error {
+	err := t.poll(timeout, func(context.Context) (bool, error) {
 		finished := t.progress.finished(urlPattern)
 		return finished.After(t.lastAction) || (!finished.IsZero() && t.progress.quiet(2*quietAfterLoad)), nil
 	})
@@ -192,14 +197,14 @@ func (t *tab) waitForRequest(urlPattern string, patience time.Duration) error {
 		return err
 	}
 	if t.progress.finished(urlPattern).IsZero() {
-		return mistakef("no request that matches %.200q finished within %v; check urlPattern, or raise milliseconds", urlPattern, patience)
+		return scriptErrorf("no request that matches %.200q finished within %v; check urlPattern, or raise milliseconds", urlPattern, timeout)
 	}
 	return nil
 }
 
 // execute runs script in the page's own world, and waits for a promise that it gives.
-func (t *tab) execute(script string, patience time.Duration) error {
-	err := t.within(patience, func(ctx context.Context) error {
+func (t *tab) execute(script string, timeout time.Duration) error {
+	err := t.within(timeout, func(ctx context.Context) error {
 		run := func(source string) (string, error) {
 			ran, err := chromedp.Call(ctx, runtime.Evaluate, runtime.EvaluateParams{Expression: source, AwaitPromise: new(true), UserGesture: new(true)})
 			if err != nil || ran.ExceptionDetails == nil {
@@ -217,7 +222,7 @@ func (t *tab) execute(script string, patience time.Duration) error {
 		}
 		if thrown != "" {
 			firstLine, _, _ := strings.Cut(redactMessage(t.req, thrown), "\n")
-			return mistakef("the script threw %.200q; correct it", firstLine)
+			return scriptErrorf("the script threw %.200q; correct it", firstLine)
 		}
 		return err
 	})
@@ -225,7 +230,7 @@ func (t *tab) execute(script string, patience time.Duration) error {
 	case navigatedAway(err):
 		return nil
 	case errors.Is(err, errTimeUp):
-		return mistakef("the script did not finish within %v; shorten it, or raise milliseconds", patience)
+		return scriptErrorf("the script did not finish within %v; shorten it, or raise milliseconds", timeout)
 	}
 	return err
 }

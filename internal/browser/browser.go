@@ -137,7 +137,8 @@ func (r *Result) setHTML(html []byte, limit int64) {
 		for limit > 0 && !utf8.RuneStart(html[limit]) {
 			limit--
 		}
-		html, r.Truncated = html[:limit], true
+		html = html[:limit]
+		r.Truncated = true
 	}
 	r.HTML = html
 }

@@ -50,7 +50,8 @@ func (t *tab) captureDocument(ctx context.Context, shown document, result *Resul
 		return err
 	}
 	result.setHTML([]byte(html), t.req.maxBytes())
-	result.URL, result.Status = shown.url, shown.status
+	result.URL = shown.url
+	result.Status = shown.status
 
 	if t.req.Screenshot {
 		result.Screenshot, err = t.screenshot(ctx, nil)
@@ -88,10 +89,10 @@ func (t *tab) print(ctx context.Context) (pdf []byte, _ error) {
 	}
 }
 
-func (t *tab) screenshotAction(action api.Action, patience time.Duration) (picture []byte, err error) {
+func (t *tab) screenshotAction(action api.Action, timeout time.Duration) (picture []byte, err error) {
 	var area *page.Viewport
 	if action.ParticularScreenshot != "" {
-		box, err := t.element("measure", action.ParticularScreenshot, "", patience)
+		box, err := t.element("measure", action.ParticularScreenshot, "", timeout)
 		if err != nil {
 			return nil, err
 		}
@@ -114,7 +115,8 @@ func (t *tab) screenshotAction(action api.Action, patience time.Duration) (pictu
 // screenshot takes a PNG of area, or of the viewport if that is nil.
 func (t *tab) screenshot(ctx context.Context, area *page.Viewport) ([]byte, error) {
 	if area != nil {
-		area.Width, area.Scale = min(area.Width, maxPictureWidth), 1
+		area.Width = min(area.Width, maxPictureWidth)
+		area.Scale = 1
 		area.Height = min(area.Height, maxPictureHeight, math.Floor(maxPicturePixels/max(area.Width, 1)))
 	}
 	taken, err := chromedp.Call(ctx, page.CaptureScreenshot, page.CaptureScreenshotParams{

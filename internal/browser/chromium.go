@@ -21,10 +21,10 @@ const commandTimeout = 30 * time.Second
 // chromium is one browser process, and the gateway that is its only way out.
 type chromium struct {
 	// ctx ends when the process does.
-	ctx  context.Context
-	gate *gateway
-	log  *slog.Logger
-	stop func()
+	ctx     context.Context
+	gateway *gateway
+	log     *slog.Logger
+	stop    func()
 
 	mu   sync.Mutex
 	tabs map[cdp.FrameID]*tab // by main frame
@@ -48,20 +48,20 @@ func start(parent context.Context, config Config, program string) (*chromium, er
 	if err != nil {
 		return nil, err
 	}
-	gate, err := newGateway(config.Log)
+	proxy, err := newGateway(config.Log)
 	if err != nil {
 		os.Remove(profile)
 		return nil, err
 	}
-	allocator, kill := chromedp.NewExecAllocator(parent, launchOptions(config, program, profile, gate)...)
+	allocator, kill := chromedp.NewExecAllocator(parent, launchOptions(config, program, profile, proxy)...)
 	// Only the format is logged: the arguments are protocol messages, which hold page data.
 	note := func(format string, _ ...any) { config.Log.Debug("chromedp", "message", format) }
 	ctx, cancel := chromedp.NewContext(allocator, chromedp.WithLogf(note), chromedp.WithErrorf(note))
-	c := &chromium{ctx: ctx, gate: gate, log: config.Log, tabs: map[cdp.FrameID]*tab{}}
+	c := &chromium{ctx: ctx, gateway: proxy, log: config.Log, tabs: map[cdp.FrameID]*tab{}}
 	c.stop = sync.OnceFunc(func() {
 		kill()
 		cancel()
-		gate.close()
+		proxy.close()
 		if err := os.RemoveAll(profile); err != nil {
 			config.Log.Warn("the browser's profile was not removed", "error", err)
 		}
@@ -106,8 +106,8 @@ func (c *chromium) watchdog() (disarm func() bool) {
 	}).Stop
 }
 
-// tell is command for when failure only means that the tab or request has gone.
-func tell[P, R any](c *chromium, cmd cdp.Command[P, R], params P) {
+// tryCommand is command for when failure only means that the tab or request has gone.
+func tryCommand[P, R any](c *chromium, cmd cdp.Command[P, R], params P) {
 	if _, err := command(c, cmd, params); err != nil && c.ctx.Err() == nil {
 		c.log.Debug("browser command", "error", err)
 	}
@@ -122,7 +122,7 @@ func (c *chromium) onEvent(event any) {
 		go c.authenticate(event)
 	case *target.EventTargetCreated:
 		if info := event.TargetInfo; info.Type == "page" && info.OpenerID != "" {
-			go tell(c, target.CloseTarget, target.CloseTargetParams{TargetID: info.TargetID})
+			go tryCommand(c, target.CloseTarget, target.CloseTargetParams{TargetID: info.TargetID})
 		}
 	}
 }
@@ -146,10 +146,10 @@ func (c *chromium) routeDocument(event *intercept.EventRequestPaused) {
 			}
 		}
 	} else if c.isWindow(event.FrameID) {
-		tell(c, intercept.FailRequest, intercept.FailRequestParams{RequestID: event.RequestID, ErrorReason: network.ErrorReasonAborted})
+		tryCommand(c, intercept.FailRequest, intercept.FailRequestParams{RequestID: event.RequestID, ErrorReason: network.ErrorReasonAborted})
 		return
 	}
-	tell(c, intercept.ContinueRequest, proceed)
+	tryCommand(c, intercept.ContinueRequest, proceed)
 }
 
 func (c *chromium) isWindow(frame cdp.FrameID) bool {
@@ -167,5 +167,5 @@ func (c *chromium) authenticate(event *intercept.EventAuthRequired) {
 			Password: t.session.token,
 		}
 	}
-	tell(c, intercept.ContinueWithAuth, intercept.ContinueWithAuthParams{RequestID: event.RequestID, AuthChallengeResponse: answer})
+	tryCommand(c, intercept.ContinueWithAuth, intercept.ContinueWithAuthParams{RequestID: event.RequestID, AuthChallengeResponse: answer})
 }

@@ -59,16 +59,16 @@ func newGateway(log *slog.Logger) (*gateway, error) {
 		tls:     &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}},
 		tunnels: &tunnelListener{addr: listener.Addr(), conns: make(chan net.Conn), closed: make(chan struct{})},
 	}
-	g.front = &http.Server{Handler: http.HandlerFunc(g.serveProxy), ErrorLog: silent(), ReadHeaderTimeout: commandTimeout}
-	g.inside = &http.Server{Handler: http.HandlerFunc(serveTunnelled), ErrorLog: silent(), ReadHeaderTimeout: commandTimeout, ConnContext: withTunnel}
+	g.front = &http.Server{Handler: http.HandlerFunc(g.serveProxy), ErrorLog: discardLog(), ReadHeaderTimeout: commandTimeout}
+	g.inside = &http.Server{Handler: http.HandlerFunc(serveTunnelled), ErrorLog: discardLog(), ReadHeaderTimeout: commandTimeout, ConnContext: withTunnel}
 	// Serve returns only once close is called.
 	go func() { _ = g.front.Serve(listener) }()
 	go func() { _ = g.inside.Serve(g.tunnels) }()
 	return g, nil
 }
 
-// silent drops what net/http would print about connections that a closed tab left.
-func silent() *log.Logger { return log.New(io.Discard, "", 0) }
+// discardLog drops what net/http would print about connections that a closed tab left.
+func discardLog() *log.Logger { return log.New(io.Discard, "", 0) }
 
 func selfSigned() (certificate tls.Certificate, keyHash string, err error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
@@ -126,7 +126,8 @@ func (g *gateway) openTunnel(w http.ResponseWriter, s *session, hostPort string)
 	inner := net.Conn(t)
 	// A ws: connection is tunnelled without TLS.
 	if first, err := t.reader.Peek(1); err == nil && first[0] == tlsHandshake {
-		t.scheme, inner = "https", tls.Server(t, g.tls)
+		t.scheme = "https"
+		inner = tls.Server(t, g.tls)
 	}
 	select {
 	case g.tunnels.conns <- inner:
@@ -162,7 +163,8 @@ func withTunnel(ctx context.Context, conn net.Conn) context.Context {
 
 func serveTunnelled(w http.ResponseWriter, r *http.Request) {
 	t := r.Context().Value(tunnelKey{}).(*tunnel)
-	r.URL.Scheme, r.URL.Host = t.scheme, t.hostPort
+	r.URL.Scheme = t.scheme
+	r.URL.Host = t.hostPort
 	t.session.serve(w, r)
 }
 

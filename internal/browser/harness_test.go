@@ -108,7 +108,7 @@ func unstartedSite(t testing.TB, pages routes) *site {
 			http.NotFound(w, r)
 		}
 	}))
-	s.Config.ErrorLog = silent()
+	s.Config.ErrorLog = discardLog()
 	t.Cleanup(func() {
 		s.CloseClientConnections()
 		s.Close()

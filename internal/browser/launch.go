@@ -45,8 +45,8 @@ var inherited = []string{
 	"SystemRoot", "SystemDrive", "ProgramFiles", "ProgramData", "USERPROFILE", "LOCALAPPDATA", "APPDATA", "TEMP", "TMP",
 }
 
-// launchOptions start a browser that can reach nothing but gate.
-func launchOptions(config Config, program, profile string, gate *gateway) []chromedp.ExecAllocatorOption {
+// launchOptions start a browser that can reach nothing but proxy.
+func launchOptions(config Config, program, profile string, proxy *gateway) []chromedp.ExecAllocatorOption {
 	environment := []string{"HOME=" + profile, "TMPDIR=" + profile}
 	for _, name := range inherited {
 		if value, ok := os.LookupEnv(name); ok {
@@ -60,7 +60,7 @@ func launchOptions(config Config, program, profile string, gate *gateway) []chro
 		chromedp.Env(environment...),
 		chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
 			cmd.Dir = profile
-			tether(cmd)
+			dieWithParent(cmd)
 			if err := child.Unprivileged(cmd, profile); err != nil {
 				cmd.Err = err // Start refuses, so the browser never runs as root
 			}
@@ -68,10 +68,10 @@ func launchOptions(config Config, program, profile string, gate *gateway) []chro
 		// Even when false: under root, chromedp would otherwise turn the sandbox off.
 		chromedp.Flag("no-sandbox", config.NoSandbox),
 		chromedp.UserAgent(config.Client.UserAgent(false)),
-		chromedp.ProxyServer("http://" + gate.address),
+		chromedp.ProxyServer("http://" + proxy.address),
 		chromedp.Flag("proxy-bypass-list", "<-loopback>"),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-		chromedp.Flag("ignore-certificate-errors-spki-list", gate.keyHash),
+		chromedp.Flag("ignore-certificate-errors-spki-list", proxy.keyHash),
 		// No switch turns off the check for components or the listing of Google accounts, so each is given no address.
 		chromedp.Flag("component-updater", "url-source=data:"),
 		chromedp.Flag("gaia-config-contents", `{"urls":{"list_accounts_url":{"url":"data:,"}}}`),

@@ -23,8 +23,8 @@ var connectionHeaders = []string{
 	"Transfer-Encoding", "Upgrade", "Content-Encoding", "Content-Length",
 }
 
-// refusal carries an error of Request.Navigate back to the caller unchanged.
-type refusal struct{ error }
+// navigateError carries an error of Request.Navigate back to the caller unchanged.
+type navigateError struct{ error }
 
 // document is what the main frame was answered with.
 type document struct {
@@ -43,7 +43,8 @@ func (t *tab) navigate(w http.ResponseWriter, r *http.Request, u weburl.URL, inv
 		err = api.Errorf(api.CodeRedirectLoop, "the page redirected or reloaded more than %d times; try it without %s", maxHops, api.Arg("jsRender"))
 	// The origin differs when Chromium knows that the host wants https.
 	case total == 1 && t.req.Document != nil && u.Origin() == t.req.URL.Origin():
-		u, response = t.req.URL, asHTML(t.req.Document)
+		u = t.req.URL
+		response = asHTML(t.req.Document)
 	default:
 		response, err = t.fetchDocument(r, u)
 	}
@@ -90,7 +91,7 @@ func (t *tab) fetchDocument(r *http.Request, u weburl.URL) (*fetch.Response, err
 	}
 	done, err := t.req.admit(ctx, u)
 	if err != nil {
-		return nil, refusal{err}
+		return nil, navigateError{err}
 	}
 	defer done()
 	response, err := t.session.client.Do(ctx, request)

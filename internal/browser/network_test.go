@@ -119,7 +119,7 @@ func readableDir(t testing.TB) string {
 func TestTheGatewayServesOnlySessions(t *testing.T) {
 	s := shared.site(t, routes{"/": `<p>Page`})
 	shared.mustRender(t, shared.request(t, s.URL))
-	gate := &url.URL{Scheme: "http", Host: shared.running().gate.address}
+	gate := &url.URL{Scheme: "http", Host: shared.running().gateway.address}
 	response, err := (&http.Client{Transport: &http.Transport{Proxy: http.ProxyURL(gate)}}).Get(s.URL + "/stranger")
 	if err != nil {
 		t.Fatal(err)

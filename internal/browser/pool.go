@@ -74,7 +74,7 @@ func (p *pool) Render(ctx context.Context, req Request) (*Result, error) {
 }
 
 func (p *pool) explain(req Request, err error) error {
-	if refused, ok := errors.AsType[refusal](err); ok {
+	if refused, ok := errors.AsType[navigateError](err); ok {
 		return refused.error
 	}
 	coded, ok := errors.AsType[*api.Error](err)
@@ -163,7 +163,8 @@ func (p *pool) leave(s *session) (surplus *session) {
 	}
 	s.expiry.Reset(sessionIdleTime)
 
-	idle, oldest := 0, s
+	idle := 0
+	oldest := s
 	for _, other := range p.sessions {
 		if other.users == 0 {
 			idle++
@@ -223,7 +224,8 @@ func (p *pool) startBrowser() (*chromium, error) {
 func (p *pool) replaceBrowser(next *chromium) {
 	p.mu.Lock()
 	old := p.browser
-	p.browser, p.sessions = next, map[string]*session{}
+	p.browser = next
+	p.sessions = map[string]*session{}
 	p.mu.Unlock()
 	if old != nil {
 		old.stop()

@@ -5,8 +5,8 @@ import (
 	"syscall"
 )
 
-// tether makes the browser die with this process, and its helpers with the browser.
-func tether(cmd *exec.Cmd) {
+// dieWithParent makes the browser die with this process, and its helpers with the browser.
+func dieWithParent(cmd *exec.Cmd) {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}

@@ -4,5 +4,5 @@ package browser
 
 import "os/exec"
 
-// tether has nothing to add here: Chromium ends when its DevTools pipe closes.
-func tether(*exec.Cmd) {}
+// dieWithParent has nothing to add here: Chromium ends when its DevTools pipe closes.
+func dieWithParent(*exec.Cmd) {}

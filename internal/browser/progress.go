@@ -64,11 +64,14 @@ func (p *progress) observe(event any) {
 		}
 	case *page.EventFrameStoppedLoading:
 		if event.FrameID == p.frame {
-			p.leaving, p.loading = false, false
+			p.leaving = false
+			p.loading = false
 		}
 	case *page.EventFrameNavigated:
 		if event.Frame.ID == p.frame {
-			p.shown, p.leaving, p.lastActive = p.answered, true, time.Now()
+			p.shown = p.answered
+			p.leaving = true
+			p.lastActive = time.Now()
 			for id := range p.inFlight { // the old document's requests end without a word
 				if string(id) != string(event.Frame.LoaderID) {
 					delete(p.inFlight, id)
@@ -76,7 +79,8 @@ func (p *progress) observe(event any) {
 			}
 		}
 	case *page.EventDomContentEventFired:
-		p.leaving, p.lastActive = false, time.Now()
+		p.leaving = false
+		p.lastActive = time.Now()
 	case *network.EventRequestWillBeSent:
 		p.begin(event)
 	case *network.EventLoadingFinished:
@@ -134,7 +138,8 @@ func (p *progress) setFrame(frame cdp.FrameID) {
 // touch notes that the page was acted on, and may be about to load more.
 func (p *progress) touch() time.Time {
 	return locked(p, func() time.Time {
-		p.hops, p.lastActive = 0, time.Now()
+		p.hops = 0
+		p.lastActive = time.Now()
 		return p.lastActive
 	})
 }

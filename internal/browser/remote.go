@@ -21,11 +21,11 @@ import (
 	"github.com/drover/drover/internal/fetch"
 )
 
-// serviceSlack is the time that a service gets beyond the page's own limit.
-const serviceSlack = 15 * time.Second
+// serviceMargin is the time that a service gets beyond the page's own limit.
+const serviceMargin = 15 * time.Second
 
-// dialect is what differs between rendering services.
-type dialect interface {
+// provider is what differs between rendering services.
+type provider interface {
 	// unsupported names something that the service cannot honour, or is "".
 	unsupported(options api.Options, pdf bool) string
 	render(ctx context.Context, service *remote, req Request) (*remotePage, error)
@@ -43,7 +43,7 @@ type remotePage struct {
 type remote struct {
 	name, key string
 	base      *url.URL
-	dialect   dialect
+	provider  provider
 	service   *fetch.ServiceClient
 	// client is for all that is not the service itself, and so must pass the guard.
 	client *fetch.Client
@@ -55,10 +55,10 @@ func newRemote(config Config) (Renderer, error) {
 	var publicURL string
 	switch config.Service {
 	case "firecrawl":
-		r.dialect = firecrawl{}
+		r.provider = firecrawl{}
 		publicURL = "https://api.firecrawl.dev"
 	case "jina":
-		r.dialect = jina{}
+		r.provider = jina{}
 		publicURL = "https://r.jina.ai"
 	default:
 		return nil, api.Errorf(api.CodeInvalidArgument, "DROVER_RENDERER must be chromium, firecrawl or jina, not %q", config.Service)
@@ -100,7 +100,7 @@ func (r *remote) check(options api.Options, pdf bool) error {
 			return actionError(api.CodeInvalidArgument, i, action, "its text "+never)
 		}
 	}
-	if option := r.dialect.unsupported(options, pdf); option != "" {
+	if option := r.provider.unsupported(options, pdf); option != "" {
 		return api.Errorf(api.CodeInvalidArgument, "the renderer %s cannot honour %s; leave it out, or ask the operator for the local browser", r.name, option)
 	}
 	return nil
@@ -118,7 +118,7 @@ func (r *remote) Render(ctx context.Context, req Request) (*Result, error) {
 	if err := r.admit(ctx, req, req.URL); err != nil {
 		return nil, err
 	}
-	page, err := r.dialect.render(ctx, r, req)
+	page, err := r.provider.render(ctx, r, req)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
@@ -168,7 +168,7 @@ func (r *remote) post(ctx context.Context, req Request, path string, header http
 	}
 	request := fetch.ServiceRequest{
 		Method: http.MethodPost, URL: *r.base, Header: http.Header{}, Body: encoded,
-		Timeout: timeLimit(req) + serviceSlack, MaxBytes: 2*req.maxBytes() + maxCapturedBytes,
+		Timeout: timeLimit(req) + serviceMargin, MaxBytes: 2*req.maxBytes() + maxCapturedBytes,
 	}
 	request.URL.Path = strings.TrimRight(r.base.Path, "/") + path
 	maps.Copy(request.Header, header)

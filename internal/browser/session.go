@@ -72,7 +72,7 @@ func newSession(c *chromium, client *fetch.Client, req Request) (*session, error
 		// Without this, a query that net/url cannot parse would be re-encoded.
 		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },
 		Transport: s,
-		ErrorLog:  silent(),
+		ErrorLog:  discardLog(),
 		// Not a dropped connection, on which Chromium would send the request again.
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
 	}
@@ -83,13 +83,13 @@ func newSession(c *chromium, client *fetch.Client, req Request) (*session, error
 		s.close()
 		return nil, err
 	}
-	c.gate.admit(s)
+	c.gateway.admit(s)
 	return s, nil
 }
 
 func (s *session) close() {
 	s.cancel()
-	tell(s.browser, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: s.context})
+	tryCommand(s.browser, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: s.context})
 }
 
 // serve answers a request of the browser's, whose URL is absolute.
@@ -112,7 +112,7 @@ func (s *session) serve(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	if err != nil || token != "" || unwanted(r) {
+	if err != nil || token != "" || isUnwanted(r) {
 		w.WriteHeader(http.StatusForbidden)
 		return
 	}
@@ -124,9 +124,9 @@ func (s *session) serve(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// unwanted picks out the icon that Chromium asks every site for, and prefetches
+// isUnwanted picks out the icon that Chromium asks every site for, and prefetches
 // and service workers, which load pages that robots.txt was never asked about.
-func unwanted(r *http.Request) bool {
+func isUnwanted(r *http.Request) bool {
 	return r.URL.Path == "/favicon.ico" || r.Header.Get("Sec-Purpose") != "" || r.Header.Get("Service-Worker") != ""
 }
 

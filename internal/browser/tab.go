@@ -103,7 +103,7 @@ func openTab(caller context.Context, s *session, req Request) (*tab, error) {
 		c.mu.Unlock()
 		// Closed before it is detached: chromedp stops reading a detached tab's
 		// events, and those of a busy page would then block every other tab.
-		tell(c, target.CloseTarget, target.CloseTargetParams{TargetID: id})
+		tryCommand(c, target.CloseTarget, target.CloseTargetParams{TargetID: id})
 		select {
 		case <-gone:
 		case <-c.ctx.Done():

@@ -155,7 +155,8 @@ func (s *Scope) Observe(u weburl.URL) (changed bool) {
 			if s.roots[i].Settled {
 				break
 			}
-			s.roots[i].Settled, changed = true, true
+			s.roots[i].Settled = true
+			changed = true
 		}
 	}
 	return changed

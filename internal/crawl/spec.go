@@ -65,17 +65,20 @@ func (s Secrets) Private() bool { return len(s.Headers)+len(s.Cookies)+len(s.Typ
 // SplitSecrets returns the options without their secrets, and the secrets.
 func SplitSecrets(o api.Options) (api.Options, Secrets) {
 	secrets := Secrets{Headers: o.Headers, Cookies: o.Cookies, Typed: map[int]string{}}
-	o.Headers, o.Cookies = nil, nil
+	o.Headers = nil
+	o.Cookies = nil
 	return withActions(o, func(i int, action *api.Action) {
 		if action.Text != "" {
-			secrets.Typed[i], action.Text = action.Text, ""
+			secrets.Typed[i] = action.Text
+			action.Text = ""
 		}
 	}), secrets
 }
 
 // WithSecrets undoes SplitSecrets.
 func WithSecrets(o api.Options, secrets Secrets) api.Options {
-	o.Headers, o.Cookies = secrets.Headers, secrets.Cookies
+	o.Headers = secrets.Headers
+	o.Cookies = secrets.Cookies
 	return withActions(o, func(i int, action *api.Action) { action.Text = secrets.Typed[i] })
 }
 

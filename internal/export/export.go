@@ -11,7 +11,7 @@ import (
 	"github.com/drover/drover/api"
 )
 
-// Record is a page row with the content that was asked for. A format that the
+// Record is a page with the content that was asked for. A format that the
 // page does not have is nil. Nothing is kept after the next Record is drawn.
 type Record struct {
 	Page          api.Page
@@ -21,7 +21,7 @@ type Record struct {
 // Need says which content a format reads.
 type Need struct{ Markdown, Raw bool }
 
-// Source yields a crawl's rows in order. It may be called more than once.
+// Source yields a crawl's pages in order. It may be called more than once.
 type Source func(need Need) iter.Seq2[Record, error]
 
 // Formats are the names that Write accepts.

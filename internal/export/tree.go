@@ -32,7 +32,8 @@ type node struct {
 // Tree draws the paths of urls by origin, with the number of pages in each
 // branch. A wide level shows its largest branches and sums up the rest.
 func Tree(w io.Writer, urls iter.Seq[string]) error {
-	root, nodes := &node{}, 0
+	root := &node{}
+	nodes := 0
 	for text := range urls {
 		u, err := weburl.Parse(text)
 		if err != nil {
@@ -48,7 +49,7 @@ func Tree(w io.Writer, urls iter.Seq[string]) error {
 				if depth > treeDepth || nodes == treeNodes {
 					break
 				}
-				child = at.adopt(name)
+				child = at.addChild(name)
 				nodes++
 			}
 			child.pages++
@@ -64,7 +65,7 @@ func Tree(w io.Writer, urls iter.Seq[string]) error {
 	return out.Flush()
 }
 
-func (n *node) adopt(name string) *node {
+func (n *node) addChild(name string) *node {
 	if n.children == nil {
 		n.children = map[string]*node{}
 	}

@@ -133,7 +133,8 @@ func (c *Client) UserAgent(mobile bool) string {
 
 // identify sets the User-Agent. A caller's own goes before ours and never replaces it.
 func (c *Client) identify(header http.Header, mobile bool) {
-	ours, given := c.UserAgent(mobile), header.Get("User-Agent")
+	ours := c.UserAgent(mobile)
+	given := header.Get("User-Agent")
 	if !strings.Contains(given, c.config.UserAgent) {
 		header.Set("User-Agent", strings.TrimSpace(given+" "+ours))
 	}
@@ -214,7 +215,8 @@ type exchangeTransport struct{}
 func (exchangeTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	hop := req.Context().Value(exchangeKey{}).(*exchange)
 	exact := *req
-	exact.URL, exact.Host = hop.url, hop.url.Host
+	exact.URL = hop.url
+	exact.Host = hop.url.Host
 	response, err := hop.transport.RoundTrip(&exact) // Client.do closes the body
 	if err != nil {
 		return nil, err

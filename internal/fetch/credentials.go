@@ -208,7 +208,8 @@ func (c *Credentials) Cookies(u weburl.URL) []api.Cookie {
 	if c == nil || len(c.cookies) == 0 {
 		return nil
 	}
-	origin, host := u.Origin(), normalHost(u.Hostname())
+	origin := u.Origin()
+	host := normalHost(u.Hostname())
 	var cookies []api.Cookie
 	for _, cookie := range c.cookies {
 		belongs := c.origins[origin]

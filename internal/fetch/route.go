@@ -78,7 +78,8 @@ func (c *Client) newRoute(country string) (*route, error) {
 	}
 
 	r := &route{}
-	connect, stagger := connector((&net.Dialer{}).DialContext), attemptDelay
+	connect := connector((&net.Dialer{}).DialContext)
+	stagger := attemptDelay
 	if c.config.ProxyURL != "" {
 		proxy, err := parseUpstream(c.config.ProxyURL, country, c.roots)
 		if err != nil || strings.HasPrefix(proxy.url.Host, ".") {

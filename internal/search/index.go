@@ -43,7 +43,7 @@ func (x *Index) Run(ctx context.Context, pagesCommitted func() int64) {
 		case worked:
 			continue
 		default:
-			w.cutter = cutter{} // an idle worker keeps no caches
+			w.splitter = splitter{} // an idle worker keeps no caches
 		}
 		select {
 		case <-ctx.Done():
@@ -55,8 +55,8 @@ func (x *Index) Run(ctx context.Context, pagesCommitted func() int64) {
 type indexer struct {
 	*Index
 	throttle throttle
-	cutter   cutter
-	turns    turns
+	splitter splitter
+	tenants  roundRobin
 }
 
 // round gives each tenant an equal part of its time, and then serves deleted
@@ -69,21 +69,22 @@ func (w *indexer) round(ctx context.Context) (worked bool, failure error) {
 	if err != nil {
 		return false, err
 	}
-	attempt := func(rows int64, work func(store.BatchSize) (bool, error)) {
+	attempt := func(backlogPages int64, work func(store.BatchSize) (bool, error)) {
 		start := time.Now()
-		if size, ok := w.throttle.allow(start, rows); ok {
+		if size, ok := w.throttle.allow(start, backlogPages); ok {
 			did, err := work(size)
 			w.throttle.spend(time.Since(start))
-			worked, failure = worked || did && err == nil, cmp.Or(failure, err)
+			worked = worked || did && err == nil
+			failure = cmp.Or(failure, err)
 		}
 	}
-	tenants := w.turns.order(backlogs)
+	tenants := w.tenants.order(backlogs)
 	for _, own := range tenants {
 		var deadline time.Time
 		for i, backlog := range own {
 			attempt(backlog.Rows, func(size store.BatchSize) (bool, error) {
-				w.turns.served(backlog.Tenant)
-				return w.store.Index(ctx, backlog, size, w.cutter.cut)
+				w.tenants.served(backlog.Tenant)
+				return w.store.Index(ctx, backlog, size, w.splitter.split)
 			})
 			if i == 0 {
 				deadline = time.Now().Add(roundLength / time.Duration(len(tenants)))

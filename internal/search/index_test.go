@@ -74,10 +74,10 @@ func TestInterruptedBatchIsDoneAgain(t *testing.T) {
 	f := newFixture(t)
 	f.crawl("local", numbered("/", 3)...)
 	ctx, kill := context.WithCancel(t.Context())
-	var c cutter
+	var c splitter
 	_, err := f.store.Index(ctx, must(f.store.Backlogs(ctx))[0], fullBatch, func(ctx context.Context, p store.Unindexed) (store.Spanned, error) {
 		kill()
-		return c.cut(ctx, p)
+		return c.split(ctx, p)
 	})
 	if err == nil {
 		t.Fatal("the batch was not interrupted")

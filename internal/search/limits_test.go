@@ -21,14 +21,14 @@ func distinctWords(n int, ending string) string {
 }
 
 // cutAll cuts ASCII text batch by batch, and returns where its spans end and how much was read.
-func cutAll(t testing.TB, markdown string, size store.BatchSize, next func() *cutter) (ends []int, read int) {
+func cutAll(t testing.TB, markdown string, size store.BatchSize, next func() *splitter) (ends []int, read int) {
 	p := store.Unindexed{Markdown: store.Content{Hash: []byte("page"), Length: len(markdown)}, Length: size.Length, Memory: size.Memory}
 	p.Read = func(offset, length int) ([]byte, error) {
 		read += length
 		return []byte(markdown[offset : offset+length]), nil
 	}
 	for {
-		spans, memory := must(next().cut(t.Context(), p)).Spans, 0
+		spans, memory := must(next().split(t.Context(), p)).Spans, 0
 		for _, span := range spans {
 			if memory >= size.Memory {
 				t.Fatalf("a batch goes on after %d bytes", memory)
@@ -44,12 +44,12 @@ func cutAll(t testing.TB, markdown string, size store.BatchSize, next func() *cu
 
 func TestLongPageIsCutInSmallBatchesAndReadAboutOnce(t *testing.T) {
 	markdown := distinctWords(400_000, "")
-	var c cutter
-	ends, read := cutAll(t, markdown, fullBatch, func() *cutter { return &c })
+	var c splitter
+	ends, read := cutAll(t, markdown, fullBatch, func() *splitter { return &c })
 	if read > 2*len(markdown) || ends[len(ends)-1] != len(markdown) {
 		t.Errorf("%d of %d were read, and the last span ends at %d", read, len(markdown), ends[len(ends)-1])
 	}
-	if again, _ := cutAll(t, markdown, fullBatch, func() *cutter { return new(cutter) }); !slices.Equal(again, ends) {
+	if again, _ := cutAll(t, markdown, fullBatch, func() *splitter { return new(splitter) }); !slices.Equal(again, ends) {
 		t.Error("spans differ when each batch falls to another worker")
 	}
 }
@@ -65,9 +65,9 @@ func TestWordsThatGrowWhenFoldedAreIndexed(t *testing.T) {
 func TestVectorThatPostgresRefusesIsPassedOver(t *testing.T) {
 	f := newFixture(t)
 	f.crawl("local", numbered("/", 3)...)
-	var c cutter
+	var c splitter
 	must(f.store.Index(t.Context(), must(f.store.Backlogs(t.Context()))[0], fullBatch, func(ctx context.Context, p store.Unindexed) (store.Spanned, error) {
-		spanned, err := c.cut(ctx, p)
+		spanned, err := c.split(ctx, p)
 		if p.Page.URL == origin+"/1" {
 			spanned.Spans[0].Positions[strings.Repeat("x", 3000)] = nil
 		}
@@ -96,7 +96,7 @@ func TestTenantPassesAnothersManyCrawls(t *testing.T) {
 
 // A busy worker can afford only the first batch of a round.
 func TestTenantsTakeTurnsAtBeingFirst(t *testing.T) {
-	var all turns
+	var all roundRobin
 	firsts := map[string]int{}
 	for range 6 {
 		tenant := all.order([]store.Backlog{{Tenant: "a"}, {Tenant: "a"}, {Tenant: "b"}, {Tenant: "c"}})[0][0].Tenant
@@ -118,10 +118,10 @@ func TestLongLinkTargetIsNotQuoted(t *testing.T) {
 }
 
 func TestReachShrinksWithTheNumberOfTerms(t *testing.T) {
-	if n := mostReach(term.Parse(distinctWords(term.MaxTerms, ""))); n < leastReach || n*3*term.MaxTerms > maxMatches {
+	if n := maxScanLimit(term.Parse(distinctWords(term.MaxTerms, ""))); n < minScanLimit || n*3*term.MaxTerms > maxMatches {
 		t.Errorf("the longest query reaches %d spans", n)
 	}
-	if n := mostReach(term.Parse("how do I rename a column of a table")); n <= usualReach {
+	if n := maxScanLimit(term.Parse("how do I rename a column of a table")); n <= usualScanLimit {
 		t.Errorf("a question reaches only %d spans", n)
 	}
 }
@@ -131,8 +131,8 @@ func BenchmarkCutLargestPage(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(markdown)))
 			for b.Loop() {
-				var c cutter
-				cutAll(b, markdown, fullBatch, func() *cutter { return &c })
+				var c splitter
+				cutAll(b, markdown, fullBatch, func() *splitter { return &c })
 			}
 		})
 	}

@@ -74,7 +74,7 @@ func (r *ranking) add(c store.Candidate) {
 	page.score = max(page.score, score+slices.MinFunc(passages, byScore).score)
 	passages = append(page.passages, passages...)
 	slices.SortFunc(passages, byScore)
-	// One span can be on two shelves.
+	// The store can list one span twice.
 	passages = slices.Compact(passages)
 	page.passages = passages[:min(len(passages), passagesQuoted)]
 }
@@ -160,7 +160,8 @@ func (r *ranking) best(limit int) (pages []*rankedPage) {
 	}) {
 		markdown, _ := page.row.Record.Content(api.FormatMarkdown)
 		if key := (content{page.crawlID, page.row.Record.Page.Title, string(markdown.Hash)}); !seen[key] && len(pages) < limit {
-			seen[key], pages = true, append(pages, page)
+			seen[key] = true
+			pages = append(pages, page)
 		}
 	}
 	return pages

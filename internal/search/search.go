@@ -24,10 +24,10 @@ const (
 	maxReads = 6
 
 	// A term in one span of commonShare says little, so no more are visited for it.
-	commonShare = 4
-	leastReach  = 2000
-	usualReach  = 20_000
-	reachGrowth = 10
+	commonShare     = 4
+	minScanLimit    = 2000
+	usualScanLimit  = 20_000
+	scanLimitGrowth = 10
 	// maxMatches bounds the spans that all the patterns of a query visit, and so its memory.
 	maxMatches = 500_000
 
@@ -106,33 +106,34 @@ type lookup struct {
 	query term.Query
 	// spans is how many the scope has.
 	spans int
-	// reach is the most spans visited for one pattern, and cutShort is set if any had more.
-	reach     int
-	cutShort  bool
+	// scanLimit is the most spans visited for one pattern, and hitLimit is set if any had more.
+	scanLimit int
+	hitLimit  bool
 	scorer    term.Scorer
 	analyzers term.Analyzers
 }
 
-// find returns the best pages. It reaches further if what it saw of common terms
+// find returns the best pages. It scans further if what it saw of common terms
 // gave too few, as when those spans are all of earlier refreshes.
 func (l *lookup) find(ctx context.Context, limit int) ([]*rankedPage, error) {
-	most := mostReach(l.query)
-	for reach := min(max(l.spans/commonShare, leastReach), usualReach); ; reach *= reachGrowth {
-		l.reach, l.cutShort = min(reach, most), false
+	most := maxScanLimit(l.query)
+	for scanLimit := min(max(l.spans/commonShare, minScanLimit), usualScanLimit); ; scanLimit *= scanLimitGrowth {
+		l.scanLimit = min(scanLimit, most)
+		l.hitLimit = false
 		ids, err := l.shortlist(ctx)
 		if err != nil {
 			return nil, err
 		}
 		pages, err := l.rank(ctx, ids, limit)
-		if err != nil || len(pages) >= limit || !l.cutShort || l.reach > usualReach || l.reach == most {
+		if err != nil || len(pages) >= limit || !l.hitLimit || l.scanLimit > usualScanLimit || l.scanLimit == most {
 			return pages, err
 		}
 	}
 }
 
-// mostReach shares maxMatches between the patterns of a shortlist: three for
+// maxScanLimit shares maxMatches between the patterns of a shortlist: three for
 // each term, and one for the prefix.
-func mostReach(q term.Query) int {
+func maxScanLimit(q term.Query) int {
 	patterns := 1
 	for _, t := range q.Terms {
 		if !t.Filler {

@@ -146,7 +146,7 @@ func TestAnyTextCanBeIndexedAndSought(t *testing.T) {
 
 func TestCommonWordIsFoundBehindOlderCopies(t *testing.T) {
 	f := newFixture(t)
-	f.crawl("local", numbered("/", leastReach+1)...)
+	f.crawl("local", numbered("/", minScanLimit+1)...)
 	f.settle()
 	fresh := f.crawl("local", page{path: "/0", markdown: "tide table again"})
 	f.settle()

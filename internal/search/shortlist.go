@@ -30,8 +30,8 @@ func anyOf(forms []string, prefixes ...string) store.Pattern {
 	return store.Pattern{Words: [][]string{prefixed(forms, prefixes...)}}
 }
 
-// holders are the spans that have a term, in their text and in their title.
-type holders struct{ text, title store.Matches }
+// termMatches are the spans that have a term, in their text and in their title.
+type termMatches struct{ text, title store.Matches }
 
 // shortlist weighs the query's terms, and orders the spans that have any of them
 // by what the GIN index alone can tell.
@@ -42,8 +42,9 @@ func (l *lookup) shortlist(ctx context.Context) ([]int64, error) {
 	}
 	var noted []weighted
 	note := func(m store.Matches, weight float64) {
-		if len(m.IDs) == l.reach {
-			weight, l.cutShort = weight*partialWeight, true
+		if len(m.IDs) == l.scanLimit {
+			weight = weight * partialWeight
+			l.hitLimit = true
 		}
 		noted = append(noted, weighted{m, weight})
 	}
@@ -58,17 +59,20 @@ func (l *lookup) shortlist(ctx context.Context) ([]int64, error) {
 		weight := l.scorer.Weights[i]
 		note(byTerm[i].text, weight)
 		note(byTerm[i].title, weight*titleWeight)
-		if len(byTerm[i].text.IDs) == l.reach {
-			common.Words, commonWeight = append(common.Words, prefixed(t.Forms, inHeading, often)), commonWeight+weight
+		if len(byTerm[i].text.IDs) == l.scanLimit {
+			common.Words = append(common.Words, prefixed(t.Forms, inHeading, often))
+			commonWeight = commonWeight + weight
 		} else {
-			patterns, weights = append(patterns, anyOf(t.Forms, inHeading, often)), append(weights, weight*strongWeight)
+			patterns = append(patterns, anyOf(t.Forms, inHeading, often))
+			weights = append(weights, weight*strongWeight)
 		}
 	}
 	// Common terms were seen only in part, but few spans may dwell on them all.
 	if len(common.Words) > 0 {
-		patterns, weights = append(patterns, common), append(weights, commonWeight)
+		patterns = append(patterns, common)
+		weights = append(weights, commonWeight)
 	}
-	matches, err := l.store.Match(ctx, l.scope, patterns, l.reach)
+	matches, err := l.store.Match(ctx, l.scope, patterns, l.scanLimit)
 	if err != nil {
 		return nil, err
 	}
@@ -80,17 +84,17 @@ func (l *lookup) shortlist(ctx context.Context) ([]int64, error) {
 		return scores.order(), nil
 	}
 	// Testing the order of words means reading a span, so that waits until it is ranked.
-	reach := max(l.reach, usualReach)
-	matches, err = l.store.Match(ctx, l.scope, []store.Pattern{{Words: slices.Concat(l.phrases().Phrases...)}}, reach)
+	scanLimit := max(l.scanLimit, usualScanLimit)
+	matches, err = l.store.Match(ctx, l.scope, []store.Pattern{{Words: slices.Concat(l.phrases().Phrases...)}}, scanLimit)
 	if err != nil {
 		return nil, err
 	}
-	l.cutShort = len(matches[0].IDs) == reach
+	l.hitLimit = len(matches[0].IDs) == scanLimit
 	return scores.of(matches[0].IDs).order(), nil
 }
 
-// weigh sets the scorer, and returns the holders of each term but the fillers.
-func (l *lookup) weigh(ctx context.Context) ([]holders, error) {
+// weigh sets the scorer, and returns the matches of each term but the fillers.
+func (l *lookup) weigh(ctx context.Context) ([]termMatches, error) {
 	var patterns []store.Pattern
 	for _, t := range l.query.Terms {
 		if !t.Filler {
@@ -100,23 +104,24 @@ func (l *lookup) weigh(ctx context.Context) ([]holders, error) {
 	if l.scope.URLPrefix != "" {
 		patterns = append(patterns, store.Pattern{}) // every span under the prefix
 	}
-	matches, err := l.store.Match(ctx, l.scope, patterns, l.reach)
+	matches, err := l.store.Match(ctx, l.scope, patterns, l.scanLimit)
 	if err != nil {
 		return nil, err
 	}
-	byTerm := make([]holders, len(l.query.Terms))
+	byTerm := make([]termMatches, len(l.query.Terms))
 	for i, t := range l.query.Terms {
 		if !t.Filler {
-			byTerm[i], matches = holders{text: matches[0], title: matches[1]}, matches[2:]
+			byTerm[i] = termMatches{text: matches[0], title: matches[1]}
+			matches = matches[2:]
 		}
 	}
 	spans := l.spans
-	if len(matches) > 0 && len(matches[0].IDs) < l.reach {
+	if len(matches) > 0 && len(matches[0].IDs) < l.scanLimit {
 		spans = len(matches[0].IDs)
 	}
 	l.scorer = l.query.Weigh(func(i int) float64 {
 		n := max(len(byTerm[i].text.IDs), len(byTerm[i].title.IDs))
-		if n == l.reach {
+		if n == l.scanLimit {
 			n = int(math.Sqrt(float64(n) * float64(spans))) // between the least and the most it can be
 		}
 		return term.Rarity(n, spans)

@@ -62,7 +62,8 @@ type spanBuilder struct {
 }
 
 func (b *spanBuilder) read(p passage.Passage) {
-	b.words, b.counts = b.words[:0], make(map[string]int, len(p.Text)/8)
+	b.words = b.words[:0]
+	b.counts = make(map[string]int, len(p.Text)/8)
 	for _, terms := range b.analyzer.Words(p.Text) {
 		b.words = append(b.words, terms)
 		for _, t := range terms {
@@ -133,7 +134,8 @@ func (b *spanBuilder) finish() store.Span {
 		}
 	}
 	span := b.span
-	b.span, b.bytes = store.Span{}, 0
+	b.span = store.Span{}
+	b.bytes = 0
 	return span
 }
 

@@ -17,11 +17,11 @@ const (
 	// While it is, indexing gets one part in busyShare of the time. That is wall
 	// time, so it covers the work of Postgres too.
 	busyShare = 100
-	// A crawl with at most smallBacklog rows to index may borrow overdraft from
-	// the time to come, but not before settling: a fast crawl also starts small.
+	// A crawl with at most smallBacklog pages to index may run up to maxDebt past
+	// its share, but only once busyGrace has passed: a fast crawl also starts small.
 	smallBacklog = 100
-	overdraft    = 500 * time.Millisecond
-	settling     = time.Second
+	maxDebt      = 500 * time.Millisecond
+	busyGrace    = time.Second
 )
 
 var (
@@ -44,10 +44,11 @@ type sample struct {
 	pages int64
 }
 
-// allow returns how much may be done now for a crawl that is some rows behind.
-func (t *throttle) allow(now time.Time, rows int64) (store.BatchSize, bool) {
+// allow returns how much may be done now for a crawl with backlogPages still to index.
+func (t *throttle) allow(now time.Time, backlogPages int64) (store.BatchSize, bool) {
 	if !t.busy(now) {
-		t.busySince, t.repaidAt = time.Time{}, now
+		t.busySince = time.Time{}
+		t.repaidAt = now
 		return fullBatch, true
 	}
 	if t.busySince.IsZero() {
@@ -57,7 +58,7 @@ func (t *throttle) allow(now time.Time, rows int64) (store.BatchSize, bool) {
 		t.repaidAt = now
 	}
 	debt := t.repaidAt.Sub(now) / busyShare
-	return busyBatch, now.Sub(t.busySince) >= settling && (debt == 0 || rows <= smallBacklog && debt < overdraft)
+	return busyBatch, now.Sub(t.busySince) >= busyGrace && (debt == 0 || backlogPages <= smallBacklog && debt < maxDebt)
 }
 
 // spend records the time that allowed work took.

@@ -42,7 +42,8 @@ func newDictionary(words []string) *dictionary {
 }
 
 func countPrefixes(sorted []string) int {
-	count, previous := 1, ""
+	count := 1
+	previous := ""
 	for _, word := range sorted {
 		shared := 0
 		for shared < len(previous) && word[shared] == previous[shared] {
@@ -57,7 +58,8 @@ func countPrefixes(sorted []string) int {
 // addNodes builds the trie level by level. A node is the run of words that begin with it.
 func (d *dictionary) addNodes() {
 	type run struct{ from, to int }
-	level, next := []run{{0, len(d.words)}}, []run{}
+	level := []run{{0, len(d.words)}}
+	next := []run{}
 	for depth := 0; len(level) > 0; depth++ {
 		for _, r := range level {
 			node := len(d.firstChild)

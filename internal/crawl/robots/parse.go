@@ -125,7 +125,8 @@ func (p *parser) addAgent(value string) {
 		if a.closed {
 			*a = audience{}
 		}
-		a.us, a.anyone = a.us || us, a.anyone || anyone
+		a.us = a.us || us
+		a.anyone = a.anyone || anyone
 	}
 }
 

@@ -93,10 +93,12 @@ func canonical(text string) string {
 	const hex = "0123456789ABCDEF"
 	out := append(make([]byte, 0, len(text)+8), text[:i]...)
 	for ; i < len(text); i++ {
-		c, keep := text[i], bare[text[i]]
+		c := text[i]
+		keep := bare[text[i]]
 		if c == '%' && i+2 < len(text) {
 			if decoded, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
-				c, keep = byte(decoded), unreserved[decoded]
+				c = byte(decoded)
+				keep = unreserved[decoded]
 				i += 2
 			}
 		}

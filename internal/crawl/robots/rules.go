@@ -42,7 +42,8 @@ func (r *Rules) index(rules []rule) {
 	list := make([]Pattern, len(rules))
 	r.verdicts = make([]verdict, len(rules))
 	for i, rule := range rules {
-		list[i], r.verdicts[i] = rule.pattern, rule.verdict
+		list[i] = rule.pattern
+		r.verdicts[i] = rule.verdict
 	}
 	r.patterns = indexPatterns(list, fewLiterals)
 }

@@ -37,7 +37,8 @@ func (p Pattern) markedLiterals() []string {
 
 func newWildcardIndex(list []Pattern) *wildcardIndex {
 	marked := make([][]string, len(list))
-	seen, uses := map[string]bool{}, map[string]int{}
+	seen := map[string]bool{}
+	uses := map[string]int{}
 	for i, pattern := range list {
 		if pattern.isPlain() {
 			continue
@@ -47,7 +48,8 @@ func newWildcardIndex(list []Pattern) *wildcardIndex {
 		if seen[spelling] {
 			continue
 		}
-		seen[spelling], marked[i] = true, literals
+		seen[spelling] = true
+		marked[i] = literals
 		for _, literal := range literals {
 			uses[literal]++
 		}
@@ -101,7 +103,8 @@ func (x *wildcardIndex) occurInOrder(sequence []int32, text string, found map[in
 	}
 	from := 0
 	for _, id := range sequence {
-		at, literal := found[id], x.literals.words[id]
+		at := found[id]
+		literal := x.literals.words[id]
 		if from > int(at.last) {
 			return false
 		}

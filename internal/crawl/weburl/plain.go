@@ -24,7 +24,8 @@ func printableExcept(special string) (set [256]bool) {
 // are nearly all, with at most one allocation. It declines the others.
 func (u URL) resolvePlain(href string) (URL, bool) {
 	// The result is kept+href, of which href[target:] is yet to be checked.
-	kept, target := "", 0
+	kept := ""
+	target := 0
 	switch {
 	case strings.HasPrefix(href, "https://"):
 		target = plainOriginEnd(href, len("https://"), "443")

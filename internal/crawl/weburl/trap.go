@@ -77,7 +77,8 @@ func growingPath(path string) string {
 				continue
 			}
 			uses++
-			run, needed := segments[i:j], trapRunRepeats
+			run := segments[i:j]
+			needed := trapRunRepeats
 			if len(run) == 1 {
 				needed = trapSegmentRepeats
 			}
@@ -112,7 +113,8 @@ func growingQuery(from, to URL) string {
 	if from.Query() == "" || strings.Count(query, "&")+1 < trapPairUses {
 		return ""
 	}
-	pairs, names := map[string]int{}, map[string]int{}
+	pairs := map[string]int{}
+	names := map[string]int{}
 	for pair := range strings.SplitSeq(query, "&") {
 		name, _, _ := strings.Cut(pair, "=")
 		pairs[pair]++

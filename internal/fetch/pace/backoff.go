@@ -7,7 +7,7 @@ import (
 
 const (
 	firstSlowdown = 100 * time.Millisecond
-	// maxSlowdown stays under Patience; a longer pause is for Retry-After to ask.
+	// maxSlowdown stays under MaxWait; a longer pause is for Retry-After to ask.
 	maxSlowdown = 4 * time.Second
 	// A slowdown fades a little with each answer, and with time.
 	fadePerAnswer = 0.95
@@ -37,7 +37,8 @@ func (b *backoff) refused(started, now time.Time) {
 		return
 	}
 	b.slowdown = min(max(2*b.slowdown, firstSlowdown), maxSlowdown)
-	b.refusedAt, b.changedAt = now, now
+	b.refusedAt = now
+	b.changedAt = now
 }
 
 func (b *backoff) answered(latency time.Duration, now time.Time) {
@@ -48,7 +49,8 @@ func (b *backoff) answered(latency time.Duration, now time.Time) {
 		return
 	}
 	fade := fadePerAnswer * math.Exp2(-now.Sub(b.changedAt).Seconds()/fadeHalfLife.Seconds())
-	b.slowdown, b.changedAt = time.Duration(float64(b.slowdown)*fade), now
+	b.slowdown = time.Duration(float64(b.slowdown) * fade)
+	b.changedAt = now
 	if b.slowdown < firstSlowdown/20 {
 		b.slowdown = 0
 	}

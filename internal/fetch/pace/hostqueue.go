@@ -101,7 +101,8 @@ func (q *hostQueue) refuse(err error) {
 func (q *hostQueue) start(t *Permit, now time.Time) {
 	q.remove(t)
 	q.active++
-	q.lastStart, t.started = now, now
+	q.lastStart = now
+	t.started = now
 	q.served[t.request.Key], q.served[t.tenantKey()] = now, now
 	t.answer <- nil
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/drover/drover/internal/fair"
 )
 
-// Patience is the longest pause worth waiting out in memory.
-const Patience = 5 * time.Second
+// MaxWait is the longest pause worth waiting out in memory.
+const MaxWait = 5 * time.Second
 
 // reserveShare is the part of a worker's capacity that makes one reserve; see fair.Limits.
 const reserveShare = 32
@@ -123,7 +123,8 @@ func (p *Pacer) Acquire(ctx context.Context, request Request) (*Permit, error) {
 
 // Release ends the request. Further calls do nothing.
 func (t *Permit) Release() {
-	p, q := t.pacer, t.queue
+	p := t.pacer
+	q := t.queue
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if t.released {
@@ -161,7 +162,8 @@ func (p *Pacer) nextBlocked() *hostQueue {
 		return nil
 	}
 	q := p.blocked[best]
-	p.blocked, q.blocked = slices.Delete(p.blocked, best, best+1), false
+	p.blocked = slices.Delete(p.blocked, best, best+1)
+	q.blocked = false
 	return q
 }
 
@@ -197,18 +199,19 @@ func (t *Permit) Observe(status int, latency time.Duration) {
 func (p *Pacer) dispatch(q *hostQueue) {
 	for next := q.next(); next != nil; next = q.next() {
 		now := time.Now()
-		q.concurrency, q.gap = next.request.Concurrency, next.request.Gap+q.backoff.slowdown
+		q.concurrency = next.request.Concurrency
+		q.gap = next.request.Gap + q.backoff.slowdown
 		at := latest(now, q.nextStart())
 		switch {
 		case now.After(q.leaseUntil):
 			p.syncBy(q, q.retryAt)
 			return
-		case q.pausedUntil.Sub(now) > Patience || min(q.gap, at.Sub(now)) > Patience && !next.request.MustWait:
+		case q.pausedUntil.Sub(now) > MaxWait || min(q.gap, at.Sub(now)) > MaxWait && !next.request.MustWait:
 			q.remove(next)
 			next.answer <- &PausedError{Until: at}
 			continue
 		case q.slots == 0 || q.gap > 0 && at.After(q.windowEnd):
-			p.syncBy(q, latest(q.retryAt, at.Add(-Patience))) // a window is not reserved long before
+			p.syncBy(q, latest(q.retryAt, at.Add(-MaxWait))) // a window is not reserved long before
 			return
 		case q.active >= min(q.slots, q.backoff.limit(q.concurrency)):
 			return
@@ -218,7 +221,8 @@ func (p *Pacer) dispatch(q *hostQueue) {
 		case !next.request.GapOnly && !p.hasRoom(next.request.Key):
 			q.blockedKey = next.request.Key
 			if !q.blocked {
-				q.blocked, p.blocked = true, append(p.blocked, q)
+				q.blocked = true
+				p.blocked = append(p.blocked, q)
 			}
 			return
 		}

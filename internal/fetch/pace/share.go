@@ -61,10 +61,13 @@ func (l *lease) shift(from, to time.Time) {
 func (h *hostState) renew(worker string, l *lease, now time.Time) {
 	h.PausedUntil = latest(h.PausedUntil, l.pausedUntil)
 	if l.slowdownAt.After(h.SlowdownAt) {
-		h.Slowdown, h.SlowdownAt = l.slowdown, l.slowdownAt
+		h.Slowdown = l.slowdown
+		h.SlowdownAt = l.slowdownAt
 	}
 	l.gap += h.Slowdown - l.slowdown
-	l.pausedUntil, l.slowdown, l.slowdownAt = h.PausedUntil, h.Slowdown, h.SlowdownAt
+	l.pausedUntil = h.PausedUntil
+	l.slowdown = h.Slowdown
+	l.slowdownAt = h.SlowdownAt
 
 	own := share{Worker: worker, Since: now}
 	h.Shares = slices.DeleteFunc(h.Shares, func(s share) bool {
@@ -75,7 +78,8 @@ func (h *hostState) renew(worker string, l *lease, now time.Time) {
 	})
 	if !l.busy {
 		if h.Owner == worker {
-			h.Reserved, h.Owner = l.othersEnd, ""
+			h.Reserved = l.othersEnd
+			h.Owner = ""
 		}
 		h.Reserved = latest(h.Reserved, l.lastStart)
 		return
@@ -86,7 +90,9 @@ func (h *hostState) renew(worker string, l *lease, now time.Time) {
 
 // allotSlots gives the worker its fair part of the connections that others do not hold.
 func (h *hostState) allotSlots(own share, l *lease, now time.Time) {
-	free, later, yield := l.concurrency, 0, false
+	free := l.concurrency
+	later := 0
+	yield := false
 	for _, other := range h.Shares {
 		free -= other.Slots
 		if other.Worker > own.Worker {
@@ -113,7 +119,9 @@ func (h *hostState) allotSlots(own share, l *lease, now time.Time) {
 	if (held == 0) != (own.Slots == 0) {
 		own.Since = now
 	}
-	own.Slots, own.Expires, l.slots = held, now.Add(leaseSpan+leaseMargin), granted
+	own.Slots = held
+	own.Expires = now.Add(leaseSpan + leaseMargin)
+	l.slots = granted
 	h.Shares = append(h.Shares, own)
 }
 
@@ -125,12 +133,14 @@ func (h *hostState) reserve(worker string, l *lease, now time.Time) {
 		if l.gap > 0 && !nextStart().After(l.windowEnd) {
 			return
 		}
-		l.othersEnd, l.windowEnd = h.Reserved, time.Time{}
+		l.othersEnd = h.Reserved
+		l.windowEnd = time.Time{}
 	}
 	// A start that waits on a long gap or a pause may never be made, and would hold others up.
 	next := nextStart()
-	if soon := min(l.gap, next.Sub(now)) <= Patience && l.pausedUntil.Sub(now) <= Patience; soon && l.gap > 0 && l.slots > 0 {
+	if soon := min(l.gap, next.Sub(now)) <= MaxWait && l.pausedUntil.Sub(now) <= MaxWait; soon && l.gap > 0 && l.slots > 0 {
 		l.windowEnd = latest(l.windowEnd, next.Add(windowSpan))
-		h.Reserved, h.Owner = l.windowEnd, worker
+		h.Reserved = l.windowEnd
+		h.Owner = worker
 	}
 }

@@ -155,7 +155,10 @@ func (p *Pacer) due(by time.Time) (queues []*hostQueue, leases []lease) {
 		q.syncAt = time.Time{}
 		if !q.busy() {
 			// Given up here first, so that nothing starts on a lease being returned.
-			q.slots, q.leaseUntil, q.windowEnd, q.retryAt = 0, time.Time{}, time.Time{}, time.Time{}
+			q.slots = 0
+			q.leaseUntil = time.Time{}
+			q.windowEnd = time.Time{}
+			q.retryAt = time.Time{}
 		}
 		leases = append(leases, lease{
 			busy: q.busy(), concurrency: q.concurrency, gap: q.gap, slots: max(q.slots, q.active),
@@ -173,10 +176,14 @@ func (p *Pacer) accept(q *hostQueue, l lease, began time.Time) {
 	if l.slots < max(q.slots, q.active) {
 		renewAt = now.Add(retryEvery) // another worker is waiting for what we now give up
 	}
-	q.slots, q.leaseUntil, q.othersEnd, q.windowEnd = l.slots, began.Add(leaseSpan), l.othersEnd, l.windowEnd
+	q.slots = l.slots
+	q.leaseUntil = began.Add(leaseSpan)
+	q.othersEnd = l.othersEnd
+	q.windowEnd = l.windowEnd
 	q.pausedUntil = latest(q.pausedUntil, l.pausedUntil)
 	if l.slowdownAt.After(q.backoff.changedAt) {
-		q.backoff.slowdown, q.backoff.changedAt = l.slowdown, l.slowdownAt
+		q.backoff.slowdown = l.slowdown
+		q.backoff.changedAt = l.slowdownAt
 	}
 	q.retryAt = now.Add(retryEvery)
 	p.syncBy(q, renewAt)

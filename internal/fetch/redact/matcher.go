@@ -106,7 +106,8 @@ func (m *matcher) find(text []byte) (spans []span) {
 	at := int32(0)
 	for i, c := range text {
 		at = m.step(at, c)
-		n, end := &m.nodes[at], i+1
+		n := &m.nodes[at]
+		end := i + 1
 		if n.longest > 0 {
 			spans = extend(spans, span{end - int(n.longest), end})
 			continue

@@ -58,7 +58,8 @@ func NewURLs(set *Set) *URLs {
 // accepts. It fails with weburl.ErrTooLong if the placeholders do not fit.
 func (x *URLs) Conceal(u weburl.URL, public func(spelling string) bool) (weburl.URL, error) {
 	u = x.Reveal(u)
-	text, path := u.String(), len(u.Origin())
+	text := u.String()
+	path := len(u.Origin())
 	var hidden strings.Builder
 	done := 0
 	for _, found := range x.set.find([]byte(u.Target())) {
@@ -93,11 +94,13 @@ func (x *URLs) Reveal(u weburl.URL) weburl.URL {
 	if err != nil {
 		return u // then none was made either
 	}
-	revealed, done := "", 0
+	revealed := ""
+	done := 0
 	for _, at := range placeholder.FindAllStringSubmatchIndex(text, -1) {
 		before := revealed + text[done:at[0]]
 		if spelling, ok := keys.open(before, text[at[2]:at[3]]); ok {
-			revealed, done = before+spelling, at[1]
+			revealed = before + spelling
+			done = at[1]
 		}
 	}
 	whole, err := weburl.Parse(revealed + text[done:])

@@ -54,7 +54,8 @@ func isRandomRun(run string) bool {
 		return false
 	}
 	pieces := piecesOf(run)
-	inWords, numbers := 0, 0
+	inWords := 0
+	numbers := 0
 	for _, piece := range pieces {
 		if isDigit(piece[0]) {
 			numbers++

@@ -25,7 +25,7 @@ func UnprivilegedAs(account string, cmd *exec.Cmd, ownedDirs ...string) error {
 	}
 	owner := credential(account, "nobody")
 	for _, dir := range ownedDirs {
-		if err := handOver(dir, owner); err != nil {
+		if err := chownTree(dir, owner); err != nil {
 			return fmt.Errorf("hand %s to user %d: %w", dir, owner.Uid, err)
 		}
 	}
@@ -72,8 +72,8 @@ func credential(accounts ...string) *syscall.Credential {
 	return &syscall.Credential{Uid: nobodyID, Gid: nobodyID}
 }
 
-// handOver works through an os.Root, so that a link left in dir by its last owner leads nowhere else.
-func handOver(dir string, owner *syscall.Credential) error {
+// chownTree works through an os.Root, so that a link left in dir by its last owner leads nowhere else.
+func chownTree(dir string, owner *syscall.Credential) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err

@@ -27,6 +27,8 @@ const (
 	downloadingName = "downloading"
 )
 
+var pinnedBuilds = map[int]embedded.PostgresVersion{15: embedded.V15, 16: embedded.V16, 17: embedded.V17, 18: embedded.V18}
+
 // Downloading reports whether Postgres's programs are being downloaded to dir.
 func Downloading(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, downloadingName))
@@ -81,7 +83,7 @@ func (s *Server) download(ctx context.Context, major int) (string, error) {
 	if major == noData {
 		major = downloadedMajor
 	}
-	version, known := map[int]embedded.PostgresVersion{15: embedded.V15, 16: embedded.V16, 17: embedded.V17, 18: embedded.V18}[major]
+	version, known := pinnedBuilds[major]
 	if !known {
 		return "", fmt.Errorf("no build of Postgres %d is known", major)
 	}
@@ -112,12 +114,12 @@ func (s *Server) download(ctx context.Context, major int) (string, error) {
 
 // downloadClient gives up soon on a network that drops packets, so that the install hint is seen.
 func downloadClient() *http.Client {
-	const patience = 10 * time.Second
+	const timeout = 10 * time.Second
 	return &http.Client{Timeout: 10 * time.Minute, Transport: &http.Transport{
 		Proxy:                 http.ProxyFromEnvironment,
-		DialContext:           (&net.Dialer{Timeout: patience}).DialContext,
-		TLSHandshakeTimeout:   patience,
-		ResponseHeaderTimeout: patience,
+		DialContext:           (&net.Dialer{Timeout: timeout}).DialContext,
+		TLSHandshakeTimeout:   timeout,
+		ResponseHeaderTimeout: timeout,
 		DisableKeepAlives:     true,
 	}}
 }

@@ -53,10 +53,10 @@ func (s *Server) initialize(ctx context.Context, folder *os.File, seenAs string)
 		return err
 	}
 	cmd.Env = append(cmd.Env, "TZ=UTC") // spares it a search through every time zone
-	var complaints strings.Builder
-	cmd.Stderr = &complaints
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
-		return errors.Join(context.Cause(ctx), failure("initdb", err, complaints.String()))
+		return errors.Join(context.Cause(ctx), failure("initdb", err, stderr.String()))
 	}
 	if !s.disposable {
 		if err := flushTree(staging); err != nil {

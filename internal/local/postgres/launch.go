@@ -29,17 +29,17 @@ const (
 	stagingName = "data.new"
 
 	pollInterval = 15 * time.Millisecond
-	// silencePatience is how long a Postgres may hold the data without answering at all.
+	// silenceTimeout is how long a Postgres may hold the data without answering at all.
 	// One that answers that it is recovering may take as long as it needs.
-	silencePatience  = time.Minute
+	silenceTimeout   = time.Minute
 	cannotConnectNow = "57P03"
 )
 
 // errInUse means that a Postgres, or what is left of one, is still using the folder.
 var errInUse = errors.New("another Postgres process holds the data")
 
-// bringUp returns once a Postgres answers on the socket, whether an earlier one or a new one.
-func (s *Server) bringUp(ctx context.Context) error {
+// ensureRunning returns once a Postgres answers on the socket, whether an earlier one or a new one.
+func (s *Server) ensureRunning(ctx context.Context) error {
 	s.makeRoom()
 	// Before any connection: a socket in someone else's folder would be someone else's Postgres.
 	if err := makeSocketDir(s.socketDir); err != nil {
@@ -68,7 +68,7 @@ func (s *Server) bringUp(ctx context.Context) error {
 			heard = time.Now()
 		case sqlState(err) != "":
 			return err
-		case time.Since(heard) > silencePatience:
+		case time.Since(heard) > silenceTimeout:
 			return fmt.Errorf("%w and does not answer; end the postgres processes that use this folder and try again: %w", errInUse, err)
 		}
 		if err := pause(ctx, pollInterval); err != nil {
@@ -183,7 +183,7 @@ func (s *Server) run(ctx context.Context, cmd *exec.Cmd) error {
 		}
 		select {
 		case status := <-exited:
-			return failure("postgres", status, output.lastWords())
+			return failure("postgres", status, output.lastLines())
 		case <-ctx.Done():
 			return errors.Join(context.Cause(ctx), s.shutDown(cmd.Process.Pid))
 		case <-time.After(pollInterval):

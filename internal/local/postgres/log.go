@@ -56,8 +56,8 @@ func (o *serverOutput) read(from io.Reader, log *slog.Logger) {
 	}
 }
 
-// lastWords is the end of the log of a Postgres that has exited.
-func (o *serverOutput) lastWords() string {
+// lastLines is the end of the log of a Postgres that has exited.
+func (o *serverOutput) lastLines() string {
 	select {
 	case <-o.ended:
 	case <-time.After(time.Second): // one of its children lingers

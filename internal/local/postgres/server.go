@@ -29,8 +29,8 @@ const (
 	port       = "5432"
 	socketName = ".s.PGSQL." + port
 
-	// stopPatience is how long the last checkpoint may take. Without it, the next start replays the log.
-	stopPatience = 20 * time.Second
+	// stopTimeout is how long the last checkpoint may take. Without it, the next start replays the log.
+	stopTimeout = 20 * time.Second
 )
 
 // Server is a running Postgres, which is started again whenever it dies or keeps refusing connections.
@@ -64,7 +64,7 @@ func start(ctx context.Context, s *Server) (*Server, error) {
 		return nil, fmt.Errorf("prepare the Postgres folder: %w", err)
 	}
 	s.socketDir = socketDir(s.dir)
-	if err := s.bringUp(ctx); err != nil {
+	if err := s.ensureRunning(ctx); err != nil {
 		return nil, fmt.Errorf("start Postgres in %s: %w", s.dir, err)
 	}
 	lifetime, cancel := context.WithCancel(context.WithoutCancel(ctx))
@@ -131,7 +131,7 @@ func (s *Server) shutDown(pid int) error {
 		if err := s.requestShutdown(pid, mode); err != nil && child.Alive(pid) {
 			return fmt.Errorf("stop Postgres (process %d): %w", pid, err)
 		}
-		for deadline := time.Now().Add(stopPatience); child.Alive(pid) && time.Now().Before(deadline); {
+		for deadline := time.Now().Add(stopTimeout); child.Alive(pid) && time.Now().Before(deadline); {
 			time.Sleep(pollInterval)
 		}
 	}

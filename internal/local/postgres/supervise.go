@@ -23,12 +23,14 @@ const (
 
 // supervise starts Postgres again when it ends, or keeps refusing connections.
 func (s *Server) supervise(ctx context.Context) {
-	refusals, probed := 0, time.Now()
+	refusals := 0
+	probed := time.Now()
 	for pause(ctx, watchInterval) == nil {
 		if !child.Alive(s.pid) {
 			s.log.Warn("Postgres ended; starting it again", "pid", s.pid)
-			s.pid, refusals = 0, 0
-			if err := s.bringUp(ctx); err != nil && ctx.Err() == nil {
+			s.pid = 0
+			refusals = 0
+			if err := s.ensureRunning(ctx); err != nil && ctx.Err() == nil {
 				s.log.Error("Postgres did not start", "error", err)
 				_ = pause(ctx, retryInterval)
 			}

@@ -71,7 +71,7 @@ func (l *logger) Fatal(message string, tags ...tag.Tag) {
 }
 
 func (l *logger) write(level slog.Level, message string, tags []tag.Tag) {
-	if phase(l.phase.Load()) != serving || routine(message, tags) {
+	if phase(l.phase.Load()) != serving || isRoutine(message, tags) {
 		level = slog.LevelDebug
 	}
 	if !l.to.Enabled(context.Background(), level) || level > slog.LevelDebug && l.repeated(message) {
@@ -88,15 +88,16 @@ func (l *logger) repeated(message string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if time.Since(l.since) > repeatInterval {
-		l.since, l.written = time.Now(), map[string]bool{}
+		l.since = time.Now()
+		l.written = map[string]bool{}
 	}
 	seen := l.written[message]
 	l.written[message] = true
 	return seen
 }
 
-// routine recognises what needs no one's attention.
-func routine(message string, tags []tag.Tag) bool {
+// isRoutine recognises what needs no one's attention.
+func isRoutine(message string, tags []tag.Tag) bool {
 	switch message {
 	case "Fail to process task", // it is retried, and has another message if it keeps failing
 		"GetHistory page size is larger than threshold": // the UI always asks for such a page

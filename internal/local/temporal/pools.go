@@ -41,7 +41,8 @@ func openStores(ctx context.Context, database *pgxpool.Config) (_ map[string]con
 // openPool returns the one pool of a store. Left to itself, Temporal opens one for each of its services.
 func (s store) openPool(ctx context.Context, database *pgxpool.Config) (*pgxpool.Pool, error) {
 	sized := database.Copy()
-	sized.MaxConns, sized.MaxConnIdleTime = s.connections, time.Minute
+	sized.MaxConns = s.connections
+	sized.MaxConnIdleTime = time.Minute
 	sized.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		// Temporal's own driver stores durations as integers.
 		conn.TypeMap().RegisterDefaultPgType(time.Duration(0), "int8")

@@ -45,7 +45,7 @@ func prepareDatabase(ctx context.Context, database *pgx.ConnConfig) (release fun
 		defer cancel()
 		_ = conn.Close(ctx)
 	}
-	if err := reserve(ctx, conn); err != nil {
+	if err := lockDatabase(ctx, conn); err != nil {
 		release()
 		return nil, err
 	}
@@ -74,9 +74,9 @@ func advice(err error) string {
 	return ""
 }
 
-// reserve keeps a second embedded server off this database: the two would take the
+// lockDatabase keeps a second embedded server off this database: the two would take the
 // one shard from each other for ever. It waits a little, for a killed server's session to end.
-func reserve(ctx context.Context, conn *pgx.Conn) error {
+func lockDatabase(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, `SET LOCAL lock_timeout = '3s'; SELECT pg_advisory_lock(hashtext('drover embedded temporal'))`)
 	const lockNotAvailable = "55P03"
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == lockNotAvailable {

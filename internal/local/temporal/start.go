@@ -30,9 +30,9 @@ const (
 	// retention is how long a closed workflow stays in the UI. Crawls themselves are kept in Drover's tables.
 	retention = 3 * 24 * time.Hour
 
-	startPatience = 2 * time.Minute
-	// stopPatience bounds a stop that waits on a database that is gone. Temporal loses nothing by being cut off.
-	stopPatience = 3 * time.Second
+	startTimeout = 2 * time.Minute
+	// stopTimeout bounds a stop that waits on a database that is gone. Temporal loses nothing by being cut off.
+	stopTimeout  = 3 * time.Second
 	maxReplySize = 64 << 20
 )
 
@@ -50,7 +50,7 @@ func Start(ctx context.Context, cfg Config) (_ *Server, err error) {
 			err = fmt.Errorf("start the embedded Temporal: %w", err)
 		}
 	}()
-	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 
 	database, err := pgxpool.ParseConfig(cfg.DatabaseURL)
@@ -113,7 +113,9 @@ func Start(ctx context.Context, cfg Config) (_ *Server, err error) {
 
 // startServices runs Temporal's own start aside, because that takes no context and reports some failures only through the logger.
 func startServices(ctx context.Context, stores map[string]config.DataStore, at ports, clientTLS *tls.Config, log *logger) (stop func(), err error) {
-	started, stopping, stopped := make(chan error, 1), make(chan struct{}), make(chan struct{})
+	started := make(chan error, 1)
+	stopping := make(chan struct{})
+	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
 		services, err := server.NewServer(
@@ -140,7 +142,7 @@ func startServices(ctx context.Context, stores map[string]config.DataStore, at p
 		close(stopping)
 		select {
 		case <-stopped:
-		case <-time.After(stopPatience):
+		case <-time.After(stopTimeout):
 		}
 	}
 	select {

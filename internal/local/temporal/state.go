@@ -76,7 +76,7 @@ func loadState(dir string) (state, error) {
 			return state{}, err
 		}
 	}
-	if err := current.Ports.settle(); err != nil {
+	if err := current.Ports.replaceTaken(); err != nil {
 		return state{}, err
 	}
 	if current == saved {
@@ -99,9 +99,9 @@ func (s state) save(file string) error {
 	return os.Rename(file+".new", file)
 }
 
-// settle keeps each port that is free and replaces the others. New ones lie below the range
+// replaceTaken keeps each port that is free and replaces the others. New ones lie below the range
 // that systems hand to outgoing connections, which could take a port while the server is down.
-func (p *ports) settle() error {
+func (p *ports) replaceTaken() error {
 	const lowest, count, attempts = 20000, 12000, 100
 	for _, chosen := range p.each() {
 		for attempt := 0; ; attempt++ {

@@ -34,7 +34,8 @@ type match struct {
 // first, with at most maxChars code points in all. The only error is ctx's, and
 // without one the list is never nil.
 func Highlights(ctx context.Context, markdown []byte, query string, maxChars int) ([]string, error) {
-	q, analyzer := term.Parse(query), term.NewAnalyzer(term.English)
+	q := term.Parse(query)
+	analyzer := term.NewAnalyzer(term.English)
 	scorer := weigh(ctx, q, analyzer, markdown)
 	// Reading twice keeps memory to the best few, however many passages match.
 	var best []match
@@ -43,7 +44,8 @@ func Highlights(ctx context.Context, markdown []byte, query string, maxChars int
 	for p := range split(ctx, markdown, &Bookmark{}) {
 		if p.Heading != heading {
 			found, _ := q.Match(analyzer, []byte(p.Heading))
-			heading, inHeading = p.Heading, term.SetOf(found)
+			heading = p.Heading
+			inHeading = term.SetOf(found)
 		}
 		m := match{heading: inHeading}
 		m.found, m.length = q.Match(analyzer, p.Text)
@@ -74,7 +76,8 @@ func Highlights(ctx context.Context, markdown []byte, query string, maxChars int
 
 // weigh rates each term by how few of the page's passages have it.
 func weigh(ctx context.Context, q term.Query, analyzer *term.Analyzer, markdown []byte) term.Scorer {
-	holders, all := make([]int, len(q.Terms)), 0
+	holders := make([]int, len(q.Terms))
+	all := 0
 	for p := range split(ctx, markdown, &Bookmark{}) {
 		found, _ := q.Match(analyzer, p.Text)
 		terms := term.SetOf(found)
@@ -120,13 +123,15 @@ func densest(found []term.Occurrence, scorer term.Scorer, width int) (offset int
 			return found[i].Offset
 		}
 	}
-	most, end := 0.0, 0
+	most := 0.0
+	end := 0
 	for i, o := range found {
 		for end < len(found) && found[end].Offset <= o.Offset+width {
 			end++
 		}
 		if weight := scorer.Sum(term.SetOf(found[i:end])); weight > most && scorer.Weights[o.Term] > 0 {
-			most, offset = weight, o.Offset
+			most = weight
+			offset = o.Offset
 		}
 	}
 	return offset

@@ -57,13 +57,15 @@ func lines(ctx context.Context, markdown []byte, at *position) iter.Seq[line] {
 			case at.open.length > 0:
 				l.kind = code
 				if at.open.closedBy(f, info) {
-					l.kind, at.open = markup, fence{}
+					l.kind = markup
+					at.open = fence{}
 				}
 			case isMarkup(text):
 				l.kind = markup
 			case len(markdown)-len(rest) < matter:
 			case f.length > 0:
-				l.kind, at.open = markup, f
+				l.kind = markup
+				at.open = f
 			default:
 				l.level, l.text = hashHeading(text)
 				if l.level == 0 && !at.inParagraph {
@@ -79,7 +81,8 @@ func lines(ctx context.Context, markdown []byte, at *position) iter.Seq[line] {
 			}
 			at.offset += countRunes(rest[:len(rest)-len(after)])
 			at.inParagraph = l.kind == prose
-			l.end, rest = at.offset, after
+			l.end = at.offset
+			rest = after
 			if !yield(l) {
 				return
 			}
@@ -183,7 +186,8 @@ func hashHeading(text []byte) (level int, heading []byte) {
 }
 
 func underlineLevel(text, next []byte) int {
-	text, next = unindent(text), bytes.TrimRight(unindent(next), " \t")
+	text = unindent(text)
+	next = bytes.TrimRight(unindent(next), " \t")
 	if len(next) < 2 || runLength(next) < len(next) || bytes.IndexByte([]byte(" \t>|"), text[0]) >= 0 ||
 		bytes.HasPrefix(text, []byte("- ")) || bytes.HasPrefix(text, []byte("* ")) {
 		return 0

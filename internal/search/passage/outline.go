@@ -80,7 +80,8 @@ func findHeading(outline iter.Seq2[Heading, error], wanted string) (Heading, err
 	loose := strings.ToLower(headingText(text))
 	bare := numbering.ReplaceAllString(loose, "")
 	var best, prefixed Heading
-	bestFit, prefixes := 0, 0
+	bestFit := 0
+	prefixes := 0
 	for h, err := range outline {
 		if err != nil || h.Heading == wanted {
 			return h, err
@@ -96,13 +97,15 @@ func findHeading(outline iter.Seq2[Heading, error], wanted string) (Heading, err
 		case unnumbered == bare:
 			fit = 2
 		case strings.HasPrefix(lower, loose) || strings.HasPrefix(unnumbered, loose):
-			prefixed, prefixes = h, prefixes+1
+			prefixed = h
+			prefixes = prefixes + 1
 		}
 		if fit > 0 && h.Level == level {
 			fit++
 		}
 		if fit > bestFit {
-			best, bestFit = h, fit
+			best = h
+			bestFit = fit
 		}
 	}
 	switch {

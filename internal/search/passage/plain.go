@@ -90,7 +90,8 @@ func (p *inline) syntax() bool {
 }
 
 func (p *inline) emit(text []byte, consumed int) bool {
-	p.out, p.at = append(p.out, text...), p.at+consumed
+	p.out = append(p.out, text...)
+	p.at = p.at + consumed
 	return true
 }
 

@@ -57,14 +57,17 @@ func split(ctx context.Context, markdown []byte, at *Bookmark) iter.Seq[Passage]
 					return
 				}
 				if len(p.Text) == 0 {
-					p.Offset, p.InCode = offset, l.kind == code
+					p.Offset = offset
+					p.InCode = l.kind == code
 				}
 				var n int
 				p.Text, n = appendPiece(p.Text, text, l.kind)
 				offset += countRunes(text[:n])
-				text, p.End = text[n:], offset
+				text = text[n:]
+				p.End = offset
 				if len(text) == 0 {
-					p.Text, p.End = append(p.Text, '\n'), l.end
+					p.Text = append(p.Text, '\n')
+					p.End = l.end
 				}
 			}
 		}

@@ -84,9 +84,13 @@ func New(config Config) (*Client, error) {
 	var path string
 	switch strings.ToLower(config.Provider) {
 	case SearXNG:
-		c.provider, c.name, path = searxng{}, "SearXNG", "/search"
+		c.provider = searxng{}
+		c.name = "SearXNG"
+		path = "/search"
 	case Brave:
-		c.provider, c.name, path = brave{}, "Brave Search", "/res/v1/web/search"
+		c.provider = brave{}
+		c.name = "Brave Search"
+		path = "/res/v1/web/search"
 		config.URL = cmp.Or(config.URL, "https://api.search.brave.com")
 		if c.key == "" {
 			return nil, api.Errorf(api.CodeInvalidArgument, "Brave Search needs an API key; set the search key")

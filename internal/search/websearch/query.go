@@ -34,7 +34,8 @@ type Query struct {
 }
 
 func (q Query) normalised() (_ Query, err error) {
-	q.Text, q.Limit = strings.TrimSpace(q.Text), cmp.Or(q.Limit, DefaultLimit)
+	q.Text = strings.TrimSpace(q.Text)
+	q.Limit = cmp.Or(q.Limit, DefaultLimit)
 	switch {
 	case q.Text == "":
 		return q, api.Errorf(api.CodeInvalidArgument, "query is empty; give words to search for")

@@ -19,7 +19,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-const patience = 3 * time.Minute
+const timeout = 3 * time.Minute
 
 // shared is the test binary's one server, started by the first test that needs it.
 var shared struct {
@@ -65,7 +65,7 @@ func URL(t testing.TB) string {
 }
 
 func administer(statement string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	conn, err := pgx.Connect(ctx, shared.url)
 	if err != nil {

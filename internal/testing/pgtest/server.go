@@ -24,7 +24,7 @@ func startServer() (server, error) {
 	if address := os.Getenv("DROVER_TEST_DATABASE_URL"); address != "" {
 		return server{url: address}, nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	if dockerAnswers(ctx) {
 		return startContainer(ctx)
@@ -58,29 +58,29 @@ func startEmbedded(ctx context.Context) (server, error) {
 	if err != nil {
 		return server{}, err
 	}
-	sweep, err := sweepOnExit(dir)
+	remove, err := removeOnExit(dir)
 	if err != nil {
 		return server{}, errors.Join(err, os.RemoveAll(dir))
 	}
 	embedded, err := postgres.StartDisposable(ctx, dir, slog.Default())
 	if err != nil {
-		return server{}, errors.Join(err, sweep())
+		return server{}, errors.Join(err, remove())
 	}
-	return server{url: embedded.URL("postgres"), stop: func() error { return errors.Join(embedded.Stop(), sweep()) }}, nil
+	return server{url: embedded.URL("postgres"), stop: func() error { return errors.Join(embedded.Stop(), remove()) }}, nil
 }
 
-// sweepOnExit ends the Postgres in dir and removes dir, when the returned function
+// removeOnExit ends the Postgres in dir and removes dir, when the returned function
 // is called or this process ends. A test that panics or times out never returns to Main.
-func sweepOnExit(dir string) (func() error, error) {
+func removeOnExit(dir string) (func() error, error) {
 	if runtime.GOOS == "windows" {
 		return func() error { return os.RemoveAll(dir) }, nil
 	}
 	const script = `read -r _; if read -r pid < "$1/data/postmaster.pid"; then kill -QUIT "$pid"; sleep 1; fi; rm -rf "$1"`
 	cmd := exec.Command("sh", "-c", script, "sh", dir)
 	child.Detach(cmd)
-	lifeline, err := cmd.StdinPipe()
+	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
-	return func() error { return errors.Join(lifeline.Close(), cmd.Wait()) }, cmd.Start()
+	return func() error { return errors.Join(stdin.Close(), cmd.Wait()) }, cmd.Start()
 }

@@ -101,7 +101,8 @@ func (p *Proxy) serveSOCKS(conn net.Conn) {
 	counted()
 	_, _ = conn.Write([]byte{5, 2})
 	read(1)
-	user, password := counted(), counted()
+	user := counted()
+	password := counted()
 	if password != p.password {
 		_, _ = conn.Write([]byte{1, 1})
 		return

@@ -47,7 +47,8 @@ func PDF(pages ...string) []byte {
 			"/Resources<</XObject<</X 4 0 R>>/Font<</F <</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>", len(objects)+2), stream("", content))
 	}
 	objects[1] = fmt.Sprintf("<</Type/Pages/Kids[%s]/Count %d>>", kids, len(pages))
-	file, table := []byte("%PDF-1.4\n"), ""
+	file := []byte("%PDF-1.4\n")
+	table := ""
 	for i, object := range objects {
 		table += fmt.Sprintf("%010d 00000 n \n", len(file))
 		file = fmt.Appendf(file, "%d 0 obj\n%s\nendobj\n", i+1, object)

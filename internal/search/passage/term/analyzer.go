@@ -179,7 +179,8 @@ func cut(text []byte, start, end int) int {
 // identifierParts splits snake_case, camelCase and HTTPServer. A plain word has no parts.
 func identifierParts(spelling string) (parts []string) {
 	for piece := range strings.SplitSeq(spelling, "_") {
-		runes, start := []rune(piece), 0
+		runes := []rune(piece)
+		start := 0
 		for i := 1; i <= len(runes); i++ {
 			if i == len(runes) || startsPart(runes, i) {
 				parts = append(parts, string(runes[start:i]))

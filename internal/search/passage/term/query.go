@@ -64,10 +64,12 @@ type parser struct {
 
 func (p *parser) read(text []byte, quoted bool) {
 	var phrase []int
-	whole, afterPair := true, false
+	whole := true
+	afterPair := false
 	for w := range words(text) {
 		p.place++
-		folded, paired := fold(string(text[w.start:w.end])), w.pairEnd > w.end
+		folded := fold(string(text[w.start:w.end]))
+		paired := w.pairEnd > w.end
 		if paired {
 			p.add(fold(string(text[w.start:w.pairEnd])), false)
 		}
@@ -121,12 +123,6 @@ func isLoneHan(text []byte, w word) bool {
 	r, _ := utf8.DecodeRune(text[w.start:])
 	after, _ := utf8.DecodeRune(text[w.end:])
 	return unicode.Is(unicode.Han, r) && !unicode.Is(unicode.Han, before) && !unicode.Is(unicode.Han, after)
-}
-
-// Find returns the number of the query's term that has this form.
-func (q Query) Find(form string) (int, bool) {
-	i, ok := q.byForm[form]
-	return i, ok
 }
 
 // Match returns where the query's terms occur in text, and how many words it has.

@@ -12,8 +12,8 @@ import (
 // maxBookmarks is how many long pages can be in progress before some are scanned again.
 const maxBookmarks = 1000
 
-// cutter turns pages into spans. The zero value is ready.
-type cutter struct {
+// splitter turns pages into spans. The zero value is ready.
+type splitter struct {
 	analyzers term.Analyzers
 	// bookmarks, by the hash of a long page, spare each batch a scan from its start.
 	bookmarks map[string]bookmark
@@ -25,8 +25,8 @@ type bookmark struct {
 	from int
 }
 
-// cut turns a page, or as much of it as is asked for, into spans.
-func (c *cutter) cut(ctx context.Context, page store.Unindexed) (spanned store.Spanned, err error) {
+// split turns a page, or as much of it as is asked for, into spans.
+func (s *splitter) split(ctx context.Context, page store.Unindexed) (spanned store.Spanned, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			spanned, err = store.Spanned{}, fmt.Errorf("panic: %v", cause)
@@ -34,8 +34,9 @@ func (c *cutter) cut(ctx context.Context, page store.Unindexed) (spanned store.S
 	}()
 	language := term.LanguageOf(page.Page.Language)
 	spanned.Language = string(language)
-	b := spanBuilder{analyzer: c.analyzers.Of(language), title: page.Page.Title + " " + pathWords(page.Page.URL)}
-	at, memory := c.takeBookmark(page), 0
+	b := spanBuilder{analyzer: s.analyzers.Of(language), title: page.Page.Title + " " + pathWords(page.Page.URL)}
+	at := s.takeBookmark(page)
+	memory := 0
 	for p, err := range passage.Stream(ctx, &at, page.Markdown.Length, page.Read) {
 		if err != nil {
 			return store.Spanned{}, err
@@ -49,7 +50,7 @@ func (c *cutter) cut(ctx context.Context, page store.Unindexed) (spanned store.S
 			spanned.Spans = append(spanned.Spans, span)
 			memory += span.Memory()
 			if p.Offset >= page.From+page.Length || memory >= page.Memory {
-				c.keepBookmark(page, bookmark{at, span.End()})
+				s.keepBookmark(page, bookmark{at, span.End()})
 				return spanned, nil
 			}
 		}
@@ -62,19 +63,19 @@ func (c *cutter) cut(ctx context.Context, page store.Unindexed) (spanned store.S
 	return spanned, nil
 }
 
-func (c *cutter) takeBookmark(page store.Unindexed) passage.Bookmark {
+func (s *splitter) takeBookmark(page store.Unindexed) passage.Bookmark {
 	hash := string(page.Markdown.Hash)
-	kept := c.bookmarks[hash]
+	kept := s.bookmarks[hash]
 	if kept.from > page.From {
 		return passage.Bookmark{} // the batch that left it failed, or was another crawl's
 	}
-	delete(c.bookmarks, hash)
+	delete(s.bookmarks, hash)
 	return kept.Bookmark
 }
 
-func (c *cutter) keepBookmark(page store.Unindexed, b bookmark) {
-	if c.bookmarks == nil || len(c.bookmarks) >= maxBookmarks {
-		c.bookmarks = map[string]bookmark{}
+func (s *splitter) keepBookmark(page store.Unindexed, b bookmark) {
+	if s.bookmarks == nil || len(s.bookmarks) >= maxBookmarks {
+		s.bookmarks = map[string]bookmark{}
 	}
-	c.bookmarks[string(page.Markdown.Hash)] = b
+	s.bookmarks[string(page.Markdown.Hash)] = b
 }

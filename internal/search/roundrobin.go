@@ -8,15 +8,15 @@ import (
 	"github.com/drover/drover/internal/store"
 )
 
-// turns remembers in which order this worker last served its tenants.
-type turns struct {
+// roundRobin remembers in which order this worker last served its tenants.
+type roundRobin struct {
 	count int64
 	last  map[string]int64
 }
 
 // order groups backlogs by tenant, the longest unserved first. A tenant's own
 // start with the crawl that has waited longest, and go on by how little they have to do.
-func (t *turns) order(backlogs []store.Backlog) [][]store.Backlog {
+func (r *roundRobin) order(backlogs []store.Backlog) [][]store.Backlog {
 	byTenant := map[string][]store.Backlog{}
 	for _, backlog := range backlogs {
 		byTenant[backlog.Tenant] = append(byTenant[backlog.Tenant], backlog)
@@ -28,14 +28,14 @@ func (t *turns) order(backlogs []store.Backlog) [][]store.Backlog {
 		slices.SortStableFunc(own[1:], func(a, b store.Backlog) int { return cmp.Compare(a.Rows, b.Rows) })
 	}
 	return slices.SortedFunc(maps.Values(byTenant), func(a, b []store.Backlog) int {
-		return cmp.Or(cmp.Compare(t.last[a[0].Tenant], t.last[b[0].Tenant]), a[0].ServedAt.Compare(b[0].ServedAt))
+		return cmp.Or(cmp.Compare(r.last[a[0].Tenant], r.last[b[0].Tenant]), a[0].ServedAt.Compare(b[0].ServedAt))
 	})
 }
 
-func (t *turns) served(tenant string) {
-	if t.last == nil {
-		t.last = map[string]int64{}
+func (r *roundRobin) served(tenant string) {
+	if r.last == nil {
+		r.last = map[string]int64{}
 	}
-	t.count++
-	t.last[tenant] = t.count
+	r.count++
+	r.last[tenant] = r.count
 }
