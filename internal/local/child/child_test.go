@@ -3,6 +3,8 @@
 package child
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -65,4 +67,16 @@ func owner(t *testing.T, path string) string {
 		t.Fatal(err)
 	}
 	return strconv.Itoa(int(info.Sys().(*syscall.Stat_t).Uid))
+}
+
+func TestAnUnknownAccountOrRootIsNeverChosen(t *testing.T) {
+	if got := credential("no-such-account", "root"); got.Uid != nobodyID || got.Gid != nobodyID {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAMissingFolderCannotBeHandedOver(t *testing.T) {
+	if err := chownTree(filepath.Join(t.TempDir(), "missing"), credential()); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("got %v", err)
+	}
 }

@@ -28,7 +28,7 @@ const (
 	startLimit = 5 * time.Minute
 	// stopLimit is how long a server has to end before it is killed.
 	stopLimit = 30 * time.Second
-	// ErrorPrefix begins the last words of a server that cannot start.
+	// ErrorPrefix begins the error message of a server that cannot start.
 	ErrorPrefix = "drover: "
 )
 
@@ -80,11 +80,11 @@ func (h Home) Ensure(ctx context.Context, report func(Step)) (*Info, error) {
 	if err := h.Create(); err != nil {
 		return nil, err
 	}
-	turn := flock.New(h.Path("start.lock"))
-	if _, err := turn.TryLockContext(ctx, pollEvery); err != nil {
+	startLock := flock.New(h.Path("start.lock"))
+	if _, err := startLock.TryLockContext(ctx, pollEvery); err != nil {
 		return nil, fmt.Errorf("%w; set DROVER_HOME to a folder that you can write", err)
 	}
-	defer turn.Close()
+	defer startLock.Close()
 	downloading := sync.OnceFunc(func() { report(Downloading) })
 	if info, err := h.await(ctx, downloading); info != nil || err != nil {
 		return info, err
@@ -96,7 +96,7 @@ func (h Home) Ensure(ctx context.Context, report func(Step)) (*Info, error) {
 func (h Home) spawn(ctx context.Context, downloading func()) (*Info, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("finding this program: %w", err)
 	}
 	if old, err := os.Stat(h.Path(LogFile)); err == nil && old.Size() > maxLogBytes {
 		_ = os.Rename(h.Path(LogFile), h.Path(LogFile+".1")) // a long log is no reason not to start
@@ -114,7 +114,7 @@ func (h Home) spawn(ctx context.Context, downloading func()) (*Info, error) {
 	server.Stdout, server.Stderr = log, log
 	child.Detach(server)
 	if err := server.Start(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("starting the server: %w", err)
 	}
 	exited := make(chan error, 1)
 	go func() { exited <- server.Wait() }()

@@ -32,15 +32,20 @@ func FindHome(path string) (Home, error) {
 	if os.Geteuid() == 0 {
 		return "/var/lib/drover", nil
 	}
+	return userHome(runtime.GOOS)
+}
+
+// userHome is where an operating system keeps a user's data.
+func userHome(system string) (Home, error) {
 	user, err := os.UserHomeDir()
 	if err != nil {
 		return "", fmt.Errorf("%w; set DROVER_HOME", err)
 	}
 	data := os.Getenv("XDG_DATA_HOME")
 	switch {
-	case runtime.GOOS == "darwin":
+	case system == "darwin":
 		data = filepath.Join(user, "Library", "Application Support")
-	case runtime.GOOS == "windows":
+	case system == "windows":
 		data = os.Getenv("LocalAppData")
 	case !filepath.IsAbs(data):
 		data = filepath.Join(user, ".local", "share")
@@ -143,7 +148,10 @@ func (h Home) readInfo() (*Info, error) {
 		return nil, err
 	}
 	info := &Info{}
-	return info, json.Unmarshal(text, info)
+	if err := json.Unmarshal(text, info); err != nil {
+		return nil, fmt.Errorf("reading %s: %w", h.Path(infoFile), err)
+	}
+	return info, nil
 }
 
 // SignInPage returns a private file that leads a browser to url. Given on a

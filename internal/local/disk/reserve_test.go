@@ -1,7 +1,11 @@
 package disk
 
 import (
+	"errors"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -50,5 +54,15 @@ func TestARealDiskIsMeasured(t *testing.T) {
 	space, err := Measure(t.TempDir())
 	if err != nil || space.Free < mib || space.Total <= space.Free {
 		t.Errorf("got %+v, %v", space, err)
+	}
+}
+
+func TestAMissingFolderIsNamed(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "missing")
+	r := ReserveIn(dir)
+	for _, err := range []error{r.Refill(), r.Release(), r.ReleaseLittle()} {
+		if !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), dir) {
+			t.Errorf("got %v", err)
+		}
 	}
 }
