@@ -51,6 +51,15 @@ paths:
                 properties:
                   success: {$ref: "#/components/schemas/Success"}
                   warning: {type: string}
+                  warningCode: {type: string}
+                  problems:
+                    type: array
+                    description: What makes the list less than the site, such as SITEMAP_FAILED or LIMIT_REACHED.
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [code, count, message]
+                      properties: {code: {type: string}, count: {type: integer}, message: {type: string}}
                   links:
                     type: array
                     items:
