@@ -6,18 +6,18 @@ import (
 
 // BoundsArgs are the bounds that a caller gives. Zero keeps the default, or the present value.
 type BoundsArgs struct {
-	MaxPages   int64 `json:"maxPages,omitempty" jsonschema:"Total rows, stored or failed. Default 100." min:"1"`
+	MaxPages   int64 `json:"maxPages,omitempty" jsonschema:"Total pages, stored or failed." default:"100" min:"1"`
 	MaxDepth   *int  `json:"maxDepth,omitempty" jsonschema:"Links from a seed, which is 0." min:"0" max:"1000000"`
-	MaxBytes   int64 `json:"maxBytes,omitempty" jsonschema:"Default 1 GiB." min:"1"`
-	MaxSeconds int64 `json:"maxSeconds,omitempty" jsonschema:"Default 3600." min:"1"`
+	MaxBytes   int64 `json:"maxBytes,omitempty" default:"1 GiB" min:"1"`
+	MaxSeconds int64 `json:"maxSeconds,omitempty" default:"3600" min:"1"`
 }
 
-// ScopeArgs is the scope arguments that a resume can widen.
+// ScopeArgs are the scope arguments that a resume can widen.
 type ScopeArgs struct {
-	Scope       ScopeMode `json:"scope,omitempty" jsonschema:"path (default): the seed's folder. domain: subdomains too." enum:"path,host,domain"`
+	Scope       ScopeMode `json:"scope,omitempty" jsonschema:"path: the seed's folder. domain: subdomains too." default:"path" enum:"path,host,domain"`
 	IncludeURLs []string  `json:"includeUrls,omitzero" jsonschema:"Path patterns as in robots.txt: a prefix, * and $." max:"1000"`
 	ExcludeURLs []string  `json:"excludeUrls,omitzero" jsonschema:"Path patterns to leave out." max:"1000"`
-	Sitemap     string    `json:"sitemap,omitempty" jsonschema:"Use of sitemaps and llms.txt. Default include." enum:"include,skip,only"`
+	Sitemap     string    `json:"sitemap,omitempty" jsonschema:"Use of sitemaps and llms.txt." default:"include" enum:"include,skip,only"`
 }
 
 // ContentArgs is what to keep of each page, and how to get it.
@@ -72,17 +72,17 @@ type StatusArgs struct {
 
 // ResumeArgs are the arguments of Resume.
 type ResumeArgs struct {
-	CrawlID string `json:"crawlId"`
-	BoundsArgs
-	ScopeArgs
+	CrawlID     string `json:"crawlId"`
+	BoundsArgs  `inherited:"true"`
+	ScopeArgs   `inherited:"true"`
 	RetryFailed bool `json:"retryFailed,omitempty" jsonschema:"Fetch the failed pages again."`
 }
 
 // RefreshArgs are the arguments of Refresh.
 type RefreshArgs struct {
-	CrawlID string `json:"crawlId"`
-	BoundsArgs
-	Every string `json:"every,omitempty" jsonschema:"Also repeat: a duration (24h) or a UTC cron line. off ends that, and starts nothing." max:"200"`
+	CrawlID    string `json:"crawlId"`
+	BoundsArgs `inherited:"true"`
+	Every      string `json:"every,omitempty" jsonschema:"Also repeat: a duration (24h) or a UTC cron line. off ends that, and starts nothing." max:"200"`
 }
 
 // Paging is the arguments of a list that is read forward.
@@ -122,6 +122,8 @@ type Status struct {
 	Warning        string           `json:"warning,omitempty" unlisted:"true"`
 	WarningCode    WarningCode      `json:"warningCode,omitempty" unlisted:"true"`
 	Hint           string           `json:"hint,omitempty"`
+	HintCode       HintCode         `json:"hintCode,omitempty" unlisted:"true"`
+	HintFacts      HintFacts        `json:"hintFacts,omitzero" unlisted:"true"`
 
 	CreatedAt       time.Time `json:"createdAt" unlisted:"true"`
 	ExpiresAt       time.Time `json:"expiresAt,omitzero" unlisted:"true"`

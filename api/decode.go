@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -24,14 +25,14 @@ func (Op[A, R]) Decode(raw json.RawMessage) (args A, err error) {
 	var value any
 	if len(bytes.TrimSpace(raw)) > 0 {
 		if err := json.Unmarshal(raw, &value); err != nil {
-			return args, Errorf(CodeInvalidArgument, "the arguments are not JSON: %v", err)
+			return args, invalid("the arguments are not JSON: %v", err)
 		}
 	}
 	if value == nil {
 		value = map[string]any{}
 	}
-	if problem := check(accepted(reflect.TypeFor[A]()), value, ""); problem != "" {
-		return args, &Error{Code: CodeInvalidArgument, Message: problem}
+	if err := check(accepted(reflect.TypeFor[A]()), value, ""); err != nil {
+		return args, err
 	}
 	// Encoded again, 1e6 and 100.0 become the integers that they are.
 	raw, err = json.Marshal(value)
@@ -42,15 +43,14 @@ func (Op[A, R]) Decode(raw json.RawMessage) (args A, err error) {
 	return args, err
 }
 
-// check returns what is wrong with the JSON value at path, or "".
-func check(schema *jsonschema.Schema, value any, path string) string {
+// check returns what is wrong with the JSON value at path, or nil.
+func check(schema *jsonschema.Schema, value any, path Arg) error {
 	if schema.Type == "" && schema.Types == nil {
-		return ""
+		return nil
 	}
 	kind := kindOf(value)
 	if kind != schema.Type && !slices.Contains(schema.Types, kind) {
-		expected := strings.Join(append(schema.Types, schema.Type), " or ")
-		return fmt.Sprintf("%s must be of type %s, not %s", nameOf(path), strings.TrimSuffix(expected, " or "), kind)
+		return wrongType(schema, kind, path)
 	}
 	switch value := value.(type) {
 	case float64:
@@ -59,17 +59,17 @@ func check(schema *jsonschema.Schema, value any, path string) string {
 		return checkString(schema, value, path)
 	case []any:
 		if schema.MaxItems != nil && len(value) > *schema.MaxItems {
-			return fmt.Sprintf("%s has %d items; give at most %d", path, len(value), *schema.MaxItems)
+			return invalid("%s has %d items; give at most %d", path, len(value), *schema.MaxItems)
 		}
 		for i, item := range value {
-			if problem := check(schema.Items, item, fmt.Sprintf("%s[%d]", path, i)); problem != "" {
-				return problem
+			if err := check(schema.Items, item, Arg(fmt.Sprintf("%s[%d]", path, i))); err != nil {
+				return err
 			}
 		}
 	case map[string]any:
 		return checkObject(schema, value, path)
 	}
-	return ""
+	return nil
 }
 
 func kindOf(value any) string {
@@ -91,14 +91,17 @@ func kindOf(value any) string {
 	return "null"
 }
 
-func nameOf(path string) string {
+func wrongType(schema *jsonschema.Schema, kind string, path Arg) error {
+	expected := cmp.Or(schema.Type, strings.Join(schema.Types, " or "))
 	if path == "" {
-		return "the arguments"
+		return invalid("the arguments must be of type %s, not %s", expected, kind)
 	}
-	return path
+	return invalid("%s must be of type %s, not %s", path, expected, kind)
 }
 
-func checkInteger(schema *jsonschema.Schema, n float64, path string) string {
+func invalid(format string, args ...any) error { return Errorf(CodeInvalidArgument, format, args...) }
+
+func checkInteger(schema *jsonschema.Schema, n float64, path Arg) error {
 	least, most := float64(-maxInteger), float64(maxInteger)
 	if schema.Minimum != nil {
 		least = *schema.Minimum
@@ -108,23 +111,23 @@ func checkInteger(schema *jsonschema.Schema, n float64, path string) string {
 	}
 	switch {
 	case n < least:
-		return fmt.Sprintf("%s must be at least %.0f", path, least)
+		return invalid("%s must be at least %.0f", path, least)
 	case n > most:
-		return fmt.Sprintf("%s must be at most %.0f", path, most)
+		return invalid("%s must be at most %.0f", path, most)
 	}
-	return ""
+	return nil
 }
 
-func checkString(schema *jsonschema.Schema, text, path string) string {
+func checkString(schema *jsonschema.Schema, text string, path Arg) error {
 	switch {
 	case strings.ContainsRune(text, 0):
-		return path + " holds a NUL character; remove it"
+		return invalid("%s holds a NUL character; remove it", path)
 	case schema.MaxLength != nil && utf8.RuneCountInString(text) > *schema.MaxLength:
-		return fmt.Sprintf("%s must have at most %d characters", path, *schema.MaxLength)
+		return invalid("%s must have at most %d characters", path, *schema.MaxLength)
 	case schema.Enum != nil && !slices.Contains(schema.Enum, any(text)):
-		return fmt.Sprintf("%s cannot be %q; use one of: %s", path, clip(text, 40), strings.Join(Choices(schema), ", "))
+		return invalid("%s cannot be %q; use one of: %s", path, clip(text, 40), strings.Join(Choices(schema), ", "))
 	}
-	return ""
+	return nil
 }
 
 // Choices lists the values of an enum.
@@ -135,7 +138,7 @@ func Choices(schema *jsonschema.Schema) (values []string) {
 	return values
 }
 
-func checkObject(schema *jsonschema.Schema, object map[string]any, path string) string {
+func checkObject(schema *jsonschema.Schema, object map[string]any, path Arg) error {
 	if path != "" {
 		path += "."
 	}
@@ -145,21 +148,21 @@ func checkObject(schema *jsonschema.Schema, object map[string]any, path string) 
 			property = schema.AdditionalProperties
 		}
 		if property == nil {
-			return fmt.Sprintf("%q is not an argument; use: %s", path+clip(name, 60), strings.Join(schema.PropertyOrder, ", "))
+			return invalid("%q is not an argument; use: %s", string(path)+clip(name, 60), strings.Join(schema.PropertyOrder, ", "))
 		}
 		// Models often send null for an argument that they mean to leave out.
 		if object[name] == nil {
 			delete(object, name)
-		} else if problem := check(property, object[name], path+clip(name, 60)); problem != "" {
-			return problem
+		} else if err := check(property, object[name], path+Arg(clip(name, 60))); err != nil {
+			return err
 		}
 	}
 	for _, name := range schema.Required {
 		if _, given := object[name]; !given {
-			return path + name + " is required"
+			return invalid("%s is required", path+Arg(name))
 		}
 	}
-	return ""
+	return nil
 }
 
 // clip makes a caller's text fit to repeat in a message: short, and with nothing unprintable.

@@ -56,7 +56,7 @@ type URLStatus struct {
 
 // ReadArgs are the arguments of Read.
 type ReadArgs struct {
-	Ref     string `json:"ref,omitempty" jsonschema:"From a page row or a search hit."`
+	Ref     string `json:"ref,omitempty" jsonschema:"From a page or a search hit."`
 	CrawlID string `json:"crawlId,omitempty" jsonschema:"With url, instead of ref."`
 	URL     string `json:"url,omitempty" jsonschema:"A page of that crawl."`
 	Offset  int    `json:"offset,omitempty" jsonschema:"Where to start, such as a nextOffset." min:"0"`
@@ -129,9 +129,11 @@ type Scraped struct {
 	State   State         `json:"state"`
 	Pages   []ScrapedPage `json:"pages"`
 	Hint    string        `json:"hint,omitempty"`
+	// HintCode is HintWait while it runs, or HintRead if an MCP result had no room for some pages.
+	HintCode HintCode `json:"hintCode,omitempty" unlisted:"true"`
 }
 
-// ScrapedPage is a page row with its first text, or its highlights.
+// ScrapedPage is a page with its first text, or its highlights.
 type ScrapedPage struct {
 	Page
 	Text       *string  `json:"text,omitempty"`

@@ -15,7 +15,9 @@ import (
 // no enums or bounds, and has nullable types that some model APIs reject.
 //
 // The struct tags are: jsonschema, a description; enum; min and max, of a
-// number or of a length; and unlisted, for a field that is accepted but not offered.
+// number or of a length; unlisted, for a field that is accepted but not offered;
+// default, which the description tells; and inherited, on embedded arguments that
+// have no defaults there, but keep the crawl's values.
 
 // Input returns the schema of the arguments on offer.
 func (Op[A, R]) Input() *jsonschema.Schema { return schemaOf(reflect.TypeFor[A](), false) }
@@ -24,7 +26,8 @@ func (Op[A, R]) Input() *jsonschema.Schema { return schemaOf(reflect.TypeFor[A](
 // context to repeat what the results themselves show.
 func (Op[A, R]) Output() *jsonschema.Schema {
 	schema := schemaOf(reflect.TypeFor[R](), false)
-	schema.AdditionalProperties, schema.Required = nil, nil
+	schema.AdditionalProperties = nil
+	schema.Required = nil
 	for name, property := range schema.Properties {
 		schema.Properties[name] = &jsonschema.Schema{Type: property.Type}
 	}
@@ -59,7 +62,8 @@ func schemaOf(t reflect.Type, unlisted bool) *jsonschema.Schema {
 		if unlisted {
 			schema = schemaOf(t.Elem(), unlisted)
 		}
-		schema.Type, schema.Types = "", []string{"string", "object"}
+		schema.Type = ""
+		schema.Types = []string{"string", "object"}
 		return schema
 	}
 	switch t.Kind() {
@@ -91,7 +95,9 @@ func objectSchema(t reflect.Type, unlisted bool) *jsonschema.Schema {
 		}
 		property := schemaOf(field.Type, unlisted)
 		constrain(property, field.Tag)
-		schema.Properties[name], schema.PropertyOrder = property, append(schema.PropertyOrder, name)
+		property.Description = describe(field.Tag, t.Field(field.Index[0]).Tag.Get("inherited") != "")
+		schema.Properties[name] = property
+		schema.PropertyOrder = append(schema.PropertyOrder, name)
 		if optional == "" {
 			schema.Required = append(schema.Required, name)
 		}
@@ -99,8 +105,18 @@ func objectSchema(t reflect.Type, unlisted bool) *jsonschema.Schema {
 	return schema
 }
 
+func describe(tag reflect.StructTag, inherited bool) string {
+	description, byDefault := tag.Get("jsonschema"), tag.Get("default")
+	switch {
+	case byDefault != "" && inherited:
+		description += " Inherited."
+	case byDefault != "":
+		description += " Default " + byDefault + "."
+	}
+	return strings.TrimSpace(description)
+}
+
 func constrain(schema *jsonschema.Schema, tag reflect.StructTag) {
-	schema.Description = tag.Get("jsonschema")
 	if values := tag.Get("enum"); values != "" {
 		target := schema
 		if schema.Items != nil {

@@ -55,3 +55,18 @@ type Bounds struct {
 	MaxBytes   int64 `json:"maxBytes"`
 	MaxSeconds int64 `json:"maxSeconds"`
 }
+
+// Of returns the bound that a cause names, or 0 if it names none that is set.
+func (b Bounds) Of(cause StopCause) int64 {
+	switch {
+	case cause == StopMaxPages:
+		return b.MaxPages
+	case cause == StopMaxBytes:
+		return b.MaxBytes
+	case cause == StopMaxSeconds:
+		return b.MaxSeconds
+	case cause == StopMaxDepth && b.MaxDepth != nil:
+		return int64(*b.MaxDepth)
+	}
+	return 0
+}

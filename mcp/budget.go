@@ -35,7 +35,7 @@ var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 // keptLength is enough for any id, ref or cursor, which must never be cut.
 const keptLength = 80
 
-// shrink is the last resort for a result that cannot have fewer rows: it cuts
+// shrink is the last resort for a result that cannot have fewer items: it cuts
 // the longest strings until the JSON fits.
 func (c *call) shrink(encoded string) string {
 	if length(encoded) <= c.budget {

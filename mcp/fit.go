@@ -13,16 +13,16 @@ import (
 	"github.com/drover/drover/internal/crawl/oneline"
 )
 
-// fitRows asks again for as many rows as fit, so that the cursor is the server's
+// fitItems asks again for as many items as fit, so that the cursor is the server's
 // own and continues exactly there.
-func fitRows[A, R any](ctx context.Context, c *call, op api.Op[A, R], args *A, paging *api.Paging, rows func(R) int, with func(R, int) R) (R, error) {
+func fitItems[A, R any](ctx context.Context, c *call, op api.Op[A, R], args *A, paging *api.Paging, count func(R) int, with func(R, int) R) (R, error) {
 	for {
 		list, err := op.Call(ctx, c, *args)
 		if err != nil {
 			return list, err
 		}
-		n := most(c, 1, rows(list), func(n int) R { return with(list, n) })
-		if n == rows(list) {
+		n := most(c, 1, count(list), func(n int) R { return with(list, n) })
+		if n == count(list) {
 			return list, nil
 		}
 		paging.Limit = n
@@ -30,18 +30,27 @@ func fitRows[A, R any](ctx context.Context, c *call, op api.Op[A, R], args *A, p
 }
 
 func fitPages(ctx context.Context, c *call, args api.PagesArgs) (api.PageList, error) {
-	return fitRows(ctx, c, api.Pages, &args, &args.Paging, func(l api.PageList) int { return len(l.Pages) },
-		func(l api.PageList, n int) api.PageList { l.Pages = l.Pages[:n]; return l })
+	return fitItems(ctx, c, api.Pages, &args, &args.Paging, func(l api.PageList) int { return len(l.Pages) },
+		func(l api.PageList, n int) api.PageList {
+			l.Pages = l.Pages[:n]
+			return l
+		})
 }
 
 func fitURLs(ctx context.Context, c *call, args api.URLsArgs) (api.URLList, error) {
-	return fitRows(ctx, c, api.URLs, &args, &args.Paging, func(l api.URLList) int { return len(l.URLs) },
-		func(l api.URLList, n int) api.URLList { l.URLs = l.URLs[:n]; return l })
+	return fitItems(ctx, c, api.URLs, &args, &args.Paging, func(l api.URLList) int { return len(l.URLs) },
+		func(l api.URLList, n int) api.URLList {
+			l.URLs = l.URLs[:n]
+			return l
+		})
 }
 
 func fitList(ctx context.Context, c *call, args api.ListArgs) (api.CrawlList, error) {
-	return fitRows(ctx, c, api.List, &args, &args.Paging, func(l api.CrawlList) int { return len(l.Crawls) },
-		func(l api.CrawlList, n int) api.CrawlList { l.Crawls = l.Crawls[:n]; return l })
+	return fitItems(ctx, c, api.List, &args, &args.Paging, func(l api.CrawlList) int { return len(l.Crawls) },
+		func(l api.CrawlList, n int) api.CrawlList {
+			l.Crawls = l.Crawls[:n]
+			return l
+		})
 }
 
 // fitted returns the largest form of a result that fits.
@@ -55,7 +64,10 @@ func fitSearch(ctx context.Context, c *call, args api.SearchArgs) (api.Hits, err
 	for i, hit := range all {
 		all[i].Highlights = c.envelope.wrapEach(hit.URL, hit.Highlights)
 	}
-	return fitted(c, 1, len(all), func(n int) api.Hits { hits.Results = all[:n]; return hits }), err
+	return fitted(c, 1, len(all), func(n int) api.Hits {
+		hits.Results = all[:n]
+		return hits
+	}), err
 }
 
 func fitWebSearch(ctx context.Context, c *call, args api.WebSearchArgs) (api.WebHits, error) {
@@ -122,7 +134,7 @@ func (c *call) attachImage(ctx context.Context, args api.ReadArgs, first api.Chu
 }
 
 // fitScrape shares the budget among the pages: each has at most the same length
-// of text. Only if the bare rows do not fit are the last ones left out.
+// of text. Only if the bare pages do not fit are the last ones left out.
 func fitScrape(ctx context.Context, c *call, args api.ScrapeArgs) (api.Scraped, error) {
 	asked := min(cmp.Or(args.MaxCharacters, api.DefaultLength), c.budget)
 	if args.Query == "" {
@@ -138,11 +150,12 @@ func fitScrape(ctx context.Context, c *call, args api.ScrapeArgs) (api.Scraped, 
 			texts[i] = []rune(defuse(*page.Text))
 		}
 	}
-	with := func(rows, each int) api.Scraped {
+	with := func(pages, each int) api.Scraped {
 		scraped := whole
-		scraped.Pages = slices.Clone(whole.Pages[:rows])
-		if rows < len(whole.Pages) {
-			scraped.Hint = "The other rows did not fit; list them with crawl_pages."
+		scraped.Pages = slices.Clone(whole.Pages[:pages])
+		if pages < len(whole.Pages) {
+			scraped.Hint = "The other pages did not fit; list them with crawl_pages."
+			scraped.HintCode = api.HintRead
 		}
 		for i := range scraped.Pages {
 			page := &scraped.Pages[i]
@@ -156,18 +169,19 @@ func fitScrape(ctx context.Context, c *call, args api.ScrapeArgs) (api.Scraped, 
 		}
 		return scraped
 	}
-	// Text is worth more than what a row repeats of it.
+	// Text is worth more than what the metadata repeats of it.
 	if !fits(c, with(len(whole.Pages), min(asked, c.budget/2/max(1, len(whole.Pages))))) {
 		for i := range whole.Pages {
 			page := &whole.Pages[i]
-			page.Description, page.CanonicalURL = "", ""
+			page.Description = ""
+			page.CanonicalURL = ""
 			if page.RequestedURL == page.URL {
 				page.RequestedURL = ""
 			}
 		}
 	}
-	rows := most(c, 1, len(whole.Pages), func(n int) api.Scraped { return with(n, 0) })
-	return fitted(c, 0, asked, func(each int) api.Scraped { return with(rows, each) }), nil
+	pages := most(c, 1, len(whole.Pages), func(n int) api.Scraped { return with(n, 0) })
+	return fitted(c, 0, asked, func(each int) api.Scraped { return with(pages, each) }), nil
 }
 
 // cutHighlights keeps the best highlights, to a total of limit code points.
@@ -180,7 +194,8 @@ func cutHighlights(highlights []string, limit int) []string {
 			}
 			break
 		}
-		kept, limit = append(kept, highlight), limit-length(highlight)
+		kept = append(kept, highlight)
+		limit -= length(highlight)
 	}
 	return kept
 }

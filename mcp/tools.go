@@ -31,7 +31,7 @@ func (s *server) addTools(offered api.Capabilities) {
 	add(s, api.Read, "Read a page", reads, fitRead,
 		"Read stored content in chunks; continue at nextOffset until it is absent. For a long page, get the outline and then one section. Binary content comes as base64.")
 	add(s, api.Pages, "List a crawl's pages", reads, fitPages,
-		"List a crawl's rows (URL, title, status, refs for read_result) in the order stored, without their text. Continue with afterCursor while hasMore, or later if it is still running.")
+		"List a crawl's pages (URL, title, status, refs for read_result) in the order stored, without their text. Continue with afterCursor while hasMore, or later if it is still running.")
 	add(s, api.URLs, "Explain a crawl's URLs", reads, fitURLs,
 		"Why is a page missing? Gives a URL's outcome, the rule behind it and the page that linked to it, or lists the URLs with one outcome.")
 	add(s, api.Stop, "Stop a crawl", pauses, nil,
@@ -39,7 +39,7 @@ func (s *server) addTools(offered api.Capabilities) {
 	add(s, api.Resume, "Resume a crawl", crawls, nil,
 		"Continue a crawl that is not running, without fetching anything twice. Bounds are new totals, and scope arguments may only widen. The id and cursors stay valid.")
 	add(s, api.Refresh, "Refresh a crawl", crawls, nil,
-		"Revisit a crawl's pages as a new crawl whose rows say added, changed, unchanged or removed. Bounds are inherited. The old crawl stays readable.")
+		"Revisit a crawl's pages as a new crawl whose pages say added, changed, unchanged or removed. Bounds are inherited. The old crawl stays readable.")
 	add(s, api.List, "List crawls", reads, fitList,
 		"Your crawls, newest first. Look here before crawling a site again.")
 	add(s, api.Delete, "Delete a crawl", destroys, nil,

@@ -10,9 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/spf13/cobra"
-
-	"github.com/drover/drover/api"
 	"github.com/drover/drover/client"
 	"github.com/drover/drover/internal/local/daemon"
 	"github.com/drover/drover/internal/node/config"
@@ -39,6 +36,7 @@ func remote() (*client.Client, error) {
 // connection is the way to the server: the remote one, or the local one, which
 // it starts whenever none runs. It is an api.Caller.
 type connection struct {
+	client.Operations
 	app *app
 	// fetches is set for commands that make the server fetch.
 	fetches bool
@@ -89,7 +87,8 @@ func (c *connection) open(ctx context.Context) (_ *client.Client, err error) {
 		if err := c.compare(given, info); err != nil {
 			return nil, err
 		}
-		c.client, c.pid = client.New(info.APIURL, cmp.Or(os.Getenv("DROVER_TOKEN"), info.Token())), info.PID
+		c.client = client.New(info.APIURL, cmp.Or(os.Getenv("DROVER_TOKEN"), info.Token()))
+		c.pid = info.PID
 	}
 	return c.client, nil
 }
@@ -130,34 +129,14 @@ func (c *connection) compare(given config.Given, info *daemon.Info) error {
 	return nil
 }
 
-func (a *app) connect() *connection        { return &connection{app: a} }
-func (a *app) connectToFetch() *connection { return &connection{app: a, fetches: true} }
-
-// tool returns a command that runs one operation and prints its result. Each of
-// its words is the argument that positional names.
-func tool[A, R any](a *app, server *connection, use, short string, op api.Op[A, R], human func(R), positional ...string) *cobra.Command {
-	return toolWith(use, short, op, func(ctx context.Context, args A) error {
-		result, err := op.Call(ctx, server, args)
-		if err != nil {
-			return err
-		}
-		return show(a, result, human)
-	}, positional...)
+func (a *app) connect() *connection {
+	c := &connection{app: a}
+	c.Operations = client.Over(c)
+	return c
 }
 
-// toolWith is tool for a command that does more with the arguments than one call.
-func toolWith[A, R any](use, short string, op api.Op[A, R], run func(context.Context, A) error, positional ...string) *cobra.Command {
-	command := &cobra.Command{Use: use, Short: short, Args: cobra.RangeArgs(len(positional)-strings.Count(use, "["), len(positional))}
-	flags := flagsFor(command, op, positional...)
-	command.RunE = func(command *cobra.Command, words []string) error {
-		for i, word := range words {
-			set(flags.top, positional[i], word)
-		}
-		args, err := flags.decode()
-		if err != nil {
-			return err
-		}
-		return run(command.Context(), args)
-	}
-	return command
+func (a *app) connectToFetch() *connection {
+	c := a.connect()
+	c.fetches = true
+	return c
 }

@@ -30,7 +30,7 @@ func (a *app) crawl() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return w.run(command.Context(), func(ctx context.Context) (api.Status, error) { return api.Start.Call(ctx, w.server, args) })
+		return w.run(command.Context(), func(ctx context.Context) (api.Status, error) { return w.server.Start(ctx, args) })
 	}
 	return command
 }

@@ -72,7 +72,8 @@ func (a *app) printStream(r io.Reader) error {
 		_, err := io.Copy(a.stdout, r)
 		return err
 	}
-	for lines := bufio.NewReader(r); ; {
+	lines := bufio.NewReader(r)
+	for {
 		line, err := lines.ReadString('\n')
 		if err := a.printContent(line); err != nil {
 			return err
@@ -136,21 +137,22 @@ func createLike(path string, model fs.FileInfo) (*os.File, error) {
 func (a *app) writeFolder(ctx context.Context, server *connection, id string, folder *export.Folder, name string) error {
 	return stream(ctx, server, id, "jsonl", func(r io.Reader) error {
 		files := 0
-		for rows := json.NewDecoder(r); ; {
-			var row struct {
+		pages := json.NewDecoder(r)
+		for {
+			var page struct {
 				URL      string  `json:"url"`
 				Markdown *string `json:"markdown"`
 			}
-			if err := rows.Decode(&row); errors.Is(err, io.EOF) {
+			if err := pages.Decode(&page); errors.Is(err, io.EOF) {
 				fmt.Fprintf(a.stderr, "Wrote %d files to %s\n", files, name)
 				return nil
 			} else if err != nil {
 				return err
 			}
-			if row.Markdown == nil {
+			if page.Markdown == nil {
 				continue
 			}
-			if err := folder.Add(row.URL, []byte(*row.Markdown)); err != nil {
+			if err := folder.Add(page.URL, []byte(*page.Markdown)); err != nil {
 				return fmt.Errorf("%w. The pages are stored: `drover export %s --format markdown --out DIR/` writes them", err, id)
 			}
 			files++

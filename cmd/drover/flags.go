@@ -36,6 +36,7 @@ func kebab(name string) string { return strings.ToLower(wordStart.ReplaceAllStri
 // flagsFor gives command a flag for each argument that is not positional.
 func flagsFor[A, R any](command *cobra.Command, op api.Op[A, R], positional ...string) *arguments[A, R] {
 	args := &arguments[A, R]{op: op, top: object{}, options: object{}}
+	command.Annotations = map[string]string{operationKey: string(op)}
 	command.Flags().SortFlags = false
 	schema := op.Input()
 	addFlags(command, schema, args.top, positional)
@@ -110,8 +111,12 @@ func (f *flag) Type() string {
 		return "strings"
 	case f.schema.Type == "array" || f.schema.Type == "object":
 		return "json"
+	case f.schema.Type == "boolean":
+		return "bool"
+	case f.schema.Type == "integer":
+		return "int"
 	}
-	return map[string]string{"boolean": "bool", "integer": "int", "string": "string", "": "string"}[f.schema.Type]
+	return "string"
 }
 
 func (f *flag) choices() []string {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/api"
 	"github.com/drover/drover/client"
 	"github.com/drover/drover/internal/local/daemon"
 	"github.com/drover/drover/internal/local/postgres"
@@ -46,12 +45,13 @@ func (a *app) findServer(ctx context.Context) (info serverInfo, _ error) {
 		if local == nil {
 			return info, err
 		}
-		info.PID, info.APIURL, info.UIURL, info.Version = local.PID, local.APIURL, local.UIURL, local.Version
+		info = serverInfo{PID: local.PID, APIURL: local.APIURL, UIURL: local.UIURL, Version: local.Version, Home: string(home)}
 		server = client.New(local.APIURL, local.Token())
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	info.Running, info.MCPURL = server.Ready(ctx) == nil, info.APIURL+"/mcp"
+	info.Running = server.Ready(ctx) == nil
+	info.MCPURL = info.APIURL + "/mcp"
 	return info, nil
 }
 
@@ -66,11 +66,11 @@ func (a *app) info() *cobra.Command {
 				t := newTable(a.stdout)
 				defer t.Flush()
 				t.row("Running", info.Running)
-				for _, line := range [][2]string{{"Home", info.Home}, {"API", info.APIURL}, {"MCP", info.MCPURL}, {"Temporal UI", info.UIURL}, {"Version", info.Version}} {
-					if line[1] != "" {
-						t.row(line[0], line[1])
-					}
-				}
+				t.field("Home", info.Home)
+				t.field("API", info.APIURL)
+				t.field("MCP", info.MCPURL)
+				t.field("Temporal UI", info.UIURL)
+				t.field("Version", info.Version)
 			})
 		}}
 }
@@ -89,7 +89,11 @@ func (a *app) down() *cobra.Command {
 			if err := stopOrphanedPostgres(command.Context(), home); err != nil {
 				return err
 			}
-			fmt.Fprintln(a.stderr, map[bool]string{true: "The server has ended.", false: "No server was running."}[was])
+			if was {
+				fmt.Fprintln(a.stderr, "The server has ended.")
+			} else {
+				fmt.Fprintln(a.stderr, "No server was running.")
+			}
 			return nil
 		}}
 }
@@ -135,42 +139,22 @@ func (a *app) ui() *cobra.Command {
 				return nil
 			}
 			page, err := home.SignInPage(info.SignInURL)
-			opener := map[string]string{"darwin": "open", "windows": "explorer"}[runtime.GOOS]
-			if opener == "" {
-				opener = "xdg-open"
-			}
-			if err != nil || exec.Command(opener, page).Start() != nil {
+			if err != nil || exec.Command(opener(), page).Start() != nil {
 				fmt.Fprintln(a.stderr, "Open that address in a browser. It signs you in, so keep it to yourself.")
 			}
 			return nil
 		}}
 }
 
-func (a *app) doctor() *cobra.Command {
-	return &cobra.Command{Use: "doctor", Short: "Check each part, and say what to do about any that fails", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			diagnosis, err := api.Diagnose.Call(command.Context(), a.connect(), api.None{})
-			server := api.Check{Name: "server", OK: true, Detail: "answers"}
-			if err != nil {
-				server.OK, server.Detail = false, err.Error()
-			}
-			diagnosis.Checks = append([]api.Check{server}, diagnosis.Checks...)
-			if err := show(a, diagnosis, func(d api.Diagnosis) {
-				t := newTable(a.stdout)
-				defer t.Flush()
-				for _, check := range d.Checks {
-					t.row(map[bool]string{true: "ok", false: "FAIL"}[check.OK], check.Name, check.Detail)
-				}
-			}); err != nil {
-				return err
-			}
-			for _, check := range diagnosis.Checks {
-				if !check.OK {
-					return errReported
-				}
-			}
-			return nil
-		}}
+// opener is the command that opens a file in the person's browser.
+func opener() string {
+	switch runtime.GOOS {
+	case "darwin":
+		return "open"
+	case "windows":
+		return "explorer"
+	}
+	return "xdg-open"
 }
 
 func (a *app) migrate() *cobra.Command {

@@ -12,10 +12,9 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/drover/drover/api"
-
 	"github.com/spf13/cobra"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/local/daemon"
 )
 
@@ -105,7 +104,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if errors.Is(err, errReported) {
 		return exitFailure
 	}
-	a.report(err)
+	a.report(command, err)
 	if _, usage := errors.AsType[usageError](err); usage || !parsed {
 		fmt.Fprintf(a.stderr, "See `%s --help`.\n", command.CommandPath())
 		return exitUsage
@@ -126,9 +125,9 @@ func (a *app) version() *cobra.Command {
 }
 
 // report prints an error. With --json a coded one is the result, as it is a tool's.
-func (a *app) report(err error) {
+func (a *app) report(command *cobra.Command, err error) {
 	if coded, ok := errors.AsType[*api.Error](err); ok && a.json {
-		_ = printJSON(a.stdout, failure(coded)) // stderr has it too
+		_ = printJSON(a.stdout, api.Failure{Error: coded.Brief()}) // stderr has it too
 	}
-	fmt.Fprintln(a.stderr, daemon.ErrorPrefix+inCommands(printable(err.Error())))
+	fmt.Fprintln(a.stderr, daemon.ErrorPrefix+printable(wordError(command, err)))
 }

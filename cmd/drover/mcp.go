@@ -17,10 +17,10 @@ func (a *app) mcp() *cobra.Command {
 	return &cobra.Command{Use: "mcp", Short: "Serve the MCP tools on standard input and output", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx, server := command.Context(), a.connectToFetch()
-			offered, err := api.GetCapabilities.Call(ctx, server, api.None{})
+			offered, err := server.Capabilities(ctx)
 			if err != nil {
 				// Clients hide stderr. Each call tries again, and tells the model what is wrong.
-				a.report(err)
+				a.report(command, err)
 				settings, err := config.Environment().Parse()
 				if err != nil {
 					return errReported

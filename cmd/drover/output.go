@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -15,8 +14,6 @@ import (
 	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl/oneline"
 )
-
-func failure(coded *api.Error) api.Failure { return api.Failure{Error: coded.Brief()} }
 
 func printJSON[T any](w io.Writer, value T) error {
 	encoded, err := api.Encode(value)
@@ -108,23 +105,9 @@ func (t table) row(cells ...any) {
 	fmt.Fprintln(t, strings.TrimRight(strings.Join(line, "\t"), "\t"))
 }
 
-// What the server's messages call tools and arguments. A name in a URL or in quotes is left alone.
-var (
-	toolNames     = regexp.MustCompile(`(?:^|[ (])(?:crawl_(?:start|status|pages|urls|stop|resume|refresh|list|delete|search)|read_result)\b`)
-	argumentNames = regexp.MustCompile(`(?:^|[ (])(?:max(?:Pages|Depth|Bytes|Seconds)|(?:in|ex)cludeUrls|retryFailed|waitSeconds|delayMs|ignoreRobots|idempotencyKey|jsRender)\b`)
-)
-
-// inCommands rewords a message for someone at the command line.
-func inCommands(message string) string {
-	reword := func(names *regexp.Regexp, say func(name string) string) {
-		message = names.ReplaceAllStringFunc(message, func(match string) string {
-			name := strings.TrimLeft(match, " (")
-			return strings.TrimSuffix(match, name) + say(name)
-		})
+// field adds a labelled row, unless it has no text.
+func (t table) field(label, text string) {
+	if text != "" {
+		t.row(label, text)
 	}
-	reword(argumentNames, func(name string) string { return "--" + kebab(name) })
-	reword(toolNames, func(name string) string {
-		return "`drover " + strings.NewReplacer("crawl_start", "crawl", "crawl_", "", "_result", "").Replace(name) + "`"
-	})
-	return message
 }

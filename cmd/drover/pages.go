@@ -13,27 +13,35 @@ import (
 	"github.com/drover/drover/internal/export"
 )
 
-const titleWidth = 60
+const (
+	titleWidth = 60
+	// longestList is the most that one call of a list returns.
+	longestList = 100
+)
 
 func (a *app) pages() *cobra.Command {
 	var tree bool
 	command := toolWith("pages ID", "List a crawl's pages", api.Pages, func(ctx context.Context, args api.PagesArgs) error {
-		t := newTable(a.stdout, "STATUS", "DEPTH", "REF", "URL", "TITLE")
-		var urls []string
-		done := t.Flush
-		if tree {
-			done = func() error { return export.Tree(a.stdout, slices.Values(urls)) }
+		// A list is read backward by one call.
+		backward := args.BeforeCursor != ""
+		if backward && args.Limit == 0 && !a.json {
+			args.Limit = longestList
 		}
-		return paged(ctx, a, api.Pages, &args, &args.Paging, done, func(list api.PageList) (string, bool) {
-			for _, page := range list.Pages {
-				if tree {
-					urls = append(urls, page.URL)
-				} else {
-					t.row(statusOf(page), page.Depth, page.MarkdownRef, page.URL, remark(page))
-				}
-			}
-			return list.NextCursor, list.HasMore && args.BeforeCursor == ""
-		})
+		t := newTable(a.stdout, "STATUS", "DEPTH", "REF", "URL", "TITLE")
+		server := a.connect()
+		pages := listing[api.PagesArgs, api.PageList, api.Page]{
+			all: server.AllPages, part: server.Pages, flush: t.Flush,
+			items: func(l api.PageList) ([]api.Page, string) {
+				return l.Pages, cursorIf(l.HasMore && !backward, l.NextCursor)
+			},
+			add: func(page api.Page) { t.row(statusOf(page), page.Depth, page.MarkdownRef, page.URL, remark(page)) },
+		}
+		if tree {
+			var urls []string
+			pages.add = func(page api.Page) { urls = append(urls, page.URL) }
+			pages.flush = func() error { return export.Tree(a.stdout, slices.Values(urls)) }
+		}
+		return pages.print(ctx, a, args, args.Paging)
 	}, "crawlId")
 	command.Flags().BoolVar(&tree, "tree", false, "Show the site's shape instead.")
 	return command
@@ -52,7 +60,7 @@ func remark(page api.Page) string {
 	case page.Error != nil:
 		return page.Error.Error()
 	case page.Warning != "":
-		return "Warning: " + page.Warning
+		return "Warning: " + wordWarning(page)
 	case page.Truncated:
 		return "Warning: The page is cut at a size limit."
 	case page.MarkdownRef == "" && page.Title == "":
@@ -68,12 +76,14 @@ func (a *app) urls() *cobra.Command {
 			args.URL = url
 		}
 		t := newTable(a.stdout, "OUTCOME", "URL", "LINKED FROM", "WHY")
-		return paged(ctx, a, api.URLs, &args, &args.Paging, t.Flush, func(list api.URLList) (string, bool) {
-			for _, fate := range list.URLs {
-				t.row(fate.Outcome, fate.URL, fate.Referrer, strings.TrimPrefix(fmt.Sprintf("%s: %s", fate.Reason, fate.Detail), ": "))
-			}
-			return list.NextCursor, list.HasMore
-		})
+		server := a.connect()
+		return listing[api.URLsArgs, api.URLList, api.URLStatus]{
+			all: server.AllURLs, part: server.URLs, flush: t.Flush,
+			items: func(l api.URLList) ([]api.URLStatus, string) { return l.URLs, cursorIf(l.HasMore, l.NextCursor) },
+			add: func(u api.URLStatus) {
+				t.row(u.Outcome, u.URL, u.Referrer, strings.TrimPrefix(fmt.Sprintf("%s: %s", u.Reason, u.Detail), ": "))
+			},
+		}.print(ctx, a, args, args.Paging)
 	}, "crawlId", "url")
 	command.Flags().StringVar(&url, "url", "", "Explain this URL.")
 	return command

@@ -77,13 +77,11 @@ func (a *app) runServer(ctx context.Context, given config.Given, work bool) erro
 		return err
 	}
 	defer lock.Release()
-	for variable, file := range map[string]string{"DROVER_OPERATOR_TOKEN": daemon.TokenFile, "DROVER_SECRET_KEY": daemon.KeyFile} {
-		if given[variable] == "" {
-			given[variable], err = home.Secret(file)
-			if err != nil {
-				return err
-			}
-		}
+	if err := fillSecret(given, "DROVER_OPERATOR_TOKEN", home, daemon.TokenFile); err != nil {
+		return err
+	}
+	if err := fillSecret(given, "DROVER_SECRET_KEY", home, daemon.KeyFile); err != nil {
+		return err
 	}
 	settings, err := given.Parse()
 	if err != nil {
@@ -119,7 +117,10 @@ func (a *app) runServer(ctx context.Context, given config.Given, work bool) erro
 			return err
 		}
 		defer embedded.Stop()
-		cfg.Temporal, cfg.OwnPorts, info.UIURL, info.SignInURL = embedded.Access, embedded.Ports(), embedded.UIURL, embedded.SignInURL()
+		cfg.Temporal = embedded.Access
+		cfg.OwnPorts = embedded.Ports()
+		info.UIURL = embedded.UIURL
+		info.SignInURL = embedded.SignInURL()
 	}
 
 	n, err := node.Start(ctx, cfg)
@@ -127,7 +128,8 @@ func (a *app) runServer(ctx context.Context, given config.Given, work bool) erro
 		return err
 	}
 	defer n.Stop()
-	info.DatabaseURL, info.Temporal = cfg.DatabaseURL, cfg.Temporal
+	info.DatabaseURL = cfg.DatabaseURL
+	info.Temporal = cfg.Temporal
 	if err := lock.Announce(info); err != nil {
 		return err
 	}
@@ -136,6 +138,14 @@ func (a *app) runServer(ctx context.Context, given config.Given, work bool) erro
 	<-ctx.Done()
 	cfg.Log.Info("the server is shutting down")
 	return nil
+}
+
+// fillSecret takes a secret that was not given from its file in the home, where it is generated once.
+func fillSecret(given config.Given, variable string, home daemon.Home, file string) (err error) {
+	if given[variable] == "" {
+		given[variable], err = home.Secret(file)
+	}
+	return err
 }
 
 // openDatabase returns the URL of the operator's Postgres, or starts the embedded one.

@@ -54,8 +54,8 @@ func (w *waiter) run(ctx context.Context, start func(context.Context) (api.Statu
 		return err
 	}
 	// From here Ctrl-C must not lose the crawl's id.
-	calm := context.WithoutCancel(ctx)
-	status, err := start(calm)
+	uninterrupted := context.WithoutCancel(ctx)
+	status, err := start(uninterrupted)
 	if err == nil && !w.detach {
 		status, err = w.follow(ctx, status)
 	}
@@ -69,7 +69,7 @@ func (w *waiter) run(ctx context.Context, start func(context.Context) (api.Statu
 		fmt.Fprintf(w.stderr, "Stopped. To go on: drover resume %s\n", status.CrawlID)
 	}
 	if folder != nil {
-		if err := w.writeFolder(calm, w.server, status.CrawlID, folder, w.out); err != nil {
+		if err := w.writeFolder(uninterrupted, w.server, status.CrawlID, folder, w.out); err != nil {
 			return err
 		}
 	}
@@ -93,7 +93,8 @@ func (w *waiter) follow(ctx context.Context, status api.Status) (api.Status, err
 	if screen != nil {
 		defer fmt.Fprint(screen, "\r\x1b[K")
 	}
-	for answered, logged := time.Now(), time.Now(); status.State == api.StateRunning; {
+	answered, logged := time.Now(), time.Now()
+	for status.State == api.StateRunning {
 		if screen != nil {
 			width, _, _ := term.GetSize(int(screen.Fd()))
 			fmt.Fprint(screen, "\r\x1b[K", oneline.Shorten(progress(status), max(width-1, 20)))
@@ -101,12 +102,13 @@ func (w *waiter) follow(ctx context.Context, status api.Status) (api.Status, err
 			fmt.Fprintln(w.stderr, progress(status))
 			logged = time.Now()
 		}
-		next, err := api.GetStatus.Call(ctx, w.server, api.StatusArgs{CrawlID: status.CrawlID, WaitSeconds: 1})
+		next, err := w.server.Status(ctx, api.StatusArgs{CrawlID: status.CrawlID, WaitSeconds: 1})
 		switch code := api.CodeOf(err); {
 		case ctx.Err() != nil:
-			return api.Stop.Call(context.WithoutCancel(ctx), w.server, api.CrawlArgs{CrawlID: status.CrawlID})
+			return w.server.Stop(context.WithoutCancel(ctx), status.CrawlID)
 		case err == nil:
-			status, answered = next, time.Now()
+			status = next
+			answered = time.Now()
 		case (code == api.CodeUnavailable || code == api.CodeRateLimited) && time.Since(answered) < outageLimit:
 			time.Sleep(time.Second / 2)
 		case code == api.CodeUnavailable:

@@ -14,7 +14,10 @@ func (a *app) discover() *cobra.Command {
 	return tool(a, a.connectToFetch(), "discover URL", "Find a site's Markdown, llms.txt and sitemaps", api.Discover, func(d api.Discovery) {
 		t := newTable(a.stdout)
 		defer t.Flush()
-		verdict := map[bool]string{true: "allowed", false: "forbidden"}[d.Robots.Allowed]
+		verdict := "forbidden"
+		if d.Robots.Allowed {
+			verdict = "allowed"
+		}
 		if d.Robots.CrawlDelaySeconds > 0 {
 			verdict += fmt.Sprintf(", with %v between requests", seconds(d.Robots.CrawlDelaySeconds))
 		}

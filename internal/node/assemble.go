@@ -63,8 +63,8 @@ func (n *Node) assemble(context.Context) error {
 	n.secrets = box
 	n.index = search.New(n.store.Search, n.store.Blobs, n.Log)
 	n.Service = service.New(service.Config{
-		Settings: s, Version: n.Version, Store: n.store, Frontier: n.frontier, Control: n.reconciler, Visitor: visitor, Index: n.index,
-		Secrets: box, Metrics: n.metrics, Log: n.Log, WebSearch: searcher, Launch: n.reconciler.Launch, RefreshGuard: n.refreshGuard, Sweep: n.promptSweep,
+		Settings: s, Version: n.Version, Store: n.store, Frontier: n.frontier, Reconciler: n.reconciler, Visitor: visitor, Index: n.index,
+		Secrets: box, Metrics: n.metrics, Log: n.Log, WebSearch: searcher, RefreshGuard: n.refreshGuard, Sweep: n.promptSweep,
 		Memory: visitor.Memory, Cores: visitor.Cores, IsWorker: n.Work,
 	})
 	n.webhooks = activities.NewWebhooks(&webhook.Outbox{Webhooks: n.store.Webhooks, Crawls: n.store.Crawls, Pages: n.store.Pages, Blobs: n.store.Blobs,

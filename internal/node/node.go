@@ -148,9 +148,10 @@ func (n *Node) work(ctx context.Context) error {
 }
 
 func (n *Node) listen() {
-	handler := http.Handler(server.Probes(n.Service))
+	routes := server.Config{Service: n.Service, Capabilities: service.Capabilities(n.Settings, n.Version), Metrics: n.metrics.Handler(), Log: n.Log}
+	handler := http.Handler(server.Probes(routes))
 	if n.Serve {
-		handler = server.Handler(n.Service, n.Log)
+		handler = server.Handler(routes)
 	}
 	calls, endCalls := context.WithCancel(context.Background())
 	listening := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,

@@ -8,9 +8,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/fair"
-	"github.com/drover/drover/internal/service"
 )
 
 const (
@@ -37,6 +35,8 @@ type meter struct {
 }
 
 type meterKey struct{}
+
+func meterOf(r *http.Request) *meter { return r.Context().Value(meterKey{}).(*meter) }
 
 // metered gives each request a meter.
 func metered(next http.Handler) http.Handler {
@@ -68,7 +68,8 @@ func (m *meter) endIfBlocking(connection *http.ResponseController, cancel func()
 		if memory := m.memory.Load(); memory != nil && memory.Blocking() >= blockingLimit {
 			cancel()
 			// They fail only if the connection has gone already.
-			_, _ = connection.SetReadDeadline(time.Now()), connection.SetWriteDeadline(time.Now())
+			_ = connection.SetReadDeadline(time.Now())
+			_ = connection.SetWriteDeadline(time.Now())
 			return
 		}
 		select {
@@ -77,17 +78,6 @@ func (m *meter) endIfBlocking(connection *http.ResponseController, cancel func()
 		case <-time.After(blockingCheck):
 		}
 	}
-}
-
-// authenticate returns the request's tenant, who from then on pays for its memory.
-func authenticate(svc *service.Service, r *http.Request) (service.Tenant, error) {
-	tenant, err := svc.Authenticate(r.Context(), bearer(r))
-	if err != nil {
-		return tenant, err
-	}
-	m := r.Context().Value(meterKey{}).(*meter)
-	m.memory.CompareAndSwap(nil, tenant.NewMemory())
-	return tenant.WithMemory(m.memory.Load()), nil
 }
 
 func (m *meter) Read(p []byte) (int, error) {

@@ -6,13 +6,11 @@ package server
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
 	"net/http"
 	"net/http/pprof"
-	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -26,12 +24,28 @@ import (
 // maxRequestBytes holds 10,000 seeds of well over the usual length.
 const maxRequestBytes = 16 << 20
 
+// Service is what the server needs of service.Service.
+type Service interface {
+	Authenticate(ctx context.Context, token string) (service.Tenant, error)
+	IsOperatorToken(token string) bool
+	Ready(ctx context.Context) error
+}
+
+// Config is what the routes work with.
+type Config struct {
+	Service      Service
+	Capabilities api.Capabilities
+	// Metrics serves /metrics.
+	Metrics http.Handler
+	Log     *slog.Logger
+}
+
 // Probes serves what every process has: health, readiness, metrics and profiles.
-func Probes(svc *service.Service) *http.ServeMux {
+func Probes(c Config) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		if err := svc.Ready(r.Context()); err != nil {
+		if err := c.Service.Ready(r.Context()); err != nil {
 			writeError(w, err)
 			return
 		}
@@ -40,14 +54,14 @@ func Probes(svc *service.Service) *http.ServeMux {
 	// These need no database, so they work when they are needed most.
 	forOperator := func(pattern string, handler http.HandlerFunc) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			if !svc.IsOperatorToken(bearer(r)) {
+			if !c.Service.IsOperatorToken(bearer(r)) {
 				writeError(w, service.ErrUnauthorized)
 				return
 			}
 			handler(w, r)
 		})
 	}
-	forOperator("GET /metrics", svc.Metrics.Handler().ServeHTTP)
+	forOperator("GET /metrics", c.Metrics.ServeHTTP)
 	forOperator("GET /debug/pprof/", pprof.Index)
 	forOperator("GET /debug/pprof/profile", pprof.Profile)
 	return mux
@@ -56,9 +70,9 @@ func Probes(svc *service.Service) *http.ServeMux {
 type tenantKey struct{}
 
 // Handler serves every route of a server.
-func Handler(svc *service.Service, log *slog.Logger) http.Handler {
+func Handler(c Config) http.Handler {
 	throttled := func(r *http.Request) (service.Tenant, error) {
-		tenant, err := authenticate(svc, r)
+		tenant, err := authenticate(c.Service, r)
 		if err != nil {
 			return tenant, err
 		}
@@ -75,56 +89,37 @@ func Handler(svc *service.Service, log *slog.Logger) http.Handler {
 			}
 		}
 	}
-	mux := Probes(svc)
-	mux.Handle("/mcp", mcpHandler(svc, log))
+	mux := Probes(c)
+	mux.Handle("/mcp", mcpHandler(c))
 	mux.Handle("POST /api/{operation}", route(serveCall))
-	mux.Handle("GET /api/export", route(func(w http.ResponseWriter, r *http.Request, t service.Tenant) error { return serveExport(w, r, t, log) }))
+	mux.Handle("GET /api/export", route(func(w http.ResponseWriter, r *http.Request, t service.Tenant) error {
+		return serveExport(w, r, t, c.Log)
+	}))
 	mux.Handle("/v2/", firecrawl.Handler(func(r *http.Request) (api.Caller, error) {
 		tenant, err := throttled(r)
 		if errors.Is(err, service.ErrUnauthorized) {
 			err = firecrawl.ErrUnauthorized
 		}
 		return tenant, err
-	}, log))
+	}, c.Log))
 	mux.Handle("/", route(func(http.ResponseWriter, *http.Request, service.Tenant) error {
 		return api.Errorf(api.CodeNotFound, "no such route; MCP is at /mcp, and the Firecrawl API under /v2/")
 	}))
 	return sameOrigin(metered(mux))
 }
 
-// sameOrigin keeps web pages from calling the server through a visitor's browser.
-func sameOrigin(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// The standard library's check lets every GET through, and ours has no reason to.
-		if origin := r.Header.Get("Origin"); origin != "" && origin != "http://"+r.Host && origin != "https://"+r.Host {
-			writeError(w, api.Errorf(api.CodeForbidden, "requests from other origins are refused; call Drover from a program, not from a web page"))
-			return
-		}
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		next.ServeHTTP(w, r)
-	})
-}
-
-func bearer(r *http.Request) string {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return ""
-	}
-	return strings.TrimSpace(token)
-}
-
-func mcpHandler(svc *service.Service, log *slog.Logger) http.Handler {
+func mcpHandler(c Config) http.Handler {
 	// The rate limit is applied to the tool call, so that the model is told of it.
-	tools := mcp.NewServer(service.Capabilities(svc.Settings, svc.Version), func(ctx context.Context) (api.Caller, error) {
+	tools := mcp.NewServer(c.Capabilities, func(ctx context.Context) (api.Caller, error) {
 		tenant := ctx.Value(tenantKey{}).(service.Tenant)
 		return tenant, tenant.Throttle()
-	}, log)
+	}, c.Log)
 	// The SDK's Host check would refuse a reverse proxy on the same machine. A
 	// rebinding page gains nothing here, as it has no token.
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return tools }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequestBytes, PropagateRequestCancellation: true, DisableLocalhostProtection: true})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		tenant, err := authenticate(svc, r)
+		tenant, err := authenticate(c.Service, r)
 		if err != nil {
 			writeError(w, err)
 			return
@@ -161,31 +156,4 @@ func serveExport(w http.ResponseWriter, r *http.Request, tenant service.Tenant, 
 		panic(http.ErrAbortHandler)
 	}
 	return nil
-}
-
-var statusByCode = map[api.Code]int{
-	api.CodeInvalidArgument: http.StatusBadRequest, api.CodeNotFound: http.StatusNotFound, api.CodeConflict: http.StatusConflict,
-	api.CodeForbidden: http.StatusForbidden, api.CodeRateLimited: http.StatusTooManyRequests,
-	api.CodeUnavailable: http.StatusServiceUnavailable, api.CodeInternal: http.StatusInternalServerError,
-}
-
-func writeError(w http.ResponseWriter, err error) {
-	coded, ok := errors.AsType[*api.Error](err)
-	if !ok {
-		coded = api.Errorf(api.CodeInvalidArgument, "the request cannot be read: %v", err)
-	}
-	status := statusByCode[coded.Code]
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		status, coded = http.StatusRequestEntityTooLarge, api.Errorf(api.CodeInvalidArgument, "the request is larger than %d MiB; send less at once", maxRequestBytes>>20)
-	}
-	if errors.Is(err, service.ErrUnauthorized) {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		status, coded = http.StatusUnauthorized, api.Errorf(api.CodeForbidden, "%v; the operator makes one with `drover token create NAME`", err)
-	}
-	if status == http.StatusTooManyRequests {
-		w.Header().Set("Retry-After", "1")
-	}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(api.Failure{Error: coded}) // a caller who has gone needs no error
 }

@@ -31,15 +31,19 @@ func checkSize(spec crawl.Spec, hook *api.Webhook) error {
 	return err
 }
 
-func checkPatterns(reach api.ScopeArgs) error {
-	for name, patterns := range map[string][]string{"includeUrls": reach.IncludeURLs, "excludeUrls": reach.ExcludeURLs} {
+func checkPatterns(args api.ScopeArgs) error {
+	check := func(name api.Arg, patterns []string) error {
 		for _, pattern := range patterns {
 			if !strings.HasPrefix(pattern, "/") && !strings.HasPrefix(pattern, "*") || len(pattern) > weburl.MaxLength {
 				return invalid("%s: %q is not a path pattern; begin it with / or *, as in /docs/ or *.pdf$", name, oneline.Shorten(pattern, 80))
 			}
 		}
+		return nil
 	}
-	return nil
+	if err := check("includeUrls", args.IncludeURLs); err != nil {
+		return err
+	}
+	return check("excludeUrls", args.ExcludeURLs)
 }
 
 func compileRegexps(given api.RegexpArgs) (*api.Regexps, error) {

@@ -16,7 +16,7 @@ import (
 var errNoProxy = api.Errorf(api.CodeUnavailable, "this server has no proxy; the operator can set DROVER_PROXY_URL")
 
 func (t Tenant) proxyFetch(ctx context.Context, args api.ProxyFetchArgs) (api.RawAnswer, error) {
-	if t.Settings.ProxyURL == "" {
+	if t.svc.settings.ProxyURL == "" {
 		return api.RawAnswer{}, errNoProxy
 	}
 	u, err := parseURL(args.URL)
@@ -26,19 +26,19 @@ func (t Tenant) proxyFetch(ctx context.Context, args api.ProxyFetchArgs) (api.Ra
 	if err := fetch.CheckHeaders("headers", args.Headers); err != nil {
 		return api.RawAnswer{}, err
 	}
-	return t.Visitor.Raw(ctx, t.caller(), u, args)
+	return t.svc.visitor.Raw(ctx, t.caller(), u, args)
 }
 
 func (t Tenant) proxyCheck(ctx context.Context, _ api.None) (api.ProxyReport, error) {
-	if t.Settings.ProxyURL == "" {
+	if t.svc.settings.ProxyURL == "" {
 		return api.ProxyReport{}, errNoProxy
 	}
-	u, err := weburl.ParseArgument(t.Settings.ProxyCheckURL)
+	u, err := weburl.ParseArgument(t.svc.settings.ProxyCheckURL)
 	if err != nil {
 		return api.ProxyReport{}, api.Errorf(api.CodeUnavailable, "the operator must fix DROVER_PROXY_CHECK_URL: %v", err)
 	}
 	began := time.Now()
-	resp, err := t.Visitor.Client.Do(ctx, fetch.Request{URL: u, MaxBytes: 1 << 16})
+	resp, err := t.svc.visitor.Client.Do(ctx, fetch.Request{URL: u, MaxBytes: 1 << 16})
 	if err != nil {
 		return api.ProxyReport{}, err
 	}

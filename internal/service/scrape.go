@@ -22,7 +22,7 @@ const (
 // scrape is a crawl that follows no link, awaited and read in one call.
 func (t Tenant) scrape(ctx context.Context, args api.ScrapeArgs) (scraped api.Scraped, err error) {
 	if args.Query != "" && len(args.Formats) > 0 && !slices.Contains(args.Formats, api.FormatMarkdown) {
-		return scraped, invalid("query needs the markdown format; add it to formats")
+		return scraped, invalid("%s needs the markdown format; add it to %s", api.Arg("query"), api.Arg("formats"))
 	}
 	c, err := t.submit(ctx, api.StartArgs{URL: args.URL, URLs: args.URLs, ContentArgs: args.ContentArgs,
 		IgnoreRobots: args.IgnoreRobots, Batch: &api.Batch{MaxAgeSeconds: args.MaxAgeSeconds}})
@@ -33,7 +33,7 @@ func (t Tenant) scrape(ctx context.Context, args api.ScrapeArgs) (scraped api.Sc
 	if err != nil {
 		return scraped, err
 	}
-	rows, err := t.Store.Pages.List(ctx, c, store.PageFilter{Limit: c.Spec.Seeds})
+	rows, err := t.svc.store.Pages.List(ctx, c, store.PageFilter{Limit: c.Spec.Seeds})
 	if err != nil {
 		return scraped, err
 	}
@@ -47,7 +47,8 @@ func (t Tenant) scrape(ctx context.Context, args api.ScrapeArgs) (scraped api.Sc
 
 	scraped = api.Scraped{CrawlID: c.PublicID.String(), State: c.State, Pages: make([]api.ScrapedPage, len(rows))}
 	if c.State == api.StateRunning {
-		scraped.Hint = "It goes on; wait with crawl_status, then list the rows with crawl_pages."
+		scraped.Hint = "It goes on; wait with crawl_status, then list the pages with crawl_pages."
+		scraped.HintCode = api.HintWait
 	}
 	size := 0
 	for i, row := range rows {

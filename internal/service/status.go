@@ -27,44 +27,45 @@ func (t Tenant) describe(ctx context.Context, c *store.Crawl) (api.Status, error
 		return api.Status{}, err
 	}
 	status := statuses[0]
-	status.Hint, err = t.hint(ctx, c, status)
+	err = t.addHint(ctx, c, &status)
 	return status, err
 }
 
 func (t Tenant) statuses(ctx context.Context, crawls ...*store.Crawl) ([]api.Status, error) {
-	contexts, err := t.Store.Crawls.Details(ctx, crawls...)
+	details, err := t.svc.store.Crawls.Details(ctx, crawls...)
 	if err != nil {
 		return nil, err
 	}
 	statuses := make([]api.Status, len(crawls))
 	for i, c := range crawls {
-		statuses[i] = t.statusOf(c, contexts[i], t.Frontier.WaitingOn(ctx, c, contexts[i].Workers))
+		statuses[i] = t.statusOf(c, details[i], t.svc.frontier.WaitingOn(ctx, c, details[i].Workers))
 	}
 	return statuses, nil
 }
 
-func (t Tenant) statusOf(c *store.Crawl, around store.CrawlDetails, wait api.WaitCode) api.Status {
+func (t Tenant) statusOf(c *store.Crawl, details store.CrawlDetails, wait api.WaitCode) api.Status {
 	p := c.Progress
 	status := api.Status{
 		CrawlID: c.PublicID.String(), URL: c.URL, State: c.State, Bounds: c.Spec.Bounds,
 		Counts:    api.Counts{Stored: p.Stored, Failed: p.Failed, Skipped: p.Skipped(), Remaining: p.Remaining},
 		SkippedBy: p.SkippedBy, Changes: p.Changes, Problems: p.Problems(), Bytes: p.Bytes, ElapsedSeconds: math.Round(c.Elapsed()*100) / 100,
-		CreatedAt: c.CreatedAt.UTC().Truncate(time.Second), Formats: c.Spec.Formats, Scrape: c.Spec.Scrape, Every: around.Every,
+		CreatedAt: c.CreatedAt.UTC().Truncate(time.Second), Formats: c.Spec.Formats, Scrape: c.Spec.Scrape, Every: details.Every,
 	}
 	switch c.State {
 	case api.StateRunning:
-		status.WaitingOnCode, status.WaitingOn = wait, waitReason(c, wait)
+		status.WaitingOnCode = wait
+		status.WaitingOn = waitReason(c, wait)
 		if !crawl.IsStall(wait, c.Idle()) || wait == "" {
 			status.ETASeconds = eta(c)
 		}
 	case api.StateStopped:
 		status.StoppedBy = p.StoppedBy
 	case api.StateFailed:
-		status.Error = cmp.Or(p.Error, api.Errorf(api.CodeUnreadable, "no seed gave a page; crawl_urls says why for each"))
+		status.Error = cmp.Or(p.Error, api.Errorf(api.CodeUnreadable, "no seed gave a page; %s says why for each", api.URLs))
 	}
 	if !c.Spec.Scrape {
 		status.Scope.Rules = c.Spec.Rules
-		for _, root := range around.Roots {
+		for _, root := range details.Roots {
 			if c.Spec.Rules.Mode == api.ScopePath {
 				status.Scope.Roots = append(status.Scope.Roots, root.URL.String())
 			} else {
@@ -79,11 +80,11 @@ func (t Tenant) statusOf(c *store.Crawl, around store.CrawlDetails, wait api.Wai
 	if c.PreviousID.Valid {
 		status.PreviousCrawlID = c.PreviousID.UUID.String()
 	}
-	if around.LatestID != c.PublicID {
-		status.LatestCrawlID = around.LatestID.String()
+	if details.LatestID != c.PublicID {
+		status.LatestCrawlID = details.LatestID.String()
 	}
-	if c.EndedAt != nil && t.Settings.Retention > 0 && around.Every == "" {
-		status.ExpiresAt = c.EndedAt.Add(t.Settings.Retention).UTC().Truncate(time.Second)
+	if c.EndedAt != nil && t.svc.settings.Retention > 0 && details.Every == "" {
+		status.ExpiresAt = c.EndedAt.Add(t.svc.settings.Retention).UTC().Truncate(time.Second)
 	}
 	if c.Tenant != t.name {
 		status.Tenant = c.Tenant
@@ -114,20 +115,20 @@ func waitReason(c *store.Crawl, code api.WaitCode) string {
 
 // eta is for the URLs known so far, at the rate so far.
 func eta(c *store.Crawl) float64 {
-	rows := c.Progress.Rows()
-	if rows == 0 {
+	pages := c.Progress.Rows()
+	if pages == 0 {
 		return 0
 	}
-	left := min(c.Progress.Remaining, c.Spec.Bounds.MaxPages-rows)
-	return math.Ceil(max(0, min(float64(left)*c.Elapsed()/float64(rows), c.TimeLeft().Seconds())))
+	left := min(c.Progress.Remaining, c.Spec.Bounds.MaxPages-pages)
+	return math.Ceil(max(0, min(float64(left)*c.Elapsed()/float64(pages), c.TimeLeft().Seconds())))
 }
 
 func (t Tenant) list(ctx context.Context, args api.ListArgs) (list api.CrawlList, err error) {
-	filter := store.CrawlFilter{Tenant: t.reach(), URLPrefix: args.URLPrefix, State: args.State, Scrapes: args.IncludeScrapes, Limit: limitOf(args.Paging) + 1}
+	filter := store.CrawlFilter{Tenant: t.tenantFilter(), URLPrefix: args.URLPrefix, State: args.State, Scrapes: args.IncludeScrapes, Limit: limitOf(args.Paging) + 1}
 	if err := decodeCursor(cursorOf(args.Paging), "crawls", &filter.Before); err != nil {
 		return list, err
 	}
-	crawls, err := t.Store.Crawls.List(ctx, filter)
+	crawls, err := t.svc.store.Crawls.List(ctx, filter)
 	if err != nil {
 		return list, err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/drover/drover/internal/export/firecrawljson"
 )
 
-// readDocument reads every format of a page row.
+// readDocument reads every format of a page.
 func readDocument(ctx context.Context, caller api.Caller, page api.Page, asked []api.Format) (firecrawljson.Document, error) {
 	type source struct {
 		ref string

@@ -41,11 +41,11 @@ func (c *call) failures() (any, error) {
 	if err := c.addRobotsSkips(answer, job); err != nil {
 		return nil, err
 	}
-	return answer, c.addFailedRows(answer, job)
+	return answer, c.addFailedPages(answer, job)
 }
 
-func (c *call) addFailedRows(answer *failuresAnswer, job api.Status) error {
-	args := api.PagesArgs{CrawlID: job.CrawlID, Status: api.OutcomeFailed, Paging: api.Paging{Limit: pageRows}}
+func (c *call) addFailedPages(answer *failuresAnswer, job api.Status) error {
+	args := api.PagesArgs{CrawlID: job.CrawlID, Status: api.OutcomeFailed, Paging: api.Paging{Limit: maxListed}}
 	for len(answer.Errors) < maxFailures {
 		list, err := api.Pages.Call(c.Context(), c.caller, args)
 		if err != nil {
@@ -69,8 +69,8 @@ func (c *call) addFailedRows(answer *failuresAnswer, job api.Status) error {
 }
 
 func (c *call) addRobotsSkips(answer *failuresAnswer, job api.Status) error {
-	args := api.URLsArgs{CrawlID: job.CrawlID, Outcome: api.OutcomeSkipped, Paging: api.Paging{Limit: pageRows}}
-	for read := 0; int64(len(answer.RobotsBlocked)) < job.SkippedBy[api.ReasonRobots]; read += pageRows {
+	args := api.URLsArgs{CrawlID: job.CrawlID, Outcome: api.OutcomeSkipped, Paging: api.Paging{Limit: maxListed}}
+	for read := 0; int64(len(answer.RobotsBlocked)) < job.SkippedBy[api.ReasonRobots]; read += maxListed {
 		if read >= maxSkipsRead || len(answer.RobotsBlocked) >= maxFailures {
 			answer.Warning = cutShort
 			break
@@ -79,9 +79,9 @@ func (c *call) addRobotsSkips(answer *failuresAnswer, job api.Status) error {
 		if err != nil {
 			return err
 		}
-		for _, fate := range list.URLs {
-			if fate.Reason == api.ReasonRobots {
-				answer.RobotsBlocked = append(answer.RobotsBlocked, fate.URL)
+		for _, skipped := range list.URLs {
+			if skipped.Reason == api.ReasonRobots {
+				answer.RobotsBlocked = append(answer.RobotsBlocked, skipped.URL)
 			}
 		}
 		args.AfterCursor = list.NextCursor

@@ -3,7 +3,6 @@
 package firecrawl
 
 import (
-	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -163,20 +162,27 @@ func (s server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 
 // httpStatus is never 502, which the SDKs answer by sending the request again.
 func httpStatus(code api.Code) int {
-	return cmp.Or(map[api.Code]int{
-		unauthorized:             http.StatusUnauthorized,
-		api.CodeForbidden:        http.StatusForbidden,
-		api.CodeBlockedAddress:   http.StatusForbidden,
-		api.CodeRobotsDisallowed: http.StatusForbidden,
-		api.CodeNotFound:         http.StatusNotFound,
-		scrapeTimeout:            http.StatusRequestTimeout,
-		mapTimeout:               http.StatusRequestTimeout,
-		api.CodeConflict:         http.StatusConflict,
-		tooLarge:                 http.StatusRequestEntityTooLarge,
-		api.CodeRateLimited:      http.StatusTooManyRequests,
-		api.CodeInternal:         http.StatusInternalServerError,
-		api.CodeUnavailable:      http.StatusServiceUnavailable,
-	}[code], http.StatusBadRequest)
+	switch code {
+	case unauthorized:
+		return http.StatusUnauthorized
+	case api.CodeForbidden, api.CodeBlockedAddress, api.CodeRobotsDisallowed:
+		return http.StatusForbidden
+	case api.CodeNotFound:
+		return http.StatusNotFound
+	case scrapeTimeout, mapTimeout:
+		return http.StatusRequestTimeout
+	case api.CodeConflict:
+		return http.StatusConflict
+	case tooLarge:
+		return http.StatusRequestEntityTooLarge
+	case api.CodeRateLimited:
+		return http.StatusTooManyRequests
+	case api.CodeInternal:
+		return http.StatusInternalServerError
+	case api.CodeUnavailable:
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusBadRequest
 }
 
 // write ignores errors, which mean that the client has gone.

@@ -15,7 +15,7 @@ import (
 
 // The most that one answer holds. A single document may be larger.
 const (
-	pageRows  = 100
+	maxListed = 100
 	pageBytes = 10 << 20
 	// envelopeBytes is kept free for the fields around the documents.
 	envelopeBytes = 4 << 10
@@ -37,7 +37,7 @@ func (c *call) job() (api.Status, error) {
 	return api.GetStatus.Call(c.Context(), c.caller, api.StatusArgs{CrawlID: c.PathValue("id")})
 }
 
-// status reads the state before the rows, so a job that has ended shows them all.
+// status reads the state before the pages, so a job that has ended shows them all.
 func (c *call) status() (any, error) {
 	job, err := c.job()
 	if err != nil {
@@ -63,20 +63,20 @@ func (c *call) status() (any, error) {
 	if job.State == api.StateRunning {
 		answer.Total += max(0, min(counts.Remaining, job.Bounds.MaxPages-counts.Stored-counts.Failed))
 	}
-	limit, err := c.count("limit", 1, pageRows)
+	limit, err := c.count("limit", 1, maxListed)
 	if err != nil {
 		return nil, err
 	}
-	rows := api.PagesArgs{CrawlID: job.CrawlID, Status: api.OutcomeStored}
-	rows.AfterCursor, err = c.position(rows)
+	args := api.PagesArgs{CrawlID: job.CrawlID, Status: api.OutcomeStored}
+	args.AfterCursor, err = c.position(args)
 	if err != nil {
 		return nil, err
 	}
-	rows.Limit = min(limit, pageRows)
+	args.Limit = min(limit, maxListed)
 	var next string
-	answer.Data, next, err = c.documents(rows, job.Formats)
+	answer.Data, next, err = c.documents(args, job.Formats)
 	if next != "" {
-		answer.Next = c.link(c.URL.Path + "?" + url.Values{"cursor": {next}, "limit": {strconv.Itoa(rows.Limit)}}.Encode())
+		answer.Next = c.link(c.URL.Path + "?" + url.Values{"cursor": {next}, "limit": {strconv.Itoa(args.Limit)}}.Encode())
 	}
 	return answer, err
 }
@@ -95,26 +95,28 @@ func (c *call) count(name string, least, absent int) (int, error) {
 }
 
 // position is the query's cursor, moved on by skip, with which some programs page.
-func (c *call) position(rows api.PagesArgs) (cursor string, _ error) {
+func (c *call) position(args api.PagesArgs) (cursor string, _ error) {
 	skip, err := c.count("skip", 0, 0)
-	rows.AfterCursor = c.URL.Query().Get("cursor")
-	for more := true; err == nil && more && skip > 0; skip -= rows.Limit {
+	args.AfterCursor = c.URL.Query().Get("cursor")
+	for more := true; err == nil && more && skip > 0; skip -= args.Limit {
 		var list api.PageList
-		rows.Limit = min(skip, pageRows)
-		list, err = api.Pages.Call(c.Context(), c.caller, rows)
-		rows.AfterCursor, more = list.NextCursor, list.HasMore
+		args.Limit = min(skip, maxListed)
+		list, err = api.Pages.Call(c.Context(), c.caller, args)
+		args.AfterCursor = list.NextCursor
+		more = list.HasMore
 	}
-	return rows.AfterCursor, err
+	return args.AfterCursor, err
 }
 
-// documents returns as many of the rows as fit. The cursor is "" unless more are
+// documents returns as many of the pages as fit. The cursor is "" unless more are
 // stored now, because the SDKs follow it without a pause.
-func (c *call) documents(rows api.PagesArgs, formats []api.Format) (encoded []json.RawMessage, cursor string, _ error) {
-	list, err := api.Pages.Call(c.Context(), c.caller, rows)
+func (c *call) documents(args api.PagesArgs, formats []api.Format) (encoded []json.RawMessage, cursor string, _ error) {
+	list, err := api.Pages.Call(c.Context(), c.caller, args)
 	if err != nil {
 		return nil, "", err
 	}
-	encoded, room := []json.RawMessage{}, pageBytes-envelopeBytes
+	encoded = []json.RawMessage{}
+	room := pageBytes - envelopeBytes
 	for i, page := range list.Pages {
 		document, err := readDocument(c.Context(), c.caller, page, formats)
 		if err != nil {
@@ -126,8 +128,8 @@ func (c *call) documents(rows api.PagesArgs, formats []api.Format) (encoded []js
 		}
 		room -= len(data) + 1
 		if room < 0 && i > 0 {
-			rows.Limit = i
-			list, err = api.Pages.Call(c.Context(), c.caller, rows)
+			args.Limit = i
+			list, err = api.Pages.Call(c.Context(), c.caller, args)
 			return encoded, list.NextCursor, err
 		}
 		encoded = append(encoded, data)
@@ -175,7 +177,7 @@ type activeCrawl struct {
 // are fewer than List shows.
 func (c *call) active() (any, error) {
 	answer := activeAnswer{Success: true, Crawls: []activeCrawl{}}
-	args := api.ListArgs{State: api.StateRunning, Paging: api.Paging{Limit: pageRows}}
+	args := api.ListArgs{State: api.StateRunning, Paging: api.Paging{Limit: maxListed}}
 	var team string
 	for more := true; more; {
 		list, err := api.List.Call(c.Context(), c.caller, args)
@@ -187,12 +189,15 @@ func (c *call) active() (any, error) {
 		}
 		for _, job := range list.Crawls {
 			entry := activeCrawl{ID: job.CrawlID, TeamID: team, URL: job.URL, CreatedAt: job.CreatedAt}
-			entry.Options.Limit, entry.Options.MaxDiscoveryDepth, entry.Options.Sitemap = job.Bounds.MaxPages, job.Bounds.MaxDepth, job.Scope.Sitemap
+			entry.Options.Limit = job.Bounds.MaxPages
+			entry.Options.MaxDiscoveryDepth = job.Bounds.MaxDepth
+			entry.Options.Sitemap = job.Scope.Sitemap
 			if job.Tenant == "" {
 				answer.Crawls = append(answer.Crawls, entry)
 			}
 		}
-		args.AfterCursor, more = list.NextCursor, list.HasMore
+		args.AfterCursor = list.NextCursor
+		more = list.HasMore
 	}
 	return answer, nil
 }

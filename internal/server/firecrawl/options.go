@@ -44,7 +44,7 @@ type location struct {
 // maxAgeSeconds is cut at a century, for callers who mean "any age".
 func (o scrapeOptions) maxAgeSeconds() int64 { return min(o.MaxAge/1000, 100*365*24*3600) }
 
-func (o scrapeOptions) rendition() (r api.ContentArgs, err error) {
+func (o scrapeOptions) contentArgs() (r api.ContentArgs, err error) {
 	r.Options = api.Options{OnlyMainContent: o.OnlyMainContent, IncludeTags: o.IncludeTags, ExcludeTags: o.ExcludeTags,
 		Headers: o.headers(), Mobile: o.Mobile}
 	if o.Timeout > 0 {

@@ -65,7 +65,7 @@ func translate(options []byte) (api.ContentArgs, error) {
 	if err != nil {
 		return api.ContentArgs{}, err
 	}
-	return decoded.rendition()
+	return decoded.contentArgs()
 }
 
 func TestOptionsAreTranslated(t *testing.T) {
@@ -79,8 +79,8 @@ func TestOptionsAreTranslated(t *testing.T) {
 		`{"actions":[{"type":"wait","selector":"p"},{"type":"write","text":"a"},{"type":"scroll","direction":"up"},{"type":"executeJavascript","script":"1"}]}`: `{"options":{"jsRender":{"actions":[` +
 			`{"type":"waitSelector","selector":"p"},{"type":"fill","selector":":focus","text":"a"},{"type":"scrollY","y":-800},{"type":"execute","execute":"1"}]}}}`,
 	} {
-		rendition, err := translate([]byte(given))
-		if got, _ := json.Marshal(rendition); err != nil || string(got) != want {
+		content, err := translate([]byte(given))
+		if got, _ := json.Marshal(content); err != nil || string(got) != want {
 			t.Errorf("%s\n gave %s, %v\n want %s", given, got, err, want)
 		}
 	}
@@ -91,14 +91,14 @@ func FuzzOptions(f *testing.F) {
 	f.Add([]byte(`{"formats":["html",{"type":"screenshot","fullPage":true}],"parsers":["pdf"],"timeout":5,"origin":"x"}`))
 	f.Add([]byte(`{"actions":[{"type":"wait","milliseconds":5},null,"click"],"location":{"languages":["de"]}}`))
 	f.Fuzz(func(t *testing.T, options []byte) {
-		rendition, err := translate(options)
+		content, err := translate(options)
 		if err != nil {
 			if api.CodeOf(err) != api.CodeInvalidArgument {
 				t.Fatalf("%s gave %v", options, err)
 			}
 			return
 		}
-		args, _ := json.Marshal(api.StartArgs{ContentArgs: rendition})
+		args, _ := json.Marshal(api.StartArgs{ContentArgs: content})
 		if _, err := api.Start.Decode(args); err != nil {
 			t.Fatalf("%s became %s: %v", options, args, err)
 		}

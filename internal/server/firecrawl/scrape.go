@@ -30,12 +30,12 @@ func (c *call) scrape() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	rendition, err := request.rendition()
+	content, err := request.contentArgs()
 	if err != nil {
 		return nil, err
 	}
 	status, err := api.Start.Call(c.Context(), c.caller,
-		api.StartArgs{URL: request.URL, ContentArgs: rendition, Batch: &api.Batch{MaxAgeSeconds: request.maxAgeSeconds()}})
+		api.StartArgs{URL: request.URL, ContentArgs: content, Batch: &api.Batch{MaxAgeSeconds: request.maxAgeSeconds()}})
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 	"strings"
 
@@ -65,7 +64,7 @@ func (c *call) startCrawl() (any, error) {
 	}
 	args := api.StartArgs{
 		URL: request.URL, BoundsArgs: api.BoundsArgs{MaxPages: request.Limit, MaxDepth: request.MaxDiscoveryDepth},
-		ScopeArgs: request.reach(), IgnoreQuery: request.IgnoreQueryParameters, IgnoreRobots: request.IgnoreRobotsTxt,
+		ScopeArgs: request.scopeArgs(), IgnoreQuery: request.IgnoreQueryParameters, IgnoreRobots: request.IgnoreRobotsTxt,
 	}
 	if len(request.IncludePaths)+len(request.ExcludePaths) > 0 {
 		args.Regexps = &api.RegexpArgs{Include: request.IncludePaths, Exclude: request.ExcludePaths, FullURL: request.RegexOnFullURL}
@@ -82,7 +81,7 @@ func (c *call) startCrawl() (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		args.ContentArgs, err = options.rendition()
+		args.ContentArgs, err = options.contentArgs()
 		if err != nil {
 			return nil, within("scrapeOptions", err)
 		}
@@ -90,20 +89,20 @@ func (c *call) startCrawl() (any, error) {
 	return c.start(args, request.jobOptions)
 }
 
-func (r crawlRequest) reach() api.ScopeArgs {
-	reach := api.ScopeArgs{Sitemap: r.Sitemap}
+func (r crawlRequest) scopeArgs() api.ScopeArgs {
+	scope := api.ScopeArgs{Sitemap: r.Sitemap}
 	switch {
 	case r.AllowSubdomains:
-		reach.Scope = api.ScopeDomain
+		scope.Scope = api.ScopeDomain
 		// Subdomains alone do not lift the limit to the seed's path. A bad URL is Start's to refuse.
 		if seed, err := weburl.ParseArgument(r.URL); err == nil && !r.CrawlEntireDomain && seed.Path() != "/" {
 			path := strings.TrimSuffix(seed.Path(), "/")
-			reach.IncludeURLs = []string{path + "/", path + "$", path + "?"}
+			scope.IncludeURLs = []string{path + "/", path + "$", path + "?"}
 		}
 	case r.CrawlEntireDomain:
-		reach.Scope = api.ScopeHost
+		scope.Scope = api.ScopeHost
 	}
-	return reach
+	return scope
 }
 
 func (c *call) startBatch() (any, error) {
@@ -112,7 +111,7 @@ func (c *call) startBatch() (any, error) {
 		return nil, err
 	}
 	args := api.StartArgs{Batch: &api.Batch{MaxAgeSeconds: request.maxAgeSeconds()}}
-	args.ContentArgs, err = request.rendition()
+	args.ContentArgs, err = request.contentArgs()
 	if err != nil {
 		return nil, err
 	}
@@ -137,29 +136,24 @@ func (c *call) startBatch() (any, error) {
 // start submits a job. A bound that the caller did not give is Firecrawl's, or
 // the server's ceiling if that is lower, which Start's refusal names.
 func (c *call) start(args api.StartArgs, job jobOptions) (startAnswer, error) {
-	args.MaxConcurrency, args.Webhook, args.IdempotencyKey = job.MaxConcurrency, job.Webhook, c.Header.Get("X-Idempotency-Key")
-	args.MaxBytes, args.MaxSeconds = farBytes, farSeconds
+	args.MaxConcurrency = job.MaxConcurrency
+	args.Webhook = job.Webhook
+	args.IdempotencyKey = c.Header.Get("X-Idempotency-Key")
+	args.MaxBytes = farBytes
+	args.MaxSeconds = farSeconds
+	// chosen has the bounds that may still be lowered, each once.
 	chosen := map[api.StopCause]*int64{api.StopMaxBytes: &args.MaxBytes, api.StopMaxSeconds: &args.MaxSeconds}
 	if args.MaxPages == 0 {
-		args.MaxPages, chosen[api.StopMaxPages] = defaultLimit, &args.MaxPages
+		args.MaxPages = defaultLimit
+		chosen[api.StopMaxPages] = &args.MaxPages
 	}
 	for {
 		status, err := api.Start.Call(c.Context(), c.caller, args)
-		bound, ceiling := ceilingIn(err)
-		if chosen[bound] == nil {
+		refusal, refused := errors.AsType[*api.Error](err)
+		if !refused || refusal.Ceiling == nil || chosen[refusal.Ceiling.Bound] == nil {
 			return startAnswer{Success: true, ID: status.CrawlID, URL: c.link(c.URL.Path + "/" + status.CrawlID)}, err
 		}
-		*chosen[bound] = ceiling
-		delete(chosen, bound)
+		*chosen[refusal.Ceiling.Bound] = refusal.Ceiling.Max
+		delete(chosen, refusal.Ceiling.Bound)
 	}
-}
-
-// ceilingIn reads the refusal of a bound. For any other error it returns "".
-func ceilingIn(err error) (bound api.StopCause, ceiling int64) {
-	if coded, ok := errors.AsType[*api.Error](err); ok {
-		if _, err := fmt.Sscanf(coded.Message, "%s is above this server's ceiling of %d", &bound, &ceiling); err == nil {
-			return bound, ceiling
-		}
-	}
-	return "", 0
 }

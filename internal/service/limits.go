@@ -29,17 +29,17 @@ type allowance struct {
 }
 
 func (t Tenant) allowance() *allowance {
-	known, ok := t.allowances.Load(t.name)
+	known, ok := t.svc.allowances.Load(t.name)
 	if !ok {
-		limit := t.Settings.TenantRateLimit
-		known, _ = t.allowances.LoadOrStore(t.name, &allowance{rate: rate.NewLimiter(rate.Limit(limit), burstSeconds*limit)})
+		limit := t.svc.settings.TenantRateLimit
+		known, _ = t.svc.allowances.LoadOrStore(t.name, &allowance{rate: rate.NewLimiter(rate.Limit(limit), burstSeconds*limit)})
 	}
 	return known.(*allowance)
 }
 
 // Throttle counts one request against the tenant's rate limit.
 func (t Tenant) Throttle() error {
-	limit := t.Settings.TenantRateLimit
+	limit := t.svc.settings.TenantRateLimit
 	if limit == 0 || t.IsOperator() || t.allowance().rate.Allow() {
 		return nil
 	}
@@ -59,7 +59,7 @@ func (t Tenant) enter() (done func(), _ error) {
 func (t Tenant) share() fair.Key { return fair.Key{Tenant: t.name, Job: "calls"} }
 
 // NewMemory returns an empty hold on the process's memory, for one request. The caller must Close it.
-func (t Tenant) NewMemory() *fair.Hold { return t.Memory.Hold(t.share()) }
+func (t Tenant) NewMemory() *fair.Hold { return t.svc.memory.Hold(t.share()) }
 
 // WithMemory returns a tenant whose calls leave the memory of their results on hold.
 func (t Tenant) WithMemory(hold *fair.Hold) Tenant {
@@ -74,7 +74,7 @@ func (t Tenant) compute(ctx context.Context, bytes int64, work func() error) err
 	if err := t.memory.Grow(ctx, bytes); err != nil {
 		return err
 	}
-	release, err := t.Cores.Acquire(ctx, t.share())
+	release, err := t.svc.cores.Acquire(ctx, t.share())
 	if err != nil {
 		return err
 	}
@@ -86,10 +86,10 @@ func (t Tenant) compute(ctx context.Context, bytes int64, work func() error) err
 func (t Tenant) readPart(ctx context.Context, content store.Content, offset, length int) (data []byte, err error) {
 	length = min(length, content.Length-offset)
 	if length <= smallRead {
-		return t.Store.Blobs.Read(ctx, content, offset, length)
+		return t.svc.store.Blobs.Read(ctx, content, offset, length)
 	}
 	err = t.compute(ctx, store.ReadMemory(length), func() (err error) {
-		data, err = t.Store.Blobs.Read(ctx, content, offset, length)
+		data, err = t.svc.store.Blobs.Read(ctx, content, offset, length)
 		return err
 	})
 	return data, err
@@ -98,7 +98,7 @@ func (t Tenant) readPart(ctx context.Context, content store.Content, offset, len
 // scan passes look the whole of a content, which it must not keep.
 func (t Tenant) scan(ctx context.Context, content store.Content, look func(text []byte) error) error {
 	work := func() error {
-		text, err := t.Store.Blobs.Read(ctx, content, 0, content.Length)
+		text, err := t.svc.store.Blobs.Read(ctx, content, 0, content.Length)
 		if err != nil {
 			return err
 		}

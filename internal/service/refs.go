@@ -1,0 +1,51 @@
+package service
+
+import (
+	"encoding/binary"
+
+	"github.com/google/uuid"
+
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/store"
+)
+
+// ref names one content of one page.
+type ref struct {
+	crawlID uuid.UUID
+	seq     int64
+	content int
+}
+
+// refPrefix keeps a ref from beginning with a dash, which a command would take for a flag.
+const refPrefix = "r"
+
+func (r ref) String() string {
+	return refPrefix + opaque.EncodeToString(binary.AppendUvarint(append(r.crawlID[:], byte(r.content)), uint64(r.seq)))
+}
+
+func parseRef(text string) (r ref, ok bool) {
+	const seqAt = len(r.crawlID) + 1
+	data, err := opaque.DecodeString(text[min(len(text), len(refPrefix)):])
+	if err != nil || len(data) <= seqAt {
+		return r, false
+	}
+	seq, _ := binary.Uvarint(data[seqAt:])
+	r = ref{crawlID: uuid.UUID(data), content: int(data[seqAt-1]), seq: int64(seq)}
+	return r, r.String() == text
+}
+
+// pageOf returns a stored page as callers see it, with its refs.
+func pageOf(crawlID uuid.UUID, row store.Row) api.Page {
+	page := row.Record.Page
+	for i, content := range row.Record.Contents {
+		name := ref{crawlID, row.Seq, i}.String()
+		if content.Action {
+			page.ActionScreenshotRefs = append(page.ActionScreenshotRefs, name)
+		}
+		// With no screenshot of its own, a page's is that of its last action.
+		if _, own := row.Record.Content(content.Format); !content.Action || !own {
+			page.SetRef(content.Format, name)
+		}
+	}
+	return page
+}

@@ -1,0 +1,143 @@
+package service
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/crawl"
+	"github.com/drover/drover/internal/crawl/weburl"
+	"github.com/drover/drover/internal/frontier"
+	"github.com/drover/drover/internal/store"
+)
+
+// fewSeeds are parsed without waiting for a core.
+const fewSeeds = 20
+
+func (t Tenant) start(ctx context.Context, args api.StartArgs) (api.Status, error) {
+	c, err := t.submit(ctx, args)
+	if err != nil {
+		return api.Status{}, err
+	}
+	return t.describe(ctx, c)
+}
+
+// submit stores a crawl or scrape, and starts it.
+func (t Tenant) submit(ctx context.Context, args api.StartArgs) (*store.Crawl, error) {
+	var seeds []weburl.URL
+	parse := func() (err error) {
+		seeds, err = parseSeeds(ctx, args.URL, args.URLs)
+		return err
+	}
+	var err error
+	if len(args.URLs) > fewSeeds {
+		err = t.compute(ctx, 0, parse)
+	} else {
+		err = parse()
+	}
+	if err != nil {
+		return nil, err
+	}
+	spec, err := t.svc.specify(args, len(seeds))
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSize(spec, args.Webhook); err != nil {
+		return nil, err
+	}
+	if err := t.svc.checkFetching(ctx, spec, args.Webhook); err != nil {
+		return nil, err
+	}
+	sub := frontier.Submission{Tenant: t.name, Seeds: seeds, IdempotencyKey: args.IdempotencyKey}
+	if err := t.seal(&sub, spec, args); err != nil {
+		return nil, err
+	}
+	if args.Batch != nil && args.Batch.MaxAgeSeconds > 0 {
+		sub.Copies, err = t.svc.store.Pages.Copies(ctx, t.name, sub.OptionsDigest, seeds, time.Duration(args.Batch.MaxAgeSeconds)*time.Second)
+		if err != nil {
+			return nil, err
+		}
+	}
+	c, err := t.svc.frontier.Create(ctx, sub)
+	if errors.Is(err, frontier.ErrKeyReused) {
+		return nil, api.Errorf(api.CodeConflict, "this %s was used with other arguments; repeat those, or use a new key", api.Arg("idempotencyKey"))
+	} else if err != nil {
+		return nil, err
+	}
+	t.svc.reconciler.Launch(ctx, c)
+	return c, nil
+}
+
+func parseSeeds(ctx context.Context, one string, many []string) (seeds []weburl.URL, _ error) {
+	if (one == "") == (len(many) == 0) {
+		return nil, invalid("give either %s or %s", argURL, api.Arg("urls"))
+	}
+	if one != "" {
+		u, err := parseURL(one)
+		return []weburl.URL{u}, err
+	}
+	seen := map[weburl.URL]bool{}
+	for i, typed := range many {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		u, err := weburl.ParseArgument(typed)
+		if err != nil {
+			return nil, invalid("urls[%d]: %v", i, err)
+		}
+		if !seen[u] {
+			seen[u] = true
+			seeds = append(seeds, u)
+		}
+	}
+	return seeds, nil
+}
+
+func parseURL(typed string) (weburl.URL, error) {
+	u, err := weburl.ParseArgument(typed)
+	if err != nil {
+		return u, invalid("%s: %v", argURL, err)
+	}
+	return u, nil
+}
+
+// seal gives a submission its spec, its encrypted secrets and its digests.
+func (t Tenant) seal(sub *frontier.Submission, spec crawl.Spec, args api.StartArgs) (err error) {
+	var secrets crawl.Secrets
+	sub.Spec = spec
+	sub.Spec.Options, secrets = crawl.SplitSecrets(spec.Options)
+	if secrets.Private() {
+		origins := map[string]bool{}
+		for _, seed := range sub.Seeds {
+			origins[seed.Origin()] = true
+		}
+		secrets.Origins = slices.Sorted(maps.Keys(origins))
+	}
+	// Whatever can change a page's content, secrets included, so that a copy
+	// made with credentials never answers a request without them.
+	spec.Options.Timeout = 0
+	if main := spec.Options.OnlyMainContent; main != nil && *main {
+		spec.Options.OnlyMainContent = nil
+	}
+	options, err := json.Marshal(struct {
+		api.ContentArgs
+		Origins      []string
+		IgnoreRobots bool
+	}{api.ContentArgs{Formats: spec.Formats, Options: spec.Options}, secrets.Origins, spec.IgnoreRobots})
+	if err != nil {
+		return err
+	}
+	request, err := json.Marshal(args)
+	if err != nil {
+		return err
+	}
+	sub.OptionsDigest = t.svc.secrets.Digest("options", options)
+	sub.RequestDigest = t.svc.secrets.Digest("request", request)
+	secrets.Webhook = args.Webhook
+	sub.Secrets, err = t.svc.secrets.Seal(t.name, secrets)
+	return err
+}
