@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/drover/drover/api"
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
