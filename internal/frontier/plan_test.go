@@ -91,3 +91,15 @@ func TestACrawlThatDoesNotAdvanceSaysWhy(t *testing.T) {
 		t.Errorf("got %q", seen)
 	}
 }
+
+func TestARoundFindsTheCrawlThatLostItsLane(t *testing.T) {
+	f := crawltest.New(t)
+	healthy, stalled := f.Start(1), f.Start(1)
+	f.Lane(healthy)
+	f.Lane(stalled)
+	f.Exec(`UPDATE lanes SET expires_at = now() WHERE crawl_id = $1`, stalled.ID)
+	round := must(f.NextRound(t.Context()))
+	if len(round.Due) != 2 || len(round.Stalled) != 1 || round.Stalled[0].ID != stalled.ID {
+		t.Errorf("got %+v", round)
+	}
+}

@@ -77,3 +77,32 @@ func TestARefusedResumeChangesNothing(t *testing.T) {
 		t.Errorf("got %v, with %d pages", err, f.Count("pages"))
 	}
 }
+
+func TestABaselineWhoseContentIsGoneIsFetchedWhole(t *testing.T) {
+	f := crawltest.New(t)
+	l := f.Lane(f.Start(10))
+	page := crawltest.Page(f.Commit(l, 1).Claims[0], "root")
+	page.Record.ETag = "v1"
+	first := f.Commit(l, 1, page).Crawl
+	l = f.Lane(must(f.Refresh(t.Context(), first.PublicID, first.Spec.Bounds)))
+	claim := f.Commit(l, 1).Claims[0]
+	if err := errors.Join(f.Delete(t.Context(), first.PublicID), f.Sweeper.Sweep(t.Context())); err != nil {
+		t.Fatal(err)
+	}
+	again := f.Commit(l, 1, frontier.Result{Claim: claim, Record: claim.Baseline}).Claims
+	if claim.Baseline.ETag != "v1" || len(again) != 1 || again[0].Baseline.ETag != "" {
+		t.Errorf("claimed %+v, and then %+v", claim, again)
+	}
+}
+
+func TestARefreshComparesAPageThatARedirectReaches(t *testing.T) {
+	f := crawltest.New(t)
+	c := f.Fill("/moved", "/target")
+	l := f.Lane(must(f.Refresh(t.Context(), c.PublicID, c.Spec.Bounds)))
+	target := crawltest.At("/target")
+	result := crawltest.Page(frontier.Claim{URL: target}, target.String())
+	result.Claim = f.Commit(l, 2).Claims[1]
+	if changes := f.Commit(l, 0, result).Crawl.Progress.Changes; !maps.Equal(changes, map[api.Change]int64{api.ChangeUnchanged: 1}) {
+		t.Errorf("got %v", changes)
+	}
+}

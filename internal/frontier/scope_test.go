@@ -81,3 +81,34 @@ func TestOtherSitesTakeBoundedRoomInTheFrontier(t *testing.T) {
 		t.Errorf("a link that a wider scope would take up is %+v", status)
 	}
 }
+
+func TestAChainOfSitemapIndexesEnds(t *testing.T) {
+	f := crawltest.New(t)
+	l := f.Lane(start(f, "/", func(s *crawl.Spec) { s.Rules.Sitemap = api.SitemapInclude }))
+	reply := f.Commit(l, 1)
+	result := crawltest.Page(reply.Claims[0], "root")
+	for n := range 20 {
+		result.Listings = []weburl.URL{crawltest.At(fmt.Sprintf("/sitemap%d.xml", n))}
+		reply = f.Commit(l, 1, result)
+		if len(reply.Claims) == 0 {
+			break
+		}
+		result = frontier.Result{Claim: reply.Claims[0], Listed: true}
+	}
+	if c := reply.Crawl; c.State != api.StateCompleted || c.Progress.ProblemCounts[api.CodeSitemapFailed] != 1 {
+		t.Errorf("%s with %+v", c.State, c.Progress)
+	}
+}
+
+func TestAWiderScopeTakesUpMoreThanOneBatch(t *testing.T) {
+	f := crawltest.New(t)
+	links := append(crawltest.Numbered(frontier.RescopeBatch+10), "/docs/a")
+	c, _ := site{"/docs/": {"docs", links}}.run(f, start(f, "/docs/", func(s *crawl.Spec) { s.Rules.Mode = api.ScopePath }))
+	l := f.Lane(must(f.Resume(t.Context(), c.PublicID, resumption(func(s *crawl.Spec) { s.Rules.Mode = api.ScopeHost }))))
+	if first := f.Commit(l, 0); !first.Again || !first.Grown[crawltest.Host] {
+		t.Fatalf("after one batch: %+v", first)
+	}
+	if second := f.Commit(l, 0); second.Again || second.Crawl.Progress.Remaining != frontier.RescopeBatch+10 {
+		t.Errorf("after two: %+v", second.Crawl.Progress)
+	}
+}

@@ -5,10 +5,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
 	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/crawl/weburl"
+	"github.com/drover/drover/internal/frontier"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/store/pg"
 	"github.com/drover/drover/internal/testing/crawltest"
@@ -56,4 +59,47 @@ func TestAnyChunkReadsAsThatPartOfTheText(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestEachURLIsListedUnderItsOutcome(t *testing.T) {
+	f := crawltest.New(t)
+	ctx := t.Context()
+	l := f.Lane(f.Start(10))
+	claims := f.Commit(l, 2, crawltest.Page(f.Commit(l, 1).Claims[0], "root", "/broken", "/alias", "/later", "/last")).Claims
+	broken := crawltest.Page(claims[0], "")
+	broken.Record.Page.Status = api.OutcomeFailed
+	broken.Record.Page.Error = &api.Error{Code: api.CodeTimeout, Message: "too slow"}
+	alias := crawltest.Page(frontier.Claim{URL: crawltest.At("/real")}, "real")
+	alias.Claim = claims[1]
+	alias.Record.Page.RequestedURL = claims[1].URL.String()
+	alias.Record.Page.FetchedAt = time.Now()
+	c := f.Commit(l, 0, broken, alias).Crawl
+	for outcome, want := range map[api.Outcome][]string{
+		api.OutcomeStored:    {"/ ", "/real "},
+		api.OutcomeFailed:    {"/broken TIMEOUT: too slow"},
+		api.OutcomeSkipped:   {"/alias https://site.example/real"},
+		api.OutcomeRemaining: {"/later ", "/last "},
+	} {
+		var got []string
+		for next := must(f.Pages.URLStatuses(ctx, c, outcome, store.Position{}, 1)); len(next) > 0; {
+			got = append(got, must(weburl.Parse(next[0].URL)).Path()+" "+next[0].Detail)
+			next = must(f.Pages.URLStatuses(ctx, c, outcome, next[0].Position, 1))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", outcome, got)
+		}
+	}
+	if failed := must(f.Pages.List(ctx, c, store.PageFilter{Status: api.OutcomeFailed, Limit: 5})); len(failed) != 1 || failed[0].Seq != 2 {
+		t.Errorf("failed pages: %+v", failed)
+	}
+	if page := must(f.Pages.At(ctx, c, claims[1].URL)); page.Seq != 3 {
+		t.Errorf("the alias leads to %+v", page)
+	}
+	asked := []weburl.URL{claims[0].URL, claims[1].URL}
+	if copies := must(f.Pages.Copies(ctx, c.Tenant, []byte{1}, asked, time.Hour)); len(copies) != 1 || copies[asked[1]].Page.URL != alias.Final.String() {
+		t.Errorf("copies: %+v", copies)
+	}
+	if copies := must(f.Pages.Copies(ctx, c.Tenant, []byte{2}, asked, time.Hour)); len(copies) != 0 {
+		t.Errorf("copies made with other options: %+v", copies)
+	}
 }

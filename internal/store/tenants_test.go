@@ -45,3 +45,21 @@ func TestUsageIsTheSumOverCrawls(t *testing.T) {
 		}
 	})
 }
+
+func TestATokenNamesItsTenantUntilItIsRevoked(t *testing.T) {
+	f := crawltest.New(t)
+	ctx := t.Context()
+	token := must(f.Tenants.CreateToken(ctx, "acme"))
+	must(f.Tenants.CreateToken(ctx, "acme"))
+	if tenant := must(f.Tenants.TenantOf(ctx, token)); tenant != "acme" {
+		t.Errorf("the tenant is %q", tenant)
+	}
+	for _, nameOrID := range []string{must(f.Tenants.Tokens(ctx))[1].ID, "acme"} {
+		if n := must(f.Tenants.RevokeTokens(ctx, nameOrID)); n != 1 {
+			t.Errorf("%s revokes %d tokens", nameOrID, n)
+		}
+	}
+	if _, err := f.Tenants.TenantOf(ctx, token); !errors.Is(err, store.ErrNotFound) {
+		t.Errorf("a revoked token: %v", err)
+	}
+}
