@@ -126,9 +126,15 @@ func TestMaxDepthCountsTheShortestWay(t *testing.T) {
 	}
 }
 
+func benchmarkFixture(b *testing.B) crawltest.Fixture {
+	f := crawltest.New(b)
+	f.Exec(`DROP TRIGGER keep_lease ON lanes`) // it is the fixture's, and would be measured
+	return f
+}
+
 // BenchmarkCommit is the cost of a page with 60 links, two of them new, in batches of 50.
 func BenchmarkCommit(b *testing.B) {
-	f := crawltest.New(b)
+	f := benchmarkFixture(b)
 	l := f.Lane(f.Start(1 << 40))
 	reply := f.Commit(l, 50, crawltest.Page(f.Commit(l, 1).Claims[0], "root", crawltest.Numbered(58)...))
 	known := pg.Column(crawltest.Numbered(58), crawltest.At)
@@ -146,7 +152,7 @@ func BenchmarkCommit(b *testing.B) {
 
 // BenchmarkEmptyCommit is the cost of a transaction, whatever it holds.
 func BenchmarkEmptyCommit(b *testing.B) {
-	f := crawltest.New(b)
+	f := benchmarkFixture(b)
 	l := f.Lane(f.Start(10))
 	for b.Loop() {
 		f.Commit(l, 1)

@@ -18,7 +18,7 @@ var ErrRunning = errors.New("still running")
 // first, each with its record as a baseline. The other URLs come too, since a page
 // that answers 304 does not show its links again; one that was not reached
 // keeps the baseline it had. Whatever robots.txt or a redirect decided is asked anew.
-const refreshFrontier = `
+var refreshFrontier = `
 	WITH copied AS (
 		INSERT INTO urls (crawl_id, ord, key, depth, rank, kind, outcome, host, url, referrer, reason, detail, baseline)
 		SELECT $1, u.ord, u.key, u.depth,
@@ -27,7 +27,7 @@ const refreshFrontier = `
 			CASE WHEN kept THEN u.reason ELSE '' END, CASE WHEN kept THEN u.detail ELSE '' END,
 			CASE WHEN p.change = 'removed' THEN NULL WHEN p.status = 'stored' THEN p.record ELSE u.baseline END
 		FROM urls u
-		LEFT JOIN LATERAL (SELECT status, change, record FROM pages WHERE key = u.key AND crawl_id = $2 LIMIT 1) p ON true,
+		LEFT JOIN LATERAL (SELECT status, change, record` + store.PageWithKey("$2", "u.key") + `) p ON true,
 		LATERAL (SELECT u.outcome = 'skipped' AND u.reason NOT IN ('robots', 'redirect') AS kept) k
 		WHERE u.crawl_id = $2 AND (p.change IS DISTINCT FROM 'removed' OR u.kind = 'seed')
 		RETURNING kind, outcome, reason, octet_length(url) + octet_length(referrer) AS size)

@@ -90,7 +90,8 @@ const AnyTenant = ""
 
 // Get returns one of a tenant's crawls.
 func (s *Crawls) Get(ctx context.Context, tenant string, id uuid.UUID) (*Crawl, error) {
-	return SelectCrawl(ctx, s.db, "read a crawl", `public_id = $1 AND $2 IN ('', tenant)`, id, tenant)
+	// The tenant is an expression, so that the planner cannot take its index for the id's.
+	return SelectCrawl(ctx, s.db, "read a crawl", `public_id = $1 AND $2 IN ('', tenant || '')`, id, tenant)
 }
 
 // Latest returns the newest crawl of a series of refreshes.
@@ -100,8 +101,9 @@ func (s *Crawls) Latest(ctx context.Context, series uuid.UUID) (*Crawl, error) {
 
 // Earlier returns the newest crawl of the same seed before c that stored pages.
 func (s *Crawls) Earlier(ctx context.Context, c *Crawl) (*Crawl, error) {
-	return SelectCrawl(ctx, s.db, "find an earlier crawl", `tenant = $1 AND md5(url) = md5($2) AND id < $3 AND NOT is_scrape
-		AND (progress->>'stored')::bigint > 0 ORDER BY id DESC LIMIT 1`, c.Tenant, c.URL, c.ID)
+	// A range of one seed, in an order that only crawls_by_seed gives, holds the planner to that index.
+	return SelectCrawl(ctx, s.db, "find an earlier crawl", `tenant = $1 AND md5(url) BETWEEN md5($2) AND md5($2) AND id < $3 AND NOT is_scrape
+		AND (progress->>'stored')::bigint > 0 ORDER BY md5(url) DESC, id DESC LIMIT 1`, c.Tenant, c.URL, c.ID)
 }
 
 // CrawlFilter selects crawls for List.

@@ -48,6 +48,6 @@ func (s *Hosts) Rejects(err error) bool { return IsRejected(err) }
 
 // ForgetIdle drops the pace of hosts that nobody has fetched for a day.
 func (s *Hosts) ForgetIdle(ctx context.Context) error {
-	return pg.Exec(ctx, s.pools.Callers, "forget idle hosts", `DELETE FROM hosts WHERE host IN (
+	return pg.Exec(ctx, pg.Indexed{Pool: s.pools.Callers}, "forget idle hosts", `DELETE FROM hosts WHERE host IN (
 		SELECT host FROM hosts WHERE used_at < now() - interval '1 day' FOR UPDATE SKIP LOCKED)`)
 }

@@ -44,6 +44,19 @@ type Row struct {
 // Pages reads the pages of crawls, and what became of their URLs.
 type Pages struct{ db pg.Indexed }
 
+// With statistics from a tiny table, every index of pages that has crawl_id looks as good as
+// the right one, and a lookup would read the whole crawl. An order that only one index gives
+// settles it. The planner drops the order of a column tested with =, so these two avoid that.
+
+// PageWithKey is the end of a query for one page, from SQL expressions for its crawl and its key.
+func PageWithKey(crawlID, key string) string {
+	return ` FROM pages WHERE key = ANY(ARRAY[` + key + `]) AND crawl_id = ` + crawlID + ` ORDER BY key LIMIT 1`
+}
+
+func pageWithSeq(crawlID, seq string) string {
+	return ` FROM pages WHERE crawl_id = ` + crawlID + ` AND seq BETWEEN ` + seq + ` AND ` + seq + ` ORDER BY seq LIMIT 1`
+}
+
 // PageFilter selects pages for List.
 type PageFilter struct {
 	Status    api.Outcome
@@ -140,7 +153,7 @@ func (s *Pages) Any(ctx context.Context, c *Crawl, f PageFilter) (bool, error) {
 
 // Get returns one page by its number.
 func (s *Pages) Get(ctx context.Context, c *Crawl, seq int64) (Row, error) {
-	return pg.Row[Row](ctx, s.db, "read a page", `SELECT seq, record FROM pages WHERE crawl_id = $1 AND seq = $2`, c.ID, seq)
+	return pg.Row[Row](ctx, s.db, "read a page", `SELECT seq, record`+pageWithSeq("$1", "$2"), c.ID, seq)
 }
 
 // At returns the page that a URL has, or that it redirects to.
@@ -153,7 +166,7 @@ func (s *Pages) At(ctx context.Context, c *Crawl, u weburl.URL) (Row, error) {
 		u = target
 	}
 	return pg.Row[Row](ctx, s.db, "read a page",
-		`SELECT seq, record FROM pages WHERE key = $2 AND crawl_id = $1`, c.ID, KeyOf(c.Spec.Rules, u))
+		`SELECT seq, record`+PageWithKey("$1", "$2::uuid"), c.ID, KeyOf(c.Spec.Rules, u))
 }
 
 // Copies returns a tenant's newest stored copy of each URL that has one, made

@@ -35,7 +35,7 @@ type Processes struct{ pools Pools }
 // Beat renews the leases of a process and of the lanes it runs. It returns the
 // lanes that still had one.
 func (s *Processes) Beat(ctx context.Context, p Process, lanes []int64) (renewed []int64, err error) {
-	var batch pgx.Batch
+	batch := pg.NewIndexedBatch()
 	// A beat lost in a crash of Postgres is made again in half a second.
 	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true)`)
 	batch.Queue(`INSERT INTO processes (id, is_worker, ports, addresses, expires_at, renders)
@@ -56,7 +56,7 @@ func (s *Processes) Beat(ctx context.Context, p Process, lanes []int64) (renewed
 		batch.Queue(`UPDATE clock SET seconds = seconds + greatest(0, least(1, extract(epoch FROM clock_timestamp() - wound_at))),
 			wound_at = clock_timestamp()`)
 	}
-	err = s.pools.Leases.SendBatch(ctx, &batch).Close()
+	err = s.pools.Leases.SendBatch(ctx, batch).Close()
 	return renewed, pg.Wrap("renew leases", err)
 }
 

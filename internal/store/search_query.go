@@ -89,8 +89,8 @@ type Candidate struct {
 	Row     Row
 }
 
-const (
-	crawlsPage = `SELECT $7::uuid AS public_id, seq, url, markdown_hash, record FROM pages WHERE key = s.key AND crawl_id = $6 LIMIT 1`
+var (
+	crawlsPage = `SELECT $7::uuid AS public_id, seq, url, markdown_hash, record` + PageWithKey("$6", "s.key")
 	// newestPage lets a removed page hide the copies before it. A later crawl can
 	// hold an earlier copy, so the latest few are compared by the time of their fetch.
 	newestPage = `SELECT * FROM (

@@ -73,9 +73,9 @@ type URLStatus struct {
 }
 
 // urlStatusColumns gives a failed URL its page's error as the detail.
-const urlStatusColumns = `u.url, u.outcome, u.kind, u.reason,
+var urlStatusColumns = `u.url, u.outcome, u.kind, u.reason,
 	CASE WHEN u.outcome = 'failed' THEN coalesce((SELECT concat_ws(': ', record->'page'->'error'->>'code', record->'page'->'error'->>'message')
-		FROM pages WHERE key = u.key AND crawl_id = u.crawl_id LIMIT 1), '') ELSE u.detail END AS detail,
+		` + PageWithKey("u.crawl_id", "u.key") + `), '') ELSE u.detail END AS detail,
 	u.referrer, u.depth, u.host, u.rank`
 
 // IsFailedListing reports whether the URL is a sitemap that could not be read whole. Detail says why.
