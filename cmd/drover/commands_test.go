@@ -12,11 +12,20 @@ import (
 
 	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/testing/drovertest"
+	"github.com/drover/drover/internal/testing/proxytest"
 	"github.com/drover/drover/internal/testing/testsite"
 )
 
 // person runs commands in the test's process, against DROVER_SERVER.
 type person struct{ *testing.T }
+
+func newPerson(t *testing.T, settings map[string]string) (person, *drovertest.Server) {
+	server := drovertest.Start(t, settings)
+	t.Setenv("DROVER_HOME", t.TempDir())
+	t.Setenv("DROVER_SERVER", server.APIURL)
+	t.Setenv("DROVER_TOKEN", server.Token)
+	return person{t}, server
+}
 
 type output struct {
 	*testing.T
@@ -102,10 +111,7 @@ func decoded[R any](o output) (result R) {
 const responseLimit = 1 << 20
 
 func TestCommands(t *testing.T) {
-	server := drovertest.Start(t, map[string]string{"DROVER_MAX_RESPONSE_BYTES": fmt.Sprint(responseLimit), "DROVER_MAX_PAGES": "5000"})
-	t.Setenv("DROVER_HOME", t.TempDir())
-	t.Setenv("DROVER_SERVER", server.APIURL)
-	t.Setenv("DROVER_TOKEN", server.Token)
+	p, server := newPerson(t, map[string]string{"DROVER_MAX_RESPONSE_BYTES": fmt.Sprint(responseLimit), "DROVER_MAX_PAGES": "5000"})
 	for name, test := range map[string]func(person){
 		"crawl": crawlsAndResumes, "problems": printsProblems, "refresh": refreshesAndDeletes, "outline": readsALongOutline, "scrape": scrapesPages,
 		"export": exportsACrawl, "map": mapsAndDiscovers, "tokens": managesTokens, "doctor": diagnoses, "errors": wordsErrorsAsCommands,
@@ -113,10 +119,24 @@ func TestCommands(t *testing.T) {
 		t.Run(name, func(t *testing.T) { test(person{t}) })
 	}
 	server.Node.Stop()
-	p := person{t}
 	p.exits(exitFailure, "doctor").prints("FAIL server")
 	p.exits(exitFailure, "list").says("does not answer").hasLines(0)
 	p.run("info").prints("Running false")
+}
+
+func TestProxyAndWebSearchCommands(t *testing.T) {
+	proxy := proxytest.Start(t, "socks5", "hushhush")
+	site := testsite.Start(t, testsite.Routes{
+		"/ip": testsite.Text("192.0.2.7"),
+		"*":   testsite.Reply(http.StatusOK, `{"results":[{"url":"https://harbour.test/","title":"Harbour","content":"Boats"}]}`, "Content-Type", "application/json"),
+	})
+	p, _ := newPerson(t, map[string]string{
+		"DROVER_PROXY_URL": "socks5://ann:hushhush@" + proxy.Address, "DROVER_PROXY_CHECK_URL": site.URL + "/ip",
+		"DROVER_SEARCH_PROVIDER": "searxng", "DROVER_SEARCH_URL": site.URL,
+	})
+	p.run("proxy-check").prints("Status 200", "seen as 192.0.2.7")
+	p.run("proxy-fetch", site.URL+"/ip").prints("192.0.2.7").says("Status: 200")
+	p.run("web-search", "boats").prints("Harbour https://harbour.test/ Boats")
 }
 
 func crawlsAndResumes(p person) {
@@ -157,7 +177,8 @@ func crawlsAndResumes(p person) {
 
 func printsProblems(p person) {
 	site := testsite.Start(p, testsite.Routes{
-		"/":           testsite.Page("Home", "/long", "/gone", "/private"),
+		"/":           testsite.Page("Home", "/long", "/gone", "/locked", "/private"),
+		"/locked":     testsite.Reply(http.StatusForbidden, ""),
 		"/long":       testsite.Text(strings.Repeat("word ", responseLimit/4)),
 		"/robots.txt": testsite.Text("User-agent: *\nDisallow: /private\nSitemap: {origin}/gone.xml"),
 	})

@@ -47,7 +47,6 @@ func TestOperator(t *testing.T) {
 
 func failedChecks(operator user) (names string) {
 	for _, check := range do(operator, api.Diagnose, api.None{}).Checks {
-		// The tests' Postgres may run with fsync off.
 		if !check.OK && check.Detail != service.NotDurable {
 			names += check.Name + " "
 		}
