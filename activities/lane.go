@@ -132,7 +132,7 @@ func (l *lane) discard() {
 func (l *lane) step() api.WaitCode {
 	step := l.earliest()
 	switch {
-	case step == api.WaitPace && l.job.Pacer.Failing():
+	case step == api.WaitPace && l.activities.config.Visitor.Pacer.Failing():
 		return api.WaitDatabase
 	case step == "" && l.planner.anyPaused():
 		return api.WaitPace

@@ -7,7 +7,7 @@ import (
 
 	"github.com/drover/drover/activities"
 	"github.com/drover/drover/internal/browser"
-	"github.com/drover/drover/internal/convert/pdf"
+	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/fetch/pace"
@@ -33,13 +33,14 @@ func (n *Node) newVisitor() (*visit.Visitor, error) {
 		return nil, err
 	}
 	n.onStop(renderer.Close)
-	pdfs := pdf.NewReader(n.CacheDir, s.MemoryPlan().Document)
-	n.onStop(pdfs.Close)
-	return visit.New(visit.Config{
-		Store: n.frontier, Client: fetcher, Pacer: pace.New(n.store.Hosts, n.id, s.WorkerFetches, n.Log), Renderer: renderer, PDFs: pdfs,
-		Metrics: n.metrics, Log: n.Log, Memory: fair.NewBudget(s.MemoryPlan().Budget), Cores: fair.NewSlots(cmp.Or(n.Cores, runtime.GOMAXPROCS(0))),
+	visitor := visit.New(visit.Config{
+		Store: n.frontier, Client: fetcher, Pacer: pace.New(n.store.Hosts, n.id, s.WorkerFetches, n.Log), Renderer: renderer,
+		Conversion: document.Config{CacheDir: n.CacheDir, MaxMemory: s.MemoryPlan().Document},
+		Metrics:    n.metrics, Log: n.Log, Memory: fair.NewBudget(s.MemoryPlan().Budget), Cores: fair.NewSlots(cmp.Or(n.Cores, runtime.GOMAXPROCS(0))),
 		HostConcurrency: s.HostConcurrency, HostInterval: s.HostInterval, MaxResponseBytes: int64(s.MaxResponseBytes),
-	}), nil
+	})
+	n.onStop(visitor.Close)
+	return visitor, nil
 }
 
 func (n *Node) assemble(context.Context) error {

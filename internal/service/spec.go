@@ -7,9 +7,10 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/convert"
+	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/fetch"
-	"github.com/drover/drover/internal/visit"
 	"github.com/drover/drover/internal/webhook"
 )
 
@@ -69,7 +70,7 @@ func (s *Service) checkFetching(ctx context.Context, spec crawl.Spec, hook *api.
 	if spec.IgnoreRobots && !s.settings.AllowRobotsOptOut {
 		return api.Errorf(api.CodeForbidden, "this server obeys robots.txt; leave %s out, or ask the operator to set DROVER_ALLOW_ROBOTS_OPT_OUT", api.Arg("ignoreRobots"))
 	}
-	if _, err := visit.NewExtractor(spec); err != nil {
+	if err := convert.CheckOptions(document.Options{Options: spec.Options, Formats: spec.Formats}); err != nil {
 		return invalid("options: %v", err)
 	}
 	if err := fetch.CheckCredentials(spec.Options.Headers, spec.Options.Cookies); err != nil {

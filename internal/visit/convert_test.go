@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/browser"
+	"github.com/drover/drover/internal/convert/html"
 	"github.com/drover/drover/internal/convert/pdf"
 	"github.com/drover/drover/internal/testing/testsite"
 )
@@ -38,6 +40,23 @@ func TestEachTypeOfDocument(t *testing.T) {
 	f.holds(f.link("/legacy"), api.FormatMarkdown, "café")
 }
 
+func TestEveryFormatHasAProducer(t *testing.T) {
+	for _, format := range api.Formats() {
+		if producers[format] == nil {
+			t.Errorf("add %s to producers", format)
+		}
+	}
+	if len(producers) != len(api.Formats()) {
+		t.Error("a producer's format has no row in the table of formats")
+	}
+}
+
+func TestAPageRecordsItsConvertersVersion(t *testing.T) {
+	f := start(t, routes{"/page": testsite.Page("Page"), "/picture": serve("image/png", "PNG")})
+	f.equal("a page's", f.link("/page").Record.ConverterVersion, fmt.Sprint(html.Type.Version))
+	f.equal("a picture's", f.link("/picture").Record.ConverterVersion, "0")
+}
+
 func TestAFileWithoutTextIsNotDownloaded(t *testing.T) {
 	f := start(t, routes{
 		"/declared": serve("application/zip", strings.Repeat("a", 1<<19)),
@@ -59,8 +78,7 @@ func TestPDFs(t *testing.T) {
 		"/damaged": testsite.ServePDF([]byte("%PDF-1.4 and no more")),
 		"/large":   testsite.ServePDF([]byte("%PDF-1.4" + strings.Repeat(" ", 2<<20))),
 	})
-	f.config.PDFs = pdf.NewReader("", pdf.DefaultMemory)
-	defer f.config.PDFs.Close()
+	f.config.Conversion.MaxMemory = pdf.DefaultMemory
 	f.spec.Formats = []api.Format{api.FormatMarkdown, api.FormatRawData}
 
 	out := f.link("/tides")

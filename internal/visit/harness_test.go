@@ -64,6 +64,7 @@ func start(t *testing.T, routes routes) *fixture {
 	f.lane.scope = crawl.NewScope(f.spec.Rules, []crawl.Root{crawl.NewRoot(f.url("/"))})
 	f.visitor = sync.OnceValue(func() *Visitor {
 		visitor := New(f.config)
+		t.Cleanup(visitor.Close)
 		return visitor
 	})
 	f.job = sync.OnceValue(func() *Job {

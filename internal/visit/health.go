@@ -16,7 +16,7 @@ const (
 	firstDownPause = time.Second
 	lastDownPause  = 30 * time.Second
 	// suspectRun is how many different pages must fail in a row before a working
-	// robots.txt is doubted: a web server can serve that with the application behind it down.
+	// robots.txt is distrusted: a web server can serve that with the application behind it down.
 	suspectRun = 4
 )
 
@@ -31,10 +31,10 @@ type site struct {
 	wasUp    bool
 	lastGood weburl.URL
 	failing  map[weburl.URL]bool
-	// doubted is set from a failure that could not be probed, until a probe passes.
-	doubted            bool
+	// suspect is set from a failure that could not be probed, until a probe passes.
+	suspect            bool
 	downSince, retryAt time.Time
-	markdown           markdownHabits
+	markdown           markdownGuesses
 
 	// probing is held during a probe, which answers for all failures before probedAt.
 	probing  chan struct{}
@@ -72,22 +72,23 @@ func (s *site) paused() error {
 	return nil
 }
 
-// awaitRecovery lets a request go to a doubted host only after a probe has passed.
-func (t *trip) awaitRecovery(ctx context.Context, u weburl.URL) error {
-	s := t.site(u)
+// awaitRecovery lets a request go to a suspect host only after a probe has passed.
+func (c *requestChain) awaitRecovery(ctx context.Context, u weburl.URL) error {
+	s := c.job.site(u)
 	s.mu.Lock()
-	doubted := s.doubted
+	suspect := s.suspect
 	s.mu.Unlock()
-	if !doubted {
+	if !suspect {
 		return nil
 	}
-	return t.probe(ctx, u, func() bool { return !s.doubted })
+	return c.probe(ctx, u, func() bool { return !s.suspect })
 }
 
 // diagnose returns nil if a failure is the page's own, and *hostDown if a URL
 // that answered before now fails too.
-func (t *trip) diagnose(ctx context.Context, f *failure) error {
-	failedAt, s := time.Now(), t.site(f.url)
+func (c *requestChain) diagnose(ctx context.Context, f *failure) error {
+	failedAt := time.Now()
+	s := c.job.site(f.url)
 	s.mu.Lock()
 	wasUp := s.wasUp
 	if f.status == 0 || f.status >= http.StatusBadGateway {
@@ -96,17 +97,17 @@ func (t *trip) diagnose(ctx context.Context, f *failure) error {
 	s.mu.Unlock()
 	if !wasUp {
 		// Another worker, or an earlier run, may have seen it up.
-		if stored, err := t.Store.HasAnswered(ctx, t.crawl.PublicID, f.url.Origin()); err != nil || !stored {
+		if stored, err := c.job.config.Store.HasAnswered(ctx, c.job.crawl.PublicID, f.url.Origin()); err != nil || !stored {
 			return err
 		}
 	}
-	return t.probe(ctx, f.url, func() bool { return !s.doubted && s.probedAt.After(failedAt) })
+	return c.probe(ctx, f.url, func() bool { return !s.suspect && s.probedAt.After(failedAt) })
 }
 
 // probe asks again for a URL of u's origin that answered before. It is skipped
 // if, by the time its turn comes, another probe has cleared the host.
-func (t *trip) probe(ctx context.Context, u weburl.URL, cleared func() bool) error {
-	s := t.site(u)
+func (c *requestChain) probe(ctx context.Context, u weburl.URL, cleared func() bool) error {
+	s := c.job.site(u)
 	select {
 	case s.probing <- struct{}{}:
 		defer func() { <-s.probing }()
@@ -117,18 +118,20 @@ func (t *trip) probe(ctx context.Context, u weburl.URL, cleared func() bool) err
 		return err
 	}
 	s.mu.Lock()
-	skip, witness, byPage := cleared(), s.lastGood, len(s.failing) >= suspectRun
+	isClear := cleared()
+	lastGood := s.lastGood
+	byPage := len(s.failing) >= suspectRun
 	s.mu.Unlock()
-	if skip {
+	if isClear {
 		return nil
 	}
 
 	began := time.Now()
 	var err error
-	if !witness.IsZero() && (byPage || t.spec.IgnoreRobots) {
-		err = t.ping(ctx, witness)
+	if !lastGood.IsZero() && (byPage || c.job.spec.IgnoreRobots) {
+		err = c.ping(ctx, lastGood)
 	} else {
-		err = t.loadRobots(ctx, u, func(f *robotsFile) bool { return f.began.After(began) })
+		err = c.loadRobots(ctx, u, func(f *robotsFile) bool { return f.began.After(began) })
 	}
 
 	s.mu.Lock()
@@ -136,7 +139,9 @@ func (t *trip) probe(ctx context.Context, u weburl.URL, cleared func() bool) err
 	failed, answered := errors.AsType[*failure](err)
 	switch {
 	case err == nil || answered && !failed.transient:
-		s.doubted, s.downSince, s.probedAt = false, time.Time{}, began
+		s.suspect = false
+		s.downSince = time.Time{}
+		s.probedAt = began
 		if byPage {
 			clear(s.failing)
 		}
@@ -145,10 +150,11 @@ func (t *trip) probe(ctx context.Context, u weburl.URL, cleared func() bool) err
 		if s.downSince.IsZero() {
 			s.downSince = began
 		}
-		s.doubted, s.retryAt = true, time.Now().Add(min(max(time.Since(s.downSince), firstDownPause), lastDownPause))
+		s.suspect = true
+		s.retryAt = time.Now().Add(min(max(time.Since(s.downSince), firstDownPause), lastDownPause))
 		return &hostDown{s.retryAt}
 	}
-	s.doubted = true
+	s.suspect = true
 	if later, ok := errors.AsType[*pace.PausedError](err); ok && !s.downSince.IsZero() {
 		return &hostDown{later.Until}
 	}
@@ -156,11 +162,11 @@ func (t *trip) probe(ctx context.Context, u weburl.URL, cleared func() bool) err
 }
 
 // ping requests a page that was fetched before, for its status alone.
-func (t *trip) ping(ctx context.Context, u weburl.URL) error {
-	own := t.newTrip(t.lane, t.use.memory)
-	defer own.use.free()
-	defer own.release()
-	a, err := own.follow(ctx, u, wish{accept: acceptHTML, bare: true, want: func(weburl.URL, http.Header, []byte) bool { return false }})
+func (c *requestChain) ping(ctx context.Context, u weburl.URL) error {
+	sub := c.job.newChain(c.lane, c.resources.memory)
+	defer sub.resources.free()
+	defer sub.release()
+	a, err := sub.follow(ctx, u, fetchOptions{accept: acceptHTML, control: true, want: func(weburl.URL, http.Header, []byte) bool { return false }})
 	if err != nil {
 		return err
 	}

@@ -10,8 +10,7 @@ import (
 	"strings"
 
 	"github.com/drover/drover/api"
-
-	"github.com/drover/drover/internal/convert/document"
+	"github.com/drover/drover/internal/convert/html"
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/sitemap"
 	"github.com/drover/drover/internal/crawl/weburl"
@@ -28,46 +27,46 @@ const (
 	fewSeeds = 20
 )
 
-var listingWish = wish{accept: "application/xml, text/plain, */*;q=0.5", maxBytes: sitemap.MaxBytes}
+var listingOptions = fetchOptions{accept: "application/xml, text/plain, */*;q=0.5", maxBytes: sitemap.MaxBytes}
 
 // listing fetches the claimed URL as a sitemap or llms.txt. A robots.txt stands
 // for all the listings of its origin.
-func (t *trip) listing(ctx context.Context) (frontier.Result, error) {
-	if u := t.claim.URL; u.Target() == robotsPath {
-		err := t.obey(ctx, u) // which reads it
-		result := frontier.Result{Listed: true, Listings: t.listingsOf(u)}
-		t.concealLinks(&result)
+func (c *requestChain) listing(ctx context.Context) (frontier.Result, error) {
+	if u := c.claim.URL; u.Target() == robotsPath {
+		err := c.checkRobots(ctx, u) // which reads it
+		result := frontier.Result{Listed: true, Listings: c.listingsOf(u)}
+		c.concealLinks(&result)
 		return result, err
 	}
-	a, err := t.follow(ctx, t.claim.URL, listingWish)
+	a, err := c.follow(ctx, c.claim.URL, listingOptions)
 	if err != nil {
 		return frontier.Result{}, err
 	}
 	if refusal := a.refusal(); refusal != nil {
 		return frontier.Result{}, refusal
 	}
-	t.spend(int64(len(a.Body)))
+	c.spend(int64(len(a.Body)))
 	result := frontier.Result{Listed: true}
-	err = t.readListing(ctx, a, &result)
+	err = c.readListing(ctx, a, &result)
 	if failed, ok := errors.AsType[*failure](err); ok {
 		// What it listed before the fault still counts.
-		result.ListingError = t.listingError(failed)
+		result.ListingError = c.listingError(failed)
 	} else if err != nil {
 		return frontier.Result{}, err
 	}
-	err = t.use.compute(ctx, 0, func() error {
-		t.concealLinks(&result)
+	err = c.resources.compute(ctx, 0, func() error {
+		c.concealLinks(&result)
 		return nil
 	})
 	return result, err
 }
 
 // listingError words the failure of the claimed listing, or is "" if that leaves nothing missing.
-func (t *trip) listingError(f *failure) string {
-	if f == nil || f.isAbsenceOf(t.claim.URL) {
+func (c *requestChain) listingError(f *failure) string {
+	if f == nil || f.isAbsenceOf(c.claim.URL) {
 		return ""
 	}
-	return oneline.Shorten(t.credentials.Secrets().RedactString(f.cause.Message), 300)
+	return oneline.Shorten(c.job.credentials.Secrets().RedactString(f.cause.Message), 300)
 }
 
 // isAbsenceOf reports whether a failure only shows that a listing is not where one is
@@ -79,8 +78,8 @@ func (f *failure) isAbsenceOf(listing weburl.URL) bool {
 
 var errNotAList = api.Errorf(api.CodeUnreadable, "%v", sitemap.ErrNotAList)
 
-func (t *trip) readListing(ctx context.Context, a answer, result *frontier.Result) error {
-	return t.scanListing(ctx, a, func(entry sitemap.Entry) error {
+func (c *requestChain) readListing(ctx context.Context, a answer, result *frontier.Result) error {
+	return c.scanListing(ctx, a, func(entry sitemap.Entry) error {
 		switch {
 		case !entry.Sitemap:
 			result.Links = append(result.Links, entry.URL)
@@ -95,15 +94,15 @@ func (t *trip) readListing(ctx context.Context, a answer, result *frontier.Resul
 
 // scanListing passes visit each entry, with memory reserved for it. An error of the
 // file's, or of visit's, ends that with a *failure.
-func (t *trip) scanListing(ctx context.Context, a answer, visit func(sitemap.Entry) error) error {
+func (c *requestChain) scanListing(ctx context.Context, a answer, visit func(sitemap.Entry) error) error {
 	const reserveStep = 4 << 20
 	room := min(4*int64(len(a.Body)), sitemap.MaxBytes)
-	return t.use.compute(ctx, room, func() error {
+	return c.resources.compute(ctx, room, func() error {
 		reading, stop := context.WithCancelCause(ctx)
 		defer stop(nil)
 		size, err := sitemap.Read(reading, bytes.NewReader(a.Body), a.url, func(entry sitemap.Entry) {
 			room -= 2*frontier.URLSize(entry.URL) + int64(len(entry.Title))
-			if room < 0 && t.use.Grow(reading, reserveStep) == nil {
+			if room < 0 && c.resources.Grow(reading, reserveStep) == nil {
 				room += reserveStep
 			}
 			if reading.Err() != nil {
@@ -113,7 +112,7 @@ func (t *trip) scanListing(ctx context.Context, a answer, visit func(sitemap.Ent
 				stop(err)
 			}
 		})
-		t.spend(max(0, size-int64(len(a.Body)))) // what a compressed file unpacks to
+		c.spend(max(0, size-int64(len(a.Body)))) // what a compressed file unpacks to
 		err = cmp.Or(context.Cause(reading), err)
 		switch {
 		case ctx.Err() != nil:
@@ -130,11 +129,11 @@ func (t *trip) scanListing(ctx context.Context, a answer, visit func(sitemap.Ent
 }
 
 // addListings gives a seed's result the files that may list the site's pages.
-func (t *trip) addListings(ctx context.Context, p *page, result *frontier.Result) error {
+func (c *requestChain) addListings(ctx context.Context, p *page, result *frontier.Result) error {
 	// Someone who gives a sitemap as the seed means the pages that it lists.
-	if name := path.Base(p.url.Path()); p.kind != document.HTML && (name == llmsFile || strings.Contains(name, "sitemap")) {
+	if name := path.Base(p.url.Path()); p.docType != html.Type && (name == llmsFile || strings.Contains(name, "sitemap")) {
 		pageLinks := len(result.Links)
-		err := t.readListing(ctx, p.answer, result)
+		err := c.readListing(ctx, p.answer, result)
 		result.Listed = len(result.Links) > pageLinks
 		if failed, ok := errors.AsType[*failure](err); ok {
 			result.Record.MoreLinks = failed.cause != errNotAList
@@ -142,28 +141,28 @@ func (t *trip) addListings(ctx context.Context, p *page, result *frontier.Result
 			return err
 		}
 	}
-	if t.spec.ReadsListings() {
-		result.Listings = append(t.listingsOf(p.url), result.Listings...)
+	if c.job.spec.ReadsListings() {
+		result.Listings = append(c.listingsOf(p.url), result.Listings...)
 	}
 	return nil
 }
 
 // listingsOf returns where the listings for a seed would be.
-func (t *trip) listingsOf(seed weburl.URL) []weburl.URL {
+func (c *requestChain) listingsOf(seed weburl.URL) []weburl.URL {
 	places := []string{"/" + llmsFile}
-	if t.spec.Seeds <= fewSeeds {
+	if c.job.spec.Seeds <= fewSeeds {
 		places = append(places, llmsFile)
-		if own := seed.Path(); !strings.HasSuffix(own, "/") && path.Ext(own) == "" {
-			places = append(places, seed.Origin()+own+"/"+llmsFile)
+		if folder := seed.Path(); !strings.HasSuffix(folder, "/") && path.Ext(folder) == "" {
+			places = append(places, seed.Origin()+folder+"/"+llmsFile)
 		}
 	}
-	return resolveAll(seed, append(places, t.sitemapsOf(seed)...))
+	return resolveAll(seed, append(places, c.sitemapsOf(seed)...))
 }
 
 // sitemapsOf returns the usual place for a sitemap, and those that robots.txt names.
-func (t *trip) sitemapsOf(u weburl.URL) []string {
+func (c *requestChain) sitemapsOf(u weburl.URL) []string {
 	places := []string{usualSitemap}
-	if rules := t.knownRules(u); rules != nil {
+	if rules := c.job.knownRules(u); rules != nil {
 		places = append(places, rules.Sitemaps...)
 	}
 	return places
@@ -175,7 +174,8 @@ func resolveAll(base weburl.URL, refs []string) []weburl.URL {
 	urls := make([]weburl.URL, 0, len(refs))
 	for _, ref := range refs {
 		if u, err := base.Resolve(ref); err == nil && !seen[u] {
-			seen[u], urls = true, append(urls, u)
+			seen[u] = true
+			urls = append(urls, u)
 		}
 	}
 	return urls

@@ -9,32 +9,34 @@ import (
 	"strings"
 
 	"github.com/drover/drover/api"
-
+	"github.com/drover/drover/internal/convert"
 	"github.com/drover/drover/internal/convert/document"
+	"github.com/drover/drover/internal/convert/html"
+	"github.com/drover/drover/internal/convert/markdown"
 	"github.com/drover/drover/internal/crawl/weburl"
 )
 
-// maxGuesses is how many pages of a site are tried for a .md twin before, with
+// maxGuesses is how many pages of a site are tried for a .md version before, with
 // none found, it is taken to have none.
 const maxGuesses = 3
 
-// markdownHabits is whether a site keeps Markdown beside its pages.
-type markdownHabits struct {
+// markdownGuesses is whether a site keeps Markdown beside its pages.
+type markdownGuesses struct {
 	misses int
 	found  bool
 }
 
-// markdownPaths returns where a page's Markdown twin would be.
+// markdownPaths returns where a page's Markdown version would be.
 func markdownPaths(u weburl.URL) []weburl.URL {
-	own := u.Path()
-	bare := strings.TrimSuffix(own, "/")
-	paths := []string{bare + ".md", bare + "/index.md"}
-	switch ext := path.Ext(own); {
+	full := u.Path()
+	stem := strings.TrimSuffix(full, "/")
+	paths := []string{stem + ".md", stem + "/index.md"}
+	switch ext := path.Ext(full); {
 	case ext == ".md":
 		return nil
 	case ext == ".html" || ext == ".htm":
-		paths = []string{strings.TrimSuffix(own, ext) + ".md", own + ".md"}
-	case bare == "":
+		paths = []string{strings.TrimSuffix(full, ext) + ".md", full + ".md"}
+	case stem == "":
 		paths = paths[1:]
 	}
 	for i := range paths {
@@ -45,42 +47,44 @@ func markdownPaths(u weburl.URL) []weburl.URL {
 
 // preferMarkdown pairs the site's own Markdown with the links of its HTML,
 // whichever of the two came first.
-func (t *trip) preferMarkdown(ctx context.Context, p *page) error {
-	if p.kind == document.Markdown {
-		if path.Ext(p.url.Path()) == ".md" || !t.spec.FollowsLinks() && !t.spec.Wants(api.FormatHTML) {
+func (c *requestChain) preferMarkdown(ctx context.Context, p *page) error {
+	if p.docType == markdown.Type {
+		if path.Ext(p.url.Path()) == ".md" || !c.job.spec.FollowsLinks() && !c.job.spec.Wants(api.FormatHTML) {
 			return nil
 		}
-		html, err := t.twin(ctx, p.url, acceptHTML, document.HTML)
-		if html != nil {
-			html.Markdown, html.Links = p.Markdown, append(html.Links, p.Links...)
-			p.Document = html.Document
+		asHTML, err := c.fetchAlternate(ctx, p.url, acceptHTML, html.Type)
+		if asHTML != nil {
+			asHTML.doc.Markdown = p.doc.Markdown
+			asHTML.doc.Links = append(asHTML.doc.Links, p.doc.Links...)
+			p.doc = asHTML.doc
 		}
 		return err
 	}
-	if p.kind != document.HTML {
+	if p.docType != html.Type {
 		return nil
 	}
-	s := t.site(p.url)
+	s := c.job.site(p.url)
 	s.mu.Lock()
 	guess := s.markdown.found || s.markdown.misses < maxGuesses
 	s.mu.Unlock()
 	var candidates []weburl.URL
-	if !p.MarkdownAlternate.IsZero() {
-		candidates = append(candidates, p.MarkdownAlternate)
+	if !p.doc.MarkdownAlternate.IsZero() {
+		candidates = append(candidates, p.doc.MarkdownAlternate)
 	}
-	// A twin found by path cannot answer for a query.
+	// A version found by path cannot answer for a query.
 	if guess && p.url.Query() == "" {
 		candidates = slices.Compact(append(candidates, markdownPaths(p.url)...))
 	}
 	for _, candidate := range candidates {
-		twin, err := t.twin(ctx, candidate, acceptMarkdown, document.Markdown)
+		alternate, err := c.fetchAlternate(ctx, candidate, acceptMarkdown, markdown.Type)
 		if err != nil {
 			return err
 		}
-		if twin != nil {
-			p.Markdown, p.Warning, p.Truncated = twin.Markdown, "", twin.Truncated
-			p.WarningCode = ""
-			// The HTML's validators say nothing of the twin.
+		if alternate != nil {
+			p.doc.Markdown = alternate.doc.Markdown
+			p.doc.Truncated = alternate.doc.Truncated
+			p.doc.Warning = document.Warning{}
+			// The HTML's validators say nothing of the Markdown.
 			p.Header.Del("ETag")
 			p.Header.Del("Last-Modified")
 			s.mu.Lock()
@@ -95,23 +99,23 @@ func (t *trip) preferMarkdown(ctx context.Context, p *page) error {
 	return nil
 }
 
-// twin returns the document at u if it is of the kind wanted, and otherwise nil.
-func (t *trip) twin(ctx context.Context, u weburl.URL, accept string, kind document.Kind) (*page, error) {
-	t.release()
-	own := t.aside()
-	defer own.release()
-	a, err := own.follow(ctx, u, wish{accept: accept, maxBytes: t.MaxResponseBytes,
+// fetchAlternate returns the document at u if it is of the type wanted, and otherwise nil.
+func (c *requestChain) fetchAlternate(ctx context.Context, u weburl.URL, accept string, wanted *document.Type) (*page, error) {
+	c.release()
+	sub := c.subRequest()
+	defer sub.release()
+	a, err := sub.follow(ctx, u, fetchOptions{accept: accept, maxBytes: c.job.config.MaxResponseBytes,
 		want: func(u weburl.URL, header http.Header, head []byte) bool {
-			found, _ := document.Classify(header.Get("Content-Type"), u, head)
-			return head == nil || found == kind
+			found, _ := convert.Classify(header.Get("Content-Type"), u, head)
+			return head == nil || found == wanted
 		}})
 	if isAbsence(err) || err == nil && (a.refusal() != nil || a.Declined || len(a.Body) == 0) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	t.spend(int64(len(a.Body)))
-	return own.convert(ctx, a)
+	c.spend(int64(len(a.Body)))
+	return sub.convert(ctx, a)
 }
 
 // isAbsence reports whether an error only means that an optional file is not to be had.

@@ -6,74 +6,73 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/fetch/pace"
 )
 
-// tenantGateWidth, times the host's limit, lets that many workers through a tenant's own gate without taking turns.
-const tenantGateWidth = 8
+// tenantQueueWidth, times the host's limit, lets that many workers through a tenant's own queue without taking turns.
+const tenantQueueWidth = 8
 
 // wait takes a permit, after the caller's own delay.
-func (t *trip) wait(ctx context.Context, turn pace.Request, anonymous bool) error {
-	t.lane.Enter(api.WaitPace)
-	defer t.lane.Leave(api.WaitPace)
-	if delay := t.spec.Delay(); delay > 0 {
-		// A gate of the crawl's own, so that its delay slows nobody else.
-		spacer, err := t.Pacer.Acquire(ctx, pace.Request{
-			Host: t.key.Job + " " + turn.Host, Key: turn.Key, Concurrency: 1, Gap: delay, MustWait: turn.MustWait, GapOnly: true})
+func (c *requestChain) wait(ctx context.Context, request pace.Request, anonymous bool) error {
+	c.lane.Enter(api.WaitPace)
+	defer c.lane.Leave(api.WaitPace)
+	if delay := c.job.spec.Delay(); delay > 0 {
+		// A queue of the crawl's tenantPermit, so that its delay slows nobody else.
+		spacer, err := c.job.config.Pacer.Acquire(ctx, pace.Request{
+			Host: c.job.key.Job + " " + request.Host, Key: request.Key, Concurrency: 1, Gap: delay, MustWait: request.MustWait, GapOnly: true})
 		if err != nil {
 			return err
 		}
 		defer spacer.Release()
 	}
-	t.tenantPermit = nil
+	c.tenantPermit = nil
 	if !anonymous {
-		return t.waitAsTenant(ctx, turn)
+		return c.waitAsTenant(ctx, request)
 	}
 	var err error
-	t.permit, err = t.Pacer.Acquire(ctx, turn)
+	c.permit, err = c.job.config.Pacer.Acquire(ctx, request)
 	return err
 }
 
-// waitAsTenant passes the tenant's own gate to the host, and then the host's. What
+// waitAsTenant passes the tenant's own queue to the host, and then the host's. What
 // a site says to one tenant's credentials holds back that tenant alone.
-func (t *trip) waitAsTenant(ctx context.Context, turn pace.Request) error {
-	gate := pace.Request{Host: "tenant " + t.key.Tenant + " " + turn.Host, Key: turn.Key,
-		Concurrency: tenantGateWidth * turn.Concurrency, MustWait: turn.MustWait, GapOnly: true}
+func (c *requestChain) waitAsTenant(ctx context.Context, request pace.Request) error {
+	asTenant := pace.Request{Host: "tenant " + c.job.key.Tenant + " " + request.Host, Key: request.Key,
+		Concurrency: tenantQueueWidth * request.Concurrency, MustWait: request.MustWait, GapOnly: true}
 	for {
-		own, err := t.Pacer.Acquire(ctx, gate)
+		tenantPermit, err := c.job.config.Pacer.Acquire(ctx, asTenant)
 		if err != nil {
 			return err
 		}
-		t.permit, err = t.Pacer.Acquire(ctx, turn)
-		own.Release()
-		if err != nil || !own.IsPaused() {
-			t.tenantPermit = own
+		c.permit, err = c.job.config.Pacer.Acquire(ctx, request)
+		tenantPermit.Release()
+		if err != nil || !tenantPermit.IsPaused() {
+			c.tenantPermit = tenantPermit
 			return err
 		}
-		t.release()
+		c.release()
 	}
 }
 
 // report tells the pacer how the host answered.
-func (t *trip) report(resp *fetch.Response, isRobots bool) {
-	addressee := t.permit
-	if t.tenantPermit != nil && isTransient(resp.Status) {
-		addressee = t.tenantPermit
+func (c *requestChain) report(resp *fetch.Response, isControl bool) {
+	blamed := c.permit
+	if c.tenantPermit != nil && isTransient(resp.Status) {
+		blamed = c.tenantPermit
 	}
 	switch {
-	case isRobots:
+	case isControl:
 	case resp.Status == http.StatusTooManyRequests:
-		addressee.Observe(resp.Status, resp.Latency)
+		blamed.Observe(resp.Status, resp.Latency)
 	default:
 		// A 503 says that the host itself is in trouble, whoever asked.
-		t.permit.Observe(resp.Status, resp.Latency)
-		if t.tenantPermit != nil && !isTransient(resp.Status) {
-			t.tenantPermit.Observe(resp.Status, 0)
+		c.permit.Observe(resp.Status, resp.Latency)
+		if c.tenantPermit != nil && !isTransient(resp.Status) {
+			c.tenantPermit.Observe(resp.Status, 0)
 		}
 	}
 	if pause := fetch.RetryAfter(resp.Header, time.Now()); pause > 0 && isTransient(resp.Status) {
-		addressee.Pause(pause)
+		blamed.Pause(pause)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/fair"
 )
 
@@ -14,16 +13,16 @@ import (
 // other crawls when this one's conversions are slow.
 const permitLinger = 50 * time.Millisecond
 
-// resources are what a trip holds of the process's memory and cores. Nothing waits
+// resources are what a chain holds of the process's memory and cores. Nothing waits
 // for memory while it has a core, as the work that could free memory may need one.
 type resources struct {
 	lane Lane
-	// memory is the whole visit's, and held this trip's part of it.
+	// memory is the whole visit's, and held this chain's part of it.
 	memory *fair.Hold
 	held   int64
 	cores  *fair.Pool
 	key    fair.Key
-	// core is set while the trip has one.
+	// core is set while the chain has one.
 	core *fair.Hold
 }
 
@@ -46,7 +45,7 @@ func (r *resources) Shrink(bytes int64) {
 	r.held -= bytes
 }
 
-// free gives back the trip's memory, once what it fetched is of no more use.
+// free gives back the chain's memory, once what it fetched is of no more use.
 func (r *resources) free() {
 	if r.held > 0 {
 		r.Shrink(r.held)

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/robots"
@@ -42,13 +41,13 @@ func (j *Job) knownRules(u weburl.URL) *robots.Rules {
 }
 
 // rules returns the rules for u, fetching them if need be.
-func (t *trip) rules(ctx context.Context, u weburl.URL) (*robots.Rules, error) {
-	if rules := t.knownRules(u); rules != nil {
+func (c *requestChain) rules(ctx context.Context, u weburl.URL) (*robots.Rules, error) {
+	if rules := c.job.knownRules(u); rules != nil {
 		return rules, nil
 	}
 	since := time.Now().Add(-robotsFailureAge)
-	file := t.robots.file(t.robotsKey(u))
-	if err := t.loadRobots(ctx, u, func(f *robotsFile) bool { return f.completed.After(since) }); err != nil {
+	file := c.job.robots.file(c.job.robotsKey(u))
+	if err := c.loadRobots(ctx, u, func(f *robotsFile) bool { return f.completed.After(since) }); err != nil {
 		return nil, err
 	}
 	if good := file.good.Load(); good != nil {
@@ -57,17 +56,17 @@ func (t *trip) rules(ctx context.Context, u weburl.URL) (*robots.Rules, error) {
 	return nil, errNotNow // the cache dropped the file in between
 }
 
-// obey returns a *skip if robots.txt forbids u.
-func (t *trip) obey(ctx context.Context, u weburl.URL) error {
-	if t.spec.IgnoreRobots {
+// checkRobots returns a *skip if robots.txt forbids u.
+func (c *requestChain) checkRobots(ctx context.Context, u weburl.URL) error {
+	if c.job.spec.IgnoreRobots {
 		return nil
 	}
-	rules, err := t.rules(ctx, u)
+	rules, err := c.rules(ctx, u)
 	if err != nil {
 		return err
 	}
 	if allowed, rule := rules.Check(u.Target()); !allowed {
-		return &skip{Skip: t.robotsSkip(rule), url: u}
+		return &skip{Skip: c.job.robotsSkip(rule), url: u}
 	}
 	return nil
 }
@@ -78,11 +77,11 @@ func (j *Job) robotsSkip(rule string) crawl.Skip {
 
 // loadRobots requests u's robots.txt, one caller at a time, unless the last
 // attempt is recent enough. It returns that attempt's failure.
-func (t *trip) loadRobots(ctx context.Context, u weburl.URL, recent func(*robotsFile) bool) error {
-	file := t.robots.file(t.robotsKey(u))
+func (c *requestChain) loadRobots(ctx context.Context, u weburl.URL, recent func(*robotsFile) bool) error {
+	file := c.job.robots.file(c.job.robotsKey(u))
 	select {
-	case file.turn <- struct{}{}:
-		defer func() { <-file.turn }()
+	case file.lock <- struct{}{}:
+		defer func() { <-file.lock }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -90,31 +89,33 @@ func (t *trip) loadRobots(ctx context.Context, u weburl.URL, recent func(*robots
 		return file.err
 	}
 	began := time.Now()
-	rules, err := t.fetchRobots(ctx, u)
+	rules, err := c.fetchRobots(ctx, u)
 	if failed, ok := errors.AsType[*failure](err); err != nil && (!ok || failed.cause.Code == api.CodeBlockedAddress) {
 		return err // it says nothing of the site, and `drover allow` must work at once
 	}
-	file.began, file.completed, file.err = began, time.Now(), err
+	file.began = began
+	file.completed = time.Now()
+	file.err = err
 	if err == nil {
-		t.robots.keep(file, &robotsCopy{rules, file.completed})
+		c.job.robots.keep(file, &robotsCopy{rules, file.completed})
 	}
 	return err
 }
 
-func (t *trip) fetchRobots(ctx context.Context, u weburl.URL) (*robots.Rules, error) {
+func (c *requestChain) fetchRobots(ctx context.Context, u weburl.URL) (*robots.Rules, error) {
 	location, err := u.Resolve(robotsPath)
 	if err != nil {
 		return nil, err
 	}
-	own := t.newTrip(t.lane, t.use.memory)
-	defer own.use.free()
-	defer own.release()
-	a, err := own.follow(ctx, location, wish{accept: "text/plain, */*;q=0.5", maxBytes: robots.MaxBytes + 1, bare: true})
+	sub := c.job.newChain(c.lane, c.resources.memory)
+	defer sub.resources.free()
+	defer sub.release()
+	a, err := sub.follow(ctx, location, fetchOptions{accept: "text/plain, */*;q=0.5", maxBytes: robots.MaxBytes + 1, control: true})
 	failed, _ := errors.AsType[*failure](err)
 	if err == nil {
 		failed = a.refusal()
 		if failed == nil {
-			return own.parseRobots(ctx, a.Body)
+			return sub.parseRobots(ctx, a.Body)
 		}
 	}
 	switch {
@@ -130,8 +131,8 @@ func (t *trip) fetchRobots(ctx context.Context, u weburl.URL) (*robots.Rules, er
 	return &robots.Rules{}, nil
 }
 
-func (t *trip) parseRobots(ctx context.Context, body []byte) (rules *robots.Rules, err error) {
-	err = t.use.compute(ctx, robotsMemory*int64(len(body)), func() error {
+func (c *requestChain) parseRobots(ctx context.Context, body []byte) (rules *robots.Rules, err error) {
+	err = c.resources.compute(ctx, robotsMemory*int64(len(body)), func() error {
 		rules = robots.Parse(body, robotsToken)
 		return nil
 	})

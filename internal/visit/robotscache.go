@@ -25,8 +25,8 @@ type robotsFile struct {
 	// size and dropped belong to the cache's lock.
 	size    int
 	dropped bool
-	// turn is a lock that a context can give up on. It guards the fields below.
-	turn             chan struct{}
+	// lock is one that a context can give up on. It guards the fields below.
+	lock             chan struct{}
 	began, completed time.Time
 	err              error
 }
@@ -58,7 +58,7 @@ func (c *robotsCache) file(key robotsKey) *robotsFile {
 	defer c.mu.Unlock()
 	file, ok := c.files.Get(key)
 	if !ok {
-		file = &robotsFile{turn: make(chan struct{}, 1)}
+		file = &robotsFile{lock: make(chan struct{}, 1)}
 		c.files.Add(key, file)
 	}
 	return file

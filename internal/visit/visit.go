@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
-
+	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
@@ -31,14 +31,13 @@ type Outcome struct {
 	Memory *fair.Hold
 }
 
-// failure is an error that a page row can report.
+// failure is an error that a page can report.
 type failure struct {
 	cause *api.Error
 	url   weburl.URL
 	// status is the page's own, if it answered.
-	status      int
-	warning     string
-	warningCode api.WarningCode
+	status  int
+	warning document.Warning
 	// transient failures get three tries, and raise the question whether the host is down.
 	transient bool
 }
@@ -60,45 +59,47 @@ var errNotNow = errors.New("the lane starts no more requests")
 // Visit fetches and converts one claimed URL. Whatever goes wrong with the page,
 // a panic included, fails that page alone.
 func (j *Job) Visit(ctx context.Context, lane Lane, claim frontier.Claim) (out Outcome) {
-	t := j.newTrip(lane, j.Memory.Hold(j.key))
-	t.claim = claim
+	c := j.newChain(lane, j.config.Memory.Hold(j.key))
+	c.claim = claim
 	defer func() {
-		t.release()
+		c.release()
 		if cause := recover(); cause != nil {
-			j.Log.Error("a page caused a panic", "crawl", j.key.Job, "panic", cause, "stack", string(debug.Stack()))
+			j.config.Log.Error("a page caused a panic", "crawl", j.key.Job, "panic", cause, "stack", string(debug.Stack()))
 			out = Outcome{Result: Unreadable(claim, ourFault)}
 		}
-		out.Claim, out.Bytes, out.Memory = claim, t.bytes, t.use.memory
+		out.Claim = claim
+		out.Bytes = c.bytes
+		out.Memory = c.resources.memory
 		out.Memory.Keep(out.Size())
 	}()
 	var err error
 	if claim.Kind.Lists() {
-		out.Result, err = t.listing(ctx)
+		out.Result, err = c.listing(ctx)
 	} else {
-		out.Result, err = t.page(ctx)
+		out.Result, err = c.page(ctx)
 	}
-	t.release()
+	c.release()
 	if err != nil {
-		t.use.memory.Release()
-		t.use.held = 0
-		return t.explain(ctx, err)
+		c.resources.memory.Release()
+		c.resources.held = 0
+		return c.outcomeOf(ctx, err)
 	}
 	return out
 }
 
-// explain decides what an error means for the URL that was claimed.
-func (t *trip) explain(ctx context.Context, err error) (out Outcome) {
+// outcomeOf decides what an error means for the URL that was claimed.
+func (c *requestChain) outcomeOf(ctx context.Context, err error) (out Outcome) {
 	failed, _ := errors.AsType[*failure](err)
 	if failed != nil && failed.transient {
 		// A long pause postpones the probe, but not the try that was just spent.
-		verdict := t.diagnose(ctx, failed)
+		verdict := c.diagnose(ctx, failed)
 		if later, paused := errors.AsType[*pace.PausedError](verdict); paused {
 			out.Until = later.Until
 		} else if verdict != nil {
-			return t.explain(ctx, verdict)
+			return c.outcomeOf(ctx, verdict)
 		}
-		if t.claim.Tries < len(retryPauses) {
-			out.RetryIn = retryPauses[t.claim.Tries]
+		if c.claim.Tries < len(retryPauses) {
+			out.RetryIn = retryPauses[c.claim.Tries]
 			return out
 		}
 	}
@@ -109,45 +110,47 @@ func (t *trip) explain(ctx context.Context, err error) (out Outcome) {
 	case later != nil:
 		out.Until = later.Until
 	case down != nil:
-		out.Until, out.Down = down.until, true
+		out.Until = down.until
+		out.Down = true
 	case failed == nil && skipped == nil:
-		out.Result = t.unexplained(ctx, err)
-	case t.claim.Kind.Lists():
-		out.Listed, out.ListingError = true, t.listingError(failed)
+		out.Result = c.unexplained(ctx, err)
+	case c.claim.Kind.Lists():
+		out.Listed = true
+		out.ListingError = c.listingError(failed)
 	case skipped != nil:
-		out.Result = t.skipped(&skip{skipped.Skip, t.shown(skipped.url)})
+		out.Result = c.skipped(&skip{skipped.Skip, c.storableURL(skipped.url)})
 	default:
 		shown := *failed
-		shown.url = t.shown(failed.url)
-		out.Result = failedResult(t.claim, &shown)
+		shown.url = c.storableURL(failed.url)
+		out.Result = failedResult(c.claim, &shown)
 	}
 	return out
 }
 
 // unexplained is the result of an error that is not the site's doing. One that
 // is not passing spends a try, or the URL would be claimed again for ever.
-func (t *trip) unexplained(ctx context.Context, err error) frontier.Result {
+func (c *requestChain) unexplained(ctx context.Context, err error) frontier.Result {
 	if ctx.Err() != nil || errors.Is(err, context.Canceled) || errors.Is(err, errNotNow) {
 		return frontier.Result{}
 	}
-	t.Log.Warn("a page is put off, through no fault of the site's", "crawl", t.key.Job, "host", oneline.Shorten(t.claim.URL.Hostname(), 100), "error", err)
+	c.job.config.Log.Warn("a page is put off, through no fault of the site's", "crawl", c.job.key.Job, "host", oneline.Shorten(c.claim.URL.Hostname(), 100), "error", err)
 	switch {
 	case errors.Is(err, fetch.ErrNoMemory) || store.IsUnavailable(err):
 		return frontier.Result{}
-	case t.claim.Tries < len(retryPauses):
-		return frontier.Result{RetryIn: retryPauses[t.claim.Tries]}
+	case c.claim.Tries < len(retryPauses):
+		return frontier.Result{RetryIn: retryPauses[c.claim.Tries]}
 	}
-	return Unreadable(t.claim, ourFault)
+	return Unreadable(c.claim, ourFault)
 }
 
 const ourFault = "Drover could not process this page; the worker's log has the cause"
 
-func (t *trip) skipped(s *skip) frontier.Result {
-	if t.claim.Kind == store.Seed && s.Reason == api.ReasonRobots {
-		return failedResult(t.claim, &failure{url: s.url, cause: api.Errorf(api.CodeRobotsDisallowed,
+func (c *requestChain) skipped(s *skip) frontier.Result {
+	if c.claim.Kind == store.Seed && s.Reason == api.ReasonRobots {
+		return failedResult(c.claim, &failure{url: s.url, cause: api.Errorf(api.CodeRobotsDisallowed,
 			"%s forbids this page (%s); choose a URL that it allows", s.url.Origin()+robotsPath, s.Detail)})
 	}
-	if s.url == t.claim.URL {
+	if s.url == c.claim.URL {
 		return frontier.Result{Skip: s.Skip}
 	}
 	// The target joins the frontier with its own reason, so a wider scope can take it up.
@@ -160,9 +163,10 @@ func failedResult(claim frontier.Claim, f *failure) frontier.Result {
 		final = f.url
 	}
 	record := newRecord(claim, final, f.status)
-	record.Page.Status, record.Page.Warning = api.OutcomeFailed, f.warning
+	record.Page.Status = api.OutcomeFailed
+	record.Page.Warning = f.warning.Message
 	record.Page.Error = &api.Error{Code: f.cause.Code, Message: oneline.Shorten(f.cause.Message, 600)}
-	record.Page.WarningCode = f.warningCode
+	record.Page.WarningCode = f.warning.Code
 	return frontier.Result{Claim: claim, Final: final, Record: record}
 }
 

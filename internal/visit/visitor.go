@@ -6,16 +6,14 @@ package visit
 import (
 	"context"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/browser"
-	"github.com/drover/drover/internal/convert/extract"
-	"github.com/drover/drover/internal/convert/pdf"
+	"github.com/drover/drover/internal/convert"
+	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
@@ -39,13 +37,13 @@ type Config struct {
 	Client   *fetch.Client
 	Pacer    *pace.Pacer
 	Renderer browser.Renderer
-	PDFs     *pdf.Reader
 	Metrics  *metrics.Metrics
 	Log      *slog.Logger
 	// Memory is the process's budget. Cores admits one conversion for each: a short run
 	// queue keeps commits, Temporal and callers prompt while crawls take all the CPU there is.
 	Memory, Cores *fair.Pool
 
+	Conversion       document.Config
 	HostConcurrency  int
 	HostInterval     time.Duration
 	MaxResponseBytes int64
@@ -54,78 +52,17 @@ type Config struct {
 // Visitor is what all the crawls of one process share.
 type Visitor struct {
 	Config
-	robots *robotsCache
+	robots     *robotsCache
+	conversion *convert.Stage
 }
 
-// New returns a Visitor.
+// New returns a Visitor, which must be closed.
 func New(config Config) *Visitor {
-	return &Visitor{Config: config, robots: newRobotsCache(robotsCacheBytes)}
+	return &Visitor{Config: config, robots: newRobotsCache(robotsCacheBytes), conversion: convert.New(config.Conversion)}
 }
 
-// Job is one run of a crawl on one worker. It outlives the run's lanes, and is
-// safe for concurrent use.
-type Job struct {
-	*Visitor
-	crawl *store.Crawl
-	spec  crawl.Spec
-	key   fair.Key
-	// personal is set if the site can tell this job's requests from anyone else's.
-	personal    bool
-	filter      *crawl.Filter
-	extractor   *extract.Extractor
-	credentials *fetch.Credentials
-	// robotsAfter is the age limit of a robots.txt that this job will rely on.
-	robotsAfter time.Time
-
-	mu    sync.Mutex
-	sites map[string]*site
-}
-
-// NewJob prepares to visit the URLs of c.
-func (v *Visitor) NewJob(c *store.Crawl, secrets crawl.Secrets) (*Job, error) {
-	j := &Job{Visitor: v, crawl: c, spec: c.Spec, key: c.Share(), personal: secrets.Private(),
-		filter: crawl.NewFilter(c.Spec.Rules), sites: map[string]*site{}}
-	j.spec.Options = crawl.WithSecrets(c.Spec.Options, secrets)
-	var actions []api.Action
-	if script := j.spec.Options.JSRender; script != nil {
-		actions = script.Actions
-	}
-	own := fetch.NewCredentials(secrets.Headers, secrets.Cookies, secrets.Origins, actions...)
-	j.credentials = v.Client.WithProxySecrets(own, j.spec.Options.Country())
-	j.robotsAfter = time.Now().Add(-crawlRobotsAge)
-	if c.Spec.Scrape {
-		j.robotsAfter = time.Now().Add(-scrapeRobotsAge)
-	}
-	var err error
-	j.extractor, err = NewExtractor(c.Spec)
-	return j, err
-}
-
-// NewExtractor returns the extractor that a spec asks for. Its error names a bad selector.
-func NewExtractor(spec crawl.Spec) (*extract.Extractor, error) {
-	o := spec.Options
-	return extract.New(extract.Options{
-		WholePage: o.OnlyMainContent != nil && !*o.OnlyMainContent,
-		Include:   o.IncludeTags,
-		Exclude:   append(o.ExcludeTags[:len(o.ExcludeTags):len(o.ExcludeTags)], o.RemoveSelectors...),
-		Target:    o.TargetSelector,
-		CleanHTML: spec.Wants(api.FormatHTML),
-	})
-}
-
-// Screen returns why a link is not worth a place in the frontier. It makes no
-// request, so robots.txt counts only where it is already known.
-func (j *Job) Screen(link weburl.URL) crawl.Skip {
-	if skip := j.filter.Check(link); skip.Reason != "" {
-		return skip
-	}
-	if rules := j.knownRules(link); rules != nil && !j.spec.IgnoreRobots {
-		if allowed, rule := rules.Check(j.credentials.Reveal(link).Target()); !allowed {
-			return j.robotsSkip(rule)
-		}
-	}
-	return crawl.Skip{}
-}
+// Close frees what conversions have started. What Config holds stays open.
+func (v *Visitor) Close() { v.conversion.Close() }
 
 // Lane is what a visit needs from the lane that claimed its URL.
 type Lane interface {

@@ -32,8 +32,11 @@ var (
 
 // Decode returns body as valid UTF-8 without a byte order mark. The result
 // shares body's memory if that is UTF-8 already. NUL bytes stay.
-func Decode(body []byte, contentType string, kind Kind) []byte {
-	source := Encoding(body, contentType, kind)
+func (t *Type) Decode(body []byte, contentType string) []byte {
+	return toUTF8(body, t.Encoding(body, contentType))
+}
+
+func toUTF8(body []byte, source encoding.Encoding) []byte {
 	if source != unicode.UTF8 {
 		// These decoders replace what they cannot read and do not fail.
 		if decoded, _, err := transform.Append(source.NewDecoder(), make([]byte, 0, decodedSize(body)), body); err == nil {
@@ -43,7 +46,7 @@ func Decode(body []byte, contentType string, kind Kind) []byte {
 	for bytes.HasPrefix(body, []byte(utf8BOM)) {
 		body = body[len(utf8BOM):]
 	}
-	body = withoutCutRune(body)
+	body = WithoutCutRune(body)
 	if utf8.Valid(body) {
 		return body
 	}
@@ -52,14 +55,16 @@ func Decode(body []byte, contentType string, kind Kind) []byte {
 
 // repaired is bytes.ToValidUTF8 without the copies of a result that grows.
 func repaired(body []byte) []byte {
-	text, inFault := make([]byte, 0, decodedSize(body)), false
+	text := make([]byte, 0, decodedSize(body))
+	inFault := false
 	for len(body) > 0 {
 		r, size := utf8.DecodeRune(body)
 		valid := r != utf8.RuneError || size > 1
 		if valid || !inFault {
 			text = utf8.AppendRune(text, r)
 		}
-		body, inFault = body[size:], !valid
+		body = body[size:]
+		inFault = !valid
 	}
 	return text
 }
@@ -76,7 +81,11 @@ func decodedSize(body []byte) int {
 // Encoding finds the character encoding of body from its byte order mark, else
 // the Content-Type, else its own declaration. Failing those it is UTF-8 if its
 // first non-ASCII character is, and otherwise windows-1252.
-func Encoding(body []byte, contentType string, kind Kind) encoding.Encoding {
+func (t *Type) Encoding(body []byte, contentType string) encoding.Encoding {
+	return findEncoding(body, contentType, t.HasMetaCharset)
+}
+
+func findEncoding(body []byte, contentType string, readMeta bool) encoding.Encoding {
 	switch {
 	case bytes.HasPrefix(body, []byte(utf8BOM)):
 		return unicode.UTF8
@@ -90,10 +99,10 @@ func Encoding(body []byte, contentType string, kind Kind) encoding.Encoding {
 	}
 	first := firstNonASCII(body)
 	// Spare the search for a meta element: ASCII reads the same in every encoding without escapes.
-	if kind == HTML && first == len(body) && bytes.IndexByte(body, 0x1b) < 0 {
+	if readMeta && first == len(body) && bytes.IndexByte(body, 0x1b) < 0 {
 		return unicode.UTF8
 	}
-	if found := declaredEncoding(body, kind); found != nil {
+	if found := declaredEncoding(body, readMeta); found != nil {
 		return found
 	}
 	rest := body[first:]
@@ -133,8 +142,8 @@ func isUTF16(head []byte, contentType string) bool {
 	return wide
 }
 
-func declaredEncoding(body []byte, kind Kind) encoding.Encoding {
-	if kind == HTML {
+func declaredEncoding(body []byte, readMeta bool) encoding.Encoding {
+	if readMeta {
 		if found := metaEncoding(body); found != nil {
 			return found
 		}
@@ -176,7 +185,8 @@ func metaEncoding(body []byte) encoding.Encoding {
 }
 
 func metaLabel(tokens *html.Tokenizer) string {
-	content, isContentType := "", false
+	var content string
+	var isContentType bool
 	for more := true; more; {
 		var key, value []byte
 		key, value, more = tokens.TagAttr()
@@ -211,8 +221,8 @@ func firstNonASCII(body []byte) int {
 	return i
 }
 
-// withoutCutRune drops the start of a character whose end was cut off.
-func withoutCutRune(text []byte) []byte {
+// WithoutCutRune drops the start of a character whose end was cut off.
+func WithoutCutRune(text []byte) []byte {
 	for start := len(text) - 1; start >= 0 && start > len(text)-utf8.UTFMax; start-- {
 		if utf8.RuneStart(text[start]) {
 			if !utf8.FullRune(text[start:]) {

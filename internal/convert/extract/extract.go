@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/convert/extract/content"
 	"github.com/drover/drover/internal/convert/extract/dom"
 	"github.com/drover/drover/internal/convert/extract/markdown"
@@ -73,18 +74,19 @@ func NewWithModel(o Options, model *content.Model) (*Extractor, error) {
 	return &Extractor{options: o, selectors: selectors, model: model}, nil
 }
 
-// Extract reads the HTML of a page, which is valid UTF-8. It neither changes nor keeps html.
+// Extract reads the HTML of a page, which is valid UTF-8. It neither changes nor keeps html,
+// and the text that it gives has no NUL.
 // The error is ctx's, or says why the page cannot be converted with these options.
-func (e *Extractor) Extract(ctx context.Context, html []byte, page weburl.URL) (Document, error) {
+func (e *Extractor) Extract(ctx context.Context, html []byte, page weburl.URL) (document.Document, error) {
 	w := workspaces.Get().(*workspace)
-	var doc Document
+	var doc document.Document
 	var failure error
 	err := w.page.Work.Run(ctx, stepsFor(len(html)), func() { doc, failure = e.extract(ctx, w, html, page) })
 	if errors.Is(err, work.ErrLimit) {
 		err = fmt.Errorf("the page's markup takes %w to convert", err)
 	}
 	if err := cmp.Or(err, failure); err != nil {
-		return Document{}, err // the workspace was left halfway, and is not used again
+		return document.Document{}, err // the workspace was left halfway, and is not used again
 	}
 	if len(html) <= maxPooledBytes && w.page.Items() <= maxPooledItems && len(doc.Markdown) <= maxPooledMarkdown {
 		w.links.release()
@@ -97,8 +99,8 @@ func (e *Extractor) Extract(ctx context.Context, html []byte, page weburl.URL) (
 }
 
 // extract returns a Document whose Markdown is still in the workspace.
-func (e *Extractor) extract(ctx context.Context, w *workspace, html []byte, address weburl.URL) (Document, error) {
-	doc := Document{Truncated: len(html) > maxPageBytes}
+func (e *Extractor) extract(ctx context.Context, w *workspace, html []byte, address weburl.URL) (document.Document, error) {
+	doc := document.Document{Truncated: len(html) > maxPageBytes}
 	html = html[:min(len(html), maxPageBytes)]
 	page := &w.page
 	page.Load(html)
@@ -109,7 +111,7 @@ func (e *Extractor) extract(ctx context.Context, w *workspace, html []byte, addr
 
 	matched, err := e.selectors.match(ctx, page)
 	if err != nil {
-		return Document{}, err
+		return document.Document{}, err
 	}
 	roots, unmatched := matched.apply(page)
 	findMain := len(roots) == 0 && !e.options.WholePage
@@ -137,7 +139,7 @@ func (e *Extractor) extract(ctx context.Context, w *workspace, html []byte, addr
 		doc.HTML, htmlCut = cleanHTML(page, roots, &w.links)
 	}
 	doc.Truncated = doc.Truncated || page.Truncated || textCut || htmlCut || w.links.dropped
-	doc.WarningCode, doc.Warning = warning(page, &head, &doc, unmatched)
+	doc.Warning = warning(page, &head, &doc, unmatched)
 	return doc, nil
 }
 

@@ -9,6 +9,9 @@ import (
 	"sync"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/convert/document"
 )
 
 func TestLinks(t *testing.T) {
@@ -31,11 +34,11 @@ func TestLinks(t *testing.T) {
 
 func TestLinksAreBounded(t *testing.T) {
 	var src strings.Builder
-	for i := range MaxLinks + 1 {
+	for i := range document.MaxLinks + 1 {
 		fmt.Fprintf(&src, "<a href=/%d>x</a>", i)
 	}
-	if doc := convert(t, Options{}, src.String()); len(doc.Links) != MaxLinks || !strings.Contains(doc.Warning, "50000 links") {
-		t.Errorf("%d links, warning %q", len(doc.Links), doc.Warning)
+	if doc := convert(t, Options{}, src.String()); len(doc.Links) != document.MaxLinks || !strings.Contains(doc.Warning.Message, "50000 links") {
+		t.Errorf("%d links, warning %q", len(doc.Links), doc.Warning.Message)
 	}
 }
 
@@ -83,13 +86,13 @@ func TestRefresh(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	const script = `<script src="/app.js"></script>`
-	for src, want := range map[string]string{
-		`<title>Just a moment...</title><noscript>Enable JavaScript and cookies to continue</noscript>` + script: "challenge",
-		`<title>h.test</title><h1>Checking your browser before accessing h.test</h1>` + script:                   "challenge",
-		`<div id="px-captcha"></div>`: "challenge",
-		`<noscript>You need to enable JavaScript to run this app.</noscript><div id="root"></div>` + script: "options.jsRender",
-		`<header>Harbour</header><app-root>Loading…</app-root>` + script:                                    "JavaScript",
-		script: "JavaScript",
+	for src, want := range map[string]api.WarningCode{
+		`<title>Just a moment...</title><noscript>Enable JavaScript and cookies to continue</noscript>` + script: api.WarningChallenge,
+		`<title>h.test</title><h1>Checking your browser before accessing h.test</h1>` + script:                   api.WarningChallenge,
+		`<div id="px-captcha"></div>`: api.WarningChallenge,
+		`<noscript>You need to enable JavaScript to run this app.</noscript><div id="root"></div>` + script: api.WarningNeedsBrowser,
+		`<header>Harbour</header><app-root>Loading…</app-root>` + script:                                    api.WarningNeedsBrowser,
+		script: api.WarningNeedsBrowser,
 		`<title>Just a moment</title><h1>Just a moment</h1><p>A poem about waiting.</p>`:                                        "",
 		`<title>Bot checks</title><h1>Why sites say "verify you are human"</h1>` + strings.Repeat(prose, 10) + script:           "",
 		`<h1>Closed today</h1>` + script + `<noscript>Please enable JavaScript for comments.</noscript>` + prose:                "",
@@ -97,9 +100,9 @@ func TestWarnings(t *testing.T) {
 		`<h1>How to enable JavaScript</h1><p>Open the settings.</p>` + script:                                                   "",
 		`<p>Contact</p><form><div class="g-recaptcha"></div></form><script src="/cdn-cgi/challenge-platform/main.js"></script>`: "",
 		`<frameset><frame src="a"></frameset>` + script:                                                                         "",
-		strings.Repeat("<div>", 600) + "deep":                                                                                   "512 deep",
+		strings.Repeat("<div>", 600) + "deep":                                                                                   api.WarningTooDeep,
 	} {
-		if got := convert(t, Options{}, src).Warning; !strings.Contains(got, want) || want == "" && got != "" {
+		if got := convert(t, Options{}, src).Warning; got.Code != want || (got.Message == "") != (want == "") {
 			t.Errorf("%.120s: warning %q, want %q", src, got, want)
 		}
 	}
@@ -125,8 +128,8 @@ func TestSelectors(t *testing.T) {
 	} {
 		doc := convert(t, c.options, src)
 		got := strings.Join(strings.Fields(string(doc.Markdown)), " ")
-		if got != c.want || !strings.HasPrefix(doc.Warning, c.warning) || c.warning == "" && doc.Warning != "" {
-			t.Errorf("%+v: got %q with warning %q, want %q", c.options, got, doc.Warning, c.want)
+		if got != c.want || !strings.HasPrefix(doc.Warning.Message, c.warning) || c.warning == "" && doc.Warning.Message != "" {
+			t.Errorf("%+v: got %q with warning %q, want %q", c.options, got, doc.Warning.Message, c.want)
 		}
 	}
 	for _, o := range []Options{{Target: "a[["}, {Include: []string{"p", "a[["}}, {Exclude: []string{"a[["}}} {

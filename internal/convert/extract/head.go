@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/convert/extract/content"
 	"github.com/drover/drover/internal/convert/extract/dom"
 	"github.com/drover/drover/internal/convert/extract/view"
@@ -161,7 +162,7 @@ func refreshTarget(value string) string {
 }
 
 // describe fills in doc's metadata.
-func (h *head) describe(doc *Document, links *linkReader) {
+func (h *head) describe(doc *document.Document, links *linkReader) {
 	p := h.page
 	doc.Title = field(cmp.Or(h.title, h.socialTitle))
 	if doc.Title == "" {

@@ -11,6 +11,7 @@ import (
 	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
 
+	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/crawl/weburl"
 )
 
@@ -40,12 +41,12 @@ func address(t fataler) weburl.URL {
 	return u
 }
 
-func convert(t fataler, o Options, src string) Document {
+func convert(t fataler, o Options, src string) document.Document {
 	t.Helper()
 	return run(t, extractor(t, o), []byte(src))
 }
 
-func run(t fataler, e *Extractor, src []byte) Document {
+func run(t fataler, e *Extractor, src []byte) document.Document {
 	t.Helper()
 	doc, err := e.Extract(context.Background(), src, address(t))
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/convert/extract/dom"
 	"github.com/drover/drover/internal/convert/extract/work"
 	"github.com/drover/drover/internal/convert/extract/work/heaptest"
@@ -105,7 +106,7 @@ var hostile = map[string]shape{
 // cost is what converting a page took.
 type cost struct{ steps, allocated int64 }
 
-func measure(t *testing.T, e *Extractor, src []byte) (doc Document, c cost, err error) {
+func measure(t *testing.T, e *Extractor, src []byte) (doc document.Document, c cost, err error) {
 	t.Helper()
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
@@ -159,8 +160,8 @@ func TestLargePagesAreWhole(t *testing.T) {
 			t.Fatal(name, err)
 		}
 		last := strconv.Itoa(bytes.Count(src, []byte("\n")) - 1)
-		if doc.Truncated || doc.Warning != "" || !bytes.Contains(doc.Markdown[len(doc.Markdown)-100:], []byte(last)) {
-			t.Errorf("%s: warning %q, and it ends in %q", name, doc.Warning, doc.Markdown[len(doc.Markdown)-100:])
+		if doc.Truncated || doc.Warning.Message != "" || !bytes.Contains(doc.Markdown[len(doc.Markdown)-100:], []byte(last)) {
+			t.Errorf("%s: warning %q, and it ends in %q", name, doc.Warning.Message, doc.Markdown[len(doc.Markdown)-100:])
 		}
 		if c.allocated > 120e6 || c.allocated > Memory(src) || c.steps > stepsFor(len(src))/4 {
 			t.Errorf("%s: %+v, and an estimate of %d bytes", name, c, Memory(src))
@@ -174,8 +175,8 @@ func TestLimitsAreReported(t *testing.T) {
 		"long base": {true, true}, "dense cells": {}, "chained tabs": {}, "chained streams": {},
 	} {
 		doc := run(t, extractor(t, Options{}), hostile[name].page(1_200_000))
-		if got := [2]bool{doc.Truncated, doc.MoreLinks}; got != want || want[0] && !strings.Contains(doc.Warning, "too large") {
-			t.Errorf("%s: truncated and more links are %v, warning %q", name, got, doc.Warning)
+		if got := [2]bool{doc.Truncated, doc.MoreLinks}; got != want || want[0] && !strings.Contains(doc.Warning.Message, "too large") {
+			t.Errorf("%s: truncated and more links are %v, warning %q", name, got, doc.Warning.Message)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/convert/extract/dom"
 	"github.com/drover/drover/internal/convert/extract/view"
 	"github.com/drover/drover/internal/convert/extract/work"
@@ -14,7 +15,7 @@ import (
 const (
 	longLinkBytes = 200
 	// maxReferences bounds the distinct hrefs that are resolved, images and duplicates included.
-	maxReferences = 4 * MaxLinks
+	maxReferences = 4 * document.MaxLinks
 )
 
 // linkReader resolves a page's references, each distinct one once.
@@ -48,7 +49,7 @@ func (l *linkReader) reset(page *view.Page, address weburl.URL, baseHref string)
 }
 
 // read lists the page's links in doc.
-func (l *linkReader) read(page *view.Page, doc *Document) {
+func (l *linkReader) read(page *view.Page, doc *document.Document) {
 	for n := range page.Nodes {
 		if key := linkAttribute[page.Nodes[n].Tag]; key != 0 {
 			if href, ok := page.Lookup(dom.ID(n), key); ok && isFollowed(page, dom.ID(n), href) {
@@ -90,7 +91,7 @@ func hasToken(list, word string) bool {
 	return false
 }
 
-func (l *linkReader) add(href string, doc *Document) {
+func (l *linkReader) add(href string, doc *document.Document) {
 	ref := l.resolve(href)
 	doc.MoreLinks = doc.MoreLinks || ref.refused
 	if ref.seen {
@@ -101,7 +102,7 @@ func (l *linkReader) add(href string, doc *Document) {
 		return
 	}
 	switch {
-	case len(l.links)+len(doc.LongLinks) == MaxLinks:
+	case len(l.links)+len(doc.LongLinks) == document.MaxLinks:
 		doc.MoreLinks = true
 	case ref.tooLong:
 		doc.LongLinks = append(doc.LongLinks, l.startOf(href))

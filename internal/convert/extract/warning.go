@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/convert/document"
 	"github.com/drover/drover/internal/convert/extract/dom"
 	"github.com/drover/drover/internal/convert/extract/view"
 )
@@ -44,8 +45,8 @@ var (
 	mountPoints = []string{"root", "app", "__next", "__nuxt", "___gatsby", "app-root", "svelte", "react-root", "q-app", "application"}
 )
 
-// warning gives the most important reason why doc may mislead, as a code and a sentence.
-func warning(page *view.Page, h *head, doc *Document, unmatched string) (api.WarningCode, string) {
+// warning gives the most important reason why doc may mislead.
+func warning(page *view.Page, h *head, doc *document.Document, unmatched string) document.Warning {
 	var text pageText
 	short := len(doc.Markdown) < 4*longestChallenge // with room for URLs
 	if short {
@@ -53,21 +54,21 @@ func warning(page *view.Page, h *head, doc *Document, unmatched string) (api.War
 	}
 	switch {
 	case short && isChallenge(page, h, text):
-		return api.WarningChallenge, "This is a bot challenge page, not the site's content."
+		return document.Warning{Code: api.WarningChallenge, Message: "This is a bot challenge page, not the site's content."}
 	case short && doc.Refresh.IsZero() && isShell(page, h, text):
-		return api.WarningNeedsBrowser, "The page is an empty shell that JavaScript fills in; fetch it with options.jsRender."
+		return document.Warning{Code: api.WarningNeedsBrowser, Message: "The page is an empty shell that JavaScript fills in; fetch it with options.jsRender."}
 	case unmatched != "":
-		return api.WarningSelectorUnmatched, unmatched + " matched nothing on this page, and was ignored."
+		return document.Warning{Code: api.WarningSelectorUnmatched, Message: unmatched + " matched nothing on this page, and was ignored."}
 	case doc.Truncated:
-		return api.WarningTruncated, "The page is too large to convert whole; some of its text or URLs were left out."
-	case doc.MoreLinks && len(doc.Links)+len(doc.LongLinks) == MaxLinks:
-		return api.WarningTooManyLinks, fmt.Sprintf("The page has more than %d links; the rest were not read.", MaxLinks)
+		return document.Warning{Code: api.WarningTruncated, Message: "The page is too large to convert whole; some of its text or URLs were left out."}
+	case doc.MoreLinks && len(doc.Links)+len(doc.LongLinks) == document.MaxLinks:
+		return document.Warning{Code: api.WarningTooManyLinks, Message: fmt.Sprintf("The page has more than %d links; the rest were not read.", document.MaxLinks)}
 	case doc.MoreLinks:
-		return api.WarningTooManyLinks, "The page's links are too many or too long; some were not read."
+		return document.Warning{Code: api.WarningTooManyLinks, Message: "The page's links are too many or too long; some were not read."}
 	case page.TooDeep:
-		return api.WarningTooDeep, fmt.Sprintf("The page nests elements more than %d deep; the text is kept, but not the deeper structure.", dom.MaxDepth)
+		return document.Warning{Code: api.WarningTooDeep, Message: fmt.Sprintf("The page nests elements more than %d deep; the text is kept, but not the deeper structure.", dom.MaxDepth)}
 	}
-	return "", ""
+	return document.Warning{}
 }
 
 // pageText is all the text of a short page, chrome included, in lower case.

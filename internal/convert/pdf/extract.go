@@ -27,7 +27,7 @@ func extract(instance pdfium.Pdfium, body []byte, maxPages int, j *job) (Result,
 	} else if err != nil {
 		return Result{}, ErrDamaged
 	}
-	doc := document{instance, opened.Document}
+	doc := openFile{instance, opened.Document}
 	count, err := instance.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: doc.ref})
 	if err != nil {
 		return Result{}, ErrDamaged
@@ -62,13 +62,13 @@ func extract(instance pdfium.Pdfium, body []byte, maxPages int, j *job) (Result,
 	return result, nil
 }
 
-type document struct {
+type openFile struct {
 	pdfium pdfium.Pdfium
 	ref    references.FPDF_DOCUMENT
 }
 
-func (d document) meta(tag string) string {
-	meta, err := d.pdfium.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: d.ref, Tag: tag})
+func (f openFile) meta(tag string) string {
+	meta, err := f.pdfium.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: f.ref, Tag: tag})
 	if err != nil {
 		return ""
 	}
@@ -78,18 +78,18 @@ func (d document) meta(tag string) string {
 
 // pageText takes a page's text in one call; the library's GetPageText makes one
 // for each character. Loading a page by index closes the page before it.
-func (d document) pageText(index int) (string, error) {
-	page := requests.Page{ByIndex: &requests.PageByIndex{Document: d.ref, Index: index}}
-	loaded, err := d.pdfium.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
+func (f openFile) pageText(index int) (string, error) {
+	page := requests.Page{ByIndex: &requests.PageByIndex{Document: f.ref, Index: index}}
+	loaded, err := f.pdfium.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
 	if err != nil {
 		return "", err
 	}
-	defer func() { _, _ = d.pdfium.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage}) }()
-	chars, err := d.pdfium.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
+	defer func() { _, _ = f.pdfium.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage}) }()
+	chars, err := f.pdfium.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
 	if err != nil || chars.Count <= 0 {
 		return "", err
 	}
-	text, err := d.pdfium.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: chars.Count})
+	text, err := f.pdfium.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: chars.Count})
 	if err != nil {
 		return "", err
 	}

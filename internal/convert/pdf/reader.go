@@ -1,5 +1,3 @@
-// Package pdf extracts the text of PDF files with PDFium, which runs in a
-// WebAssembly sandbox without files or network.
 package pdf
 
 import (

@@ -16,8 +16,13 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/drover/drover/internal/convert"
 	"github.com/drover/drover/internal/convert/document"
-	"github.com/drover/drover/internal/convert/document/xmlwalk"
+	"github.com/drover/drover/internal/convert/feed"
+	"github.com/drover/drover/internal/convert/html"
+	"github.com/drover/drover/internal/convert/markdown"
+	"github.com/drover/drover/internal/convert/text"
+	"github.com/drover/drover/internal/convert/xmlwalk"
 	"github.com/drover/drover/internal/crawl/weburl"
 )
 
@@ -81,16 +86,16 @@ func read(ctx context.Context, m *meter, body io.Reader, l *lister) error {
 		// Peek reports an error once only, so put it back behind what was read.
 		input = io.MultiReader(bytes.NewReader(head), failingReader{err})
 	}
-	kind, _ := document.Classify("text/html", weburl.URL{}, head)
-	if kind == document.Binary || kind == document.PDF {
+	kind, _ := convert.Classify("text/html", weburl.URL{}, head)
+	if !kind.IsText {
 		return ErrNotAList
 	}
-	start := bytes.TrimSpace(document.Decode(head, "", document.Text))
+	start := bytes.TrimSpace(text.Type.Decode(head, ""))
 	readFormat := l.readerFor(start)
 	if readFormat == nil {
 		return ErrNotAList
 	}
-	encoding := document.Encoding(head, "", document.Text)
+	encoding := text.Type.Encoding(head, "")
 	if encoding == charmap.Windows1252 && !bytes.HasPrefix(start, []byte("<?xml")) {
 		// These formats are UTF-8 unless they say otherwise; a stray byte does not change that.
 		encoding = unicode.UTF8
@@ -107,7 +112,7 @@ type lister struct {
 
 // readerFor picks the format of a file from its start, or nil if it is no list.
 func (l *lister) readerFor(start []byte) func(io.Reader) error {
-	kind, mediaType := document.Classify("", weburl.URL{}, start)
+	kind, mediaType := convert.Classify("", weburl.URL{}, start)
 	switch {
 	case urlList.Match(start):
 		return l.readLines
@@ -115,7 +120,7 @@ func (l *lister) readerFor(start []byte) func(io.Reader) error {
 		return l.readMarkdown
 	case listRoot.Match(start) && !bytes.Contains(bytes.ToLower(start), []byte("<html")):
 		return l.readXML
-	case kind == document.HTML, mediaType == "application/json":
+	case kind == html.Type, mediaType == "application/json":
 		return nil
 	case mediaType == "application/xml":
 		return l.readXML
@@ -156,7 +161,7 @@ func (l *lister) addHref(href string, isSitemap bool) error {
 }
 
 func (l *lister) readXML(r io.Reader) error {
-	feed := document.FeedScanner{Base: l.base}
+	items := feed.Scanner{Base: l.base}
 	return xmlwalk.Walk(r, func(e *xmlwalk.Element) error {
 		// image:loc and its like have another prefix or another parent.
 		if e.Name.Local == "loc" && e.Name.Prefix == e.Parent.Prefix {
@@ -167,7 +172,7 @@ func (l *lister) readXML(r io.Reader) error {
 				return l.addHref(e.Text(), true)
 			}
 		}
-		item, complete := feed.Scan(e)
+		item, complete := items.Scan(e)
 		if !complete {
 			return nil
 		}
@@ -180,7 +185,7 @@ func (l *lister) readXML(r io.Reader) error {
 }
 
 func (l *lister) readMarkdown(r io.Reader) error {
-	return document.ScanMarkdown(r, l.base, func(link document.Link) error {
+	return markdown.ScanLinks(r, l.base, func(link document.Link) error {
 		if link.URL == l.base {
 			return l.passOver() // A link to one of the file's own headings.
 		}

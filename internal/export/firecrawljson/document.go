@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/drover/drover/api"
-	"github.com/drover/drover/internal/convert/document"
+	"github.com/drover/drover/internal/convert"
 	"github.com/drover/drover/internal/crawl/weburl"
 )
 
@@ -114,12 +114,12 @@ func (d *Document) rawText(body []byte) []byte {
 		return body
 	}
 	u, _ := weburl.Parse(d.Metadata.URL) // it was fetched
-	kind, _ := document.Classify(d.Metadata.ContentType, u, body)
-	if kind == document.Binary || kind == document.PDF {
+	kind, _ := convert.Classify(d.Metadata.ContentType, u, body)
+	if !kind.IsText {
 		d.warn("rawHtml is empty, because the page is not text.")
 		return nil
 	}
-	return document.Decode(body, d.Metadata.ContentType, kind)
+	return kind.Decode(body, d.Metadata.ContentType)
 }
 
 func dataURL(mediaType string, data []byte) string {

@@ -7,6 +7,8 @@ import (
 	"context"
 	"iter"
 	"unicode/utf8"
+
+	"github.com/drover/drover/internal/convert/markdown/fence"
 )
 
 type lineKind uint8
@@ -29,16 +31,10 @@ type line struct {
 	offset, end int
 }
 
-// fence is the opening of a code block. Its length is 0 outside one.
-type fence struct {
-	mark           byte
-	length, indent int
-}
-
 // position is the start of a line, with what the lines before it have left open.
 type position struct {
 	offset      int
-	open        fence
+	open        fence.Fence
 	inParagraph bool
 }
 
@@ -53,17 +49,17 @@ func lines(ctx context.Context, markdown []byte, at *position) iter.Seq[line] {
 		for rest := markdown; len(rest) > 0 && ctx.Err() == nil; {
 			text, after := cutLine(rest)
 			l := line{text: text, offset: at.offset}
-			switch f, info := fenceOf(text); {
-			case at.open.length > 0:
+			switch f, info := fence.Parse(text); {
+			case !at.open.IsZero():
 				l.kind = code
-				if at.open.closedBy(f, info) {
+				if at.open.ClosedBy(f, info) {
 					l.kind = markup
-					at.open = fence{}
+					at.open = fence.Fence{}
 				}
 			case isMarkup(text):
 				l.kind = markup
 			case len(markdown)-len(rest) < matter:
-			case f.length > 0:
+			case !f.IsZero():
 				l.kind = markup
 				at.open = f
 			default:
@@ -117,27 +113,6 @@ func frontMatterSize(markdown []byte) int {
 		return len(markdown) - len(rest) + end
 	}
 	return 0
-}
-
-// fenceOf reads a fence, which may stand in a list item or a quotation.
-func fenceOf(text []byte) (f fence, info []byte) {
-	if len(text) < len("```") {
-		return fence{}, nil
-	}
-	marks := bytes.TrimLeft(text, " \t>-+*.)0123456789")
-	if len(marks) < 3 || marks[0] != '`' && marks[0] != '~' {
-		return fence{}, nil
-	}
-	f = fence{mark: marks[0], length: runLength(marks), indent: len(text) - len(marks)}
-	info = marks[f.length:]
-	if f.length < 3 || f.indent > 0 && text[f.indent-1] > ' ' && text[f.indent-1] != '>' || f.mark == '`' && bytes.IndexByte(info, '`') >= 0 {
-		return fence{}, nil
-	}
-	return f, info
-}
-
-func (open fence) closedBy(f fence, info []byte) bool {
-	return f.mark == open.mark && f.length >= open.length && f.indent < open.indent+4 && len(bytes.TrimSpace(info)) == 0
 }
 
 // runLength counts how often the first byte repeats.

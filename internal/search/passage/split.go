@@ -3,6 +3,8 @@ package passage
 import (
 	"context"
 	"iter"
+
+	"github.com/drover/drover/internal/convert/markdown/fence"
 )
 
 const (
@@ -77,10 +79,10 @@ func split(ctx context.Context, markdown []byte, at *Bookmark) iter.Seq[Passage]
 
 // Text returns the plain text of a passage, given its own stretch of Markdown.
 func Text(markdown []byte, inCode bool) (plain []byte) {
-	var open fence
+	var open fence.Fence
 	if inCode {
 		// The real fence is out of sight; this is the usual one, at any depth.
-		open = fence{mark: '`', length: 3, indent: len(markdown)}
+		open = fence.Fence{Mark: '`', Length: 3, Indent: len(markdown)}
 	}
 	for l := range lines(context.Background(), markdown, &position{open: open}) {
 		if l.kind == markup {

@@ -8,10 +8,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
@@ -30,12 +29,12 @@ const (
 	smallBody = 256 << 10
 )
 
-// trip is the requests made for one URL. It is for one goroutine.
-type trip struct {
-	*Job
-	lane  Lane
-	claim frontier.Claim
-	use   resources
+// requestChain is the requests made for one URL. It is for one goroutine.
+type requestChain struct {
+	job       *Job
+	lane      Lane
+	claim     frontier.Claim
+	resources resources
 
 	hops []weburl.URL
 	// mustWait is set for requests that are not a claim's first, and so cannot
@@ -48,8 +47,8 @@ type trip struct {
 	linger               *time.Timer
 }
 
-// wish is what a trip asks of each hop.
-type wish struct {
+// fetchOptions are what a chain asks of each hop.
+type fetchOptions struct {
 	accept   string
 	maxBytes int64
 	// want decides on the body of a 2xx answer; see fetch.Request. Nil wants all.
@@ -58,8 +57,8 @@ type wish struct {
 	admit func(context.Context, weburl.URL) error
 	// since makes the first hop conditional.
 	since *store.Record
-	// bare requests are for robots.txt: they obey none, and carry no credentials.
-	bare bool
+	// control requests are for robots.txt or the health of a host. They obey no robots.txt, and carry no credentials.
+	control bool
 }
 
 // answer is the end of a chain of redirects.
@@ -68,45 +67,47 @@ type answer struct {
 	url weburl.URL
 }
 
-func (j *Job) newTrip(lane Lane, memory *fair.Hold) *trip {
-	return &trip{Job: j, lane: lane, use: resources{lane: lane, memory: memory, cores: j.Cores, key: j.key}}
+func (j *Job) newChain(lane Lane, memory *fair.Hold) *requestChain {
+	return &requestChain{job: j, lane: lane, resources: resources{lane: lane, memory: memory, cores: j.config.Cores, key: j.key}}
 }
 
-func (t *trip) release() {
-	if t.linger != nil {
-		t.linger.Stop()
-		t.linger = nil
+func (c *requestChain) release() {
+	if c.linger != nil {
+		c.linger.Stop()
+		c.linger = nil
 	}
-	if t.permit != nil {
-		t.permit.Release()
-		t.permit = nil
+	if c.permit != nil {
+		c.permit.Release()
+		c.permit = nil
 	}
 }
 
-// aside returns a trip for a further chain of requests. t must hold no permit.
-func (t *trip) aside() *trip {
-	own := t.newTrip(t.lane, t.use.memory)
-	own.claim, own.jar, own.mustWait = t.claim, t.jar, true
-	return own
+// subRequest returns a chain for a further URL of the same visit. c must hold no permit.
+func (c *requestChain) subRequest() *requestChain {
+	sub := c.job.newChain(c.lane, c.resources.memory)
+	sub.claim = c.claim
+	sub.jar = c.jar
+	sub.mustWait = true
+	return sub
 }
 
 // follow requests u, and each URL that it redirects to.
-func (t *trip) follow(ctx context.Context, u weburl.URL, w wish) (answer, error) {
-	u = t.credentials.Reveal(u)
+func (c *requestChain) follow(ctx context.Context, u weburl.URL, opts fetchOptions) (answer, error) {
+	u = c.job.credentials.Reveal(u)
 	for {
-		if err := t.begin(ctx, u, w); err != nil {
+		if err := c.begin(ctx, u, opts); err != nil {
 			return answer{}, err
 		}
-		resp, err := t.request(ctx, u, w)
+		resp, err := c.request(ctx, u, opts)
 		if err != nil {
 			return answer{}, err
 		}
 		location := resp.Header.Get("Location")
 		if !isRedirect(resp.Status) || location == "" {
-			t.linger = time.AfterFunc(permitLinger, t.permit.Release)
+			c.linger = time.AfterFunc(permitLinger, c.permit.Release)
 			return answer{resp, u}, nil
 		}
-		t.keepCookies(u, resp.Header)
+		c.keepCookies(u, resp.Header)
 		next, err := u.Resolve(location)
 		if err != nil {
 			return answer{}, &failure{url: u, status: resp.Status, cause: api.Errorf(api.CodeHTTPError, "the redirect cannot be followed: %v", err)}
@@ -119,64 +120,65 @@ func isRedirect(status int) bool {
 	return status >= 300 && status < 400 && status != http.StatusNotModified
 }
 
-func (t *trip) keepCookies(u weburl.URL, header http.Header) {
+func (c *requestChain) keepCookies(u weburl.URL, header http.Header) {
 	if cookies := (&http.Response{Header: header}).Cookies(); len(cookies) > 0 {
-		if t.jar == nil {
-			t.jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // it has no error to return
+		if c.jar == nil {
+			c.jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // it has no error to return
 		}
-		t.jar.SetCookies(u.Std(), cookies)
+		c.jar.SetCookies(u.Std(), cookies)
 	}
 }
 
 // begin makes every check that a request for u must pass, and waits for its turn.
-func (t *trip) begin(ctx context.Context, u weburl.URL, w wish) error {
-	t.release()
-	t.use.free()
+func (c *requestChain) begin(ctx context.Context, u weburl.URL, opts fetchOptions) error {
+	c.release()
+	c.resources.free()
 	if u.HasLongHost() {
 		return &failure{cause: api.Errorf(api.CodeNetwork, "%s cannot be requested: %v", oneline.Shorten(u.Origin(), 80), weburl.ErrLongHost)}
 	}
-	first, visits := len(t.hops) == 0 && !t.mustWait, 0
-	for _, hop := range t.hops {
+	first := len(c.hops) == 0 && !c.mustWait
+	visits := 0
+	for _, hop := range c.hops {
 		if hop == u {
 			visits++
 		}
 	}
-	t.hops = append(t.hops, u)
-	if visits > maxReturns || len(t.hops) > maxHops+1 {
-		return &failure{cause: api.Errorf(api.CodeRedirectLoop, "the redirects did not end after %d hops", len(t.hops)-1)}
+	c.hops = append(c.hops, u)
+	if visits > maxReturns || len(c.hops) > maxHops+1 {
+		return &failure{cause: api.Errorf(api.CodeRedirectLoop, "the redirects did not end after %d hops", len(c.hops)-1)}
 	}
-	if first && !w.bare {
-		ctx = t.lane.Waiting()
-	} else if w.admit != nil {
-		if err := w.admit(ctx, u); err != nil {
+	if first && !opts.control {
+		ctx = c.lane.Waiting()
+	} else if opts.admit != nil {
+		if err := opts.admit(ctx, u); err != nil {
 			return err
 		}
 	}
-	turn := pace.Request{Host: u.HostPort(), Key: t.key, Concurrency: t.HostConcurrency, Gap: t.HostInterval, MustWait: !first}
-	if w.bare {
-		turn.Key.Job += robotsPath // a job of its own, so it never queues behind the pages that wait for it
+	paced := pace.Request{Host: u.HostPort(), Key: c.job.key, Concurrency: c.job.config.HostConcurrency, Gap: c.job.config.HostInterval, MustWait: !first}
+	if opts.control {
+		paced.Key.Job += robotsPath // a job of its own, so it never queues behind the pages that wait for it
 	} else {
-		if err := t.awaitRecovery(ctx, u); err != nil {
+		if err := c.awaitRecovery(ctx, u); err != nil {
 			return err
 		}
-		if err := t.obey(ctx, u); err != nil {
+		if err := c.checkRobots(ctx, u); err != nil {
 			return err
 		}
 	}
-	if rules := t.knownRules(u); rules != nil && !t.spec.IgnoreRobots {
-		turn.Gap = max(turn.Gap, rules.CrawlDelay)
+	if rules := c.job.knownRules(u); rules != nil && !c.job.spec.IgnoreRobots {
+		paced.Gap = max(paced.Gap, rules.CrawlDelay)
 	}
-	if err := t.wait(ctx, turn, w.bare || !t.personal); err != nil || w.bare {
+	if err := c.wait(ctx, paced, opts.control || !c.job.hasCredentials); err != nil || opts.control {
 		return err
 	}
 	// Much can have happened during the wait.
 	switch {
-	case !t.lane.MayRequest():
+	case !c.lane.MayRequest():
 		return errNotNow
-	case w.admit != nil && t.lane.Fetched(u):
-		return alreadyStored(t.claim, u)
+	case opts.admit != nil && c.lane.Fetched(u):
+		return alreadyStored(c.claim, u)
 	}
-	return t.site(u).paused()
+	return c.job.site(u).paused()
 }
 
 func alreadyStored(claim frontier.Claim, u weburl.URL) error {
@@ -187,69 +189,69 @@ func alreadyStored(claim frontier.Claim, u weburl.URL) error {
 }
 
 // request makes the request that begin cleared.
-func (t *trip) request(ctx context.Context, u weburl.URL, w wish) (*fetch.Response, error) {
-	options := t.spec.Options
-	req := fetch.Request{URL: u, Header: t.header(u, w), Timeout: options.RequestTimeout(), MaxBytes: w.maxBytes,
-		Country: options.Country(), Mobile: options.Mobile, Memory: &t.use,
+func (c *requestChain) request(ctx context.Context, u weburl.URL, opts fetchOptions) (*fetch.Response, error) {
+	options := c.job.spec.Options
+	req := fetch.Request{URL: u, Header: c.header(u, opts), Timeout: options.RequestTimeout(), MaxBytes: opts.maxBytes,
+		Country: options.Country(), Mobile: options.Mobile, Memory: &c.resources,
 		Want: func(status int, header http.Header, head []byte) bool {
 			if status/100 == 2 {
-				return w.want == nil || w.want(u, header, head)
+				return opts.want == nil || opts.want(u, header, head)
 			}
 			length, err := strconv.Atoi(header.Get("Content-Length"))
 			return err == nil && length <= smallBody || err != nil && mayChallenge(status)
 		}}
-	if w.bare && options.Timeout == 0 {
+	if opts.control && options.Timeout == 0 {
 		req.Timeout = robotsTimeout
 	}
 	began := time.Now()
-	t.lane.Enter(api.WaitResponse)
-	resp, err := t.Client.Do(ctx, req)
-	t.lane.Leave(api.WaitResponse)
+	c.lane.Enter(api.WaitResponse)
+	resp, err := c.job.config.Client.Do(ctx, req)
+	c.lane.Leave(api.WaitResponse)
 	if cause, ok := errors.AsType[*api.Error](err); ok {
-		t.Metrics.FetchSeconds.WithLabelValues(string(cause.Code)).Observe(time.Since(began).Seconds())
+		c.job.config.Metrics.FetchSeconds.WithLabelValues(string(cause.Code)).Observe(time.Since(began).Seconds())
 		return nil, &failure{cause: cause, url: u, transient: cause.Code == api.CodeTimeout || cause.Code == api.CodeNetwork}
 	} else if err != nil {
 		return nil, err
 	}
-	t.Metrics.FetchSeconds.WithLabelValues(strconv.Itoa(resp.Status/100) + "xx").Observe(time.Since(began).Seconds())
-	t.report(resp, w.bare)
+	c.job.config.Metrics.FetchSeconds.WithLabelValues(strconv.Itoa(resp.Status/100) + "xx").Observe(time.Since(began).Seconds())
+	c.report(resp, opts.control)
 	if !isTransient(resp.Status) {
-		t.site(u).answered(u, !w.bare && resp.Status == http.StatusOK)
+		c.job.site(u).answered(u, !opts.control && resp.Status == http.StatusOK)
 	}
 	return resp, nil
 }
 
-func (t *trip) header(u weburl.URL, w wish) http.Header {
-	header := http.Header{"Accept": {w.accept}}
-	if w.since != nil && len(t.hops) == 1 {
-		if w.since.ETag != "" {
-			header.Set("If-None-Match", w.since.ETag)
+func (c *requestChain) header(u weburl.URL, opts fetchOptions) http.Header {
+	header := http.Header{"Accept": {opts.accept}}
+	if opts.since != nil && len(c.hops) == 1 {
+		if opts.since.ETag != "" {
+			header.Set("If-None-Match", opts.since.ETag)
 		}
-		if w.since.LastModified != "" {
-			header.Set("If-Modified-Since", w.since.LastModified)
+		if opts.since.LastModified != "" {
+			header.Set("If-Modified-Since", opts.since.LastModified)
 		}
 	}
-	for _, cookie := range t.cookies(u) {
+	for _, cookie := range c.cookies(u) {
 		(&http.Request{Header: header}).AddCookie(cookie)
 	}
-	if !w.bare {
-		t.credentials.Apply(u, header)
+	if !opts.control {
+		c.job.credentials.Apply(u, header)
 	}
 	return header
 }
 
 // cookies are those that earlier hops set for u.
-func (t *trip) cookies(u weburl.URL) []*http.Cookie {
-	if t.jar == nil {
+func (c *requestChain) cookies(u weburl.URL) []*http.Cookie {
+	if c.jar == nil {
 		return nil
 	}
-	return t.jar.Cookies(u.Std())
+	return c.jar.Cookies(u.Std())
 }
 
 // spend counts bytes toward maxBytes.
-func (t *trip) spend(bytes int64) {
-	t.bytes += bytes
-	t.lane.Spend(bytes)
+func (c *requestChain) spend(bytes int64) {
+	c.bytes += bytes
+	c.lane.Spend(bytes)
 }
 
 func isTransient(status int) bool { return status == http.StatusTooManyRequests || status >= 500 }

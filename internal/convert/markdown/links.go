@@ -1,4 +1,4 @@
-package document
+package markdown
 
 import (
 	"bufio"
@@ -18,12 +18,11 @@ import (
 	"github.com/yuin/goldmark/util"
 	"golang.org/x/net/html"
 
+	"github.com/drover/drover/internal/convert/document"
+	"github.com/drover/drover/internal/convert/markdown/fence"
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
 )
-
-// MaxLinks is the most links taken from one Markdown page or feed.
-const MaxLinks = 50_000
 
 // Markdown is parsed a piece at a time, since a syntax tree is many times the
 // size of its text and some inputs take quadratic time. A piece ends at a blank
@@ -50,58 +49,28 @@ var (
 			util.Prioritized(extension.NewLinkifyParser(extension.WithLinkifyURLRegexp(bareURL)), 999))...),
 	)
 
-	frontMatter      = regexp.MustCompile(`(?s)^---\r?\n(.*?\n)---\r?\n`)
-	frontMatterTitle = regexp.MustCompile(`(?m)^title:[ \t]*["']?([^>|\s].*?)["']?\s*$`)
-	errTooSlow       = errors.New("the Markdown took too long to parse; the rest was not read")
-	errEnoughLinks   = errors.New("enough links")
+	errTooSlow = errors.New("the Markdown took too long to parse; the rest was not read")
 )
 
-// Link is a web link and the text that labels it, if any.
-type Link struct {
-	URL   weburl.URL
-	Title string
-}
-
-// linkSet keeps the first MaxLinks distinct URLs, in order.
-type linkSet struct {
-	urls   []weburl.URL
-	seen   map[weburl.URL]bool
-	budget *weburl.Budget
-}
-
-func (s *linkSet) add(u weburl.URL) error {
-	if s.seen[u] {
-		return nil
-	}
-	if len(s.urls) == MaxLinks || !s.budget.Keep(u) {
-		return errEnoughLinks
-	}
-	if s.seen == nil {
-		s.seen = map[weburl.URL]bool{}
-	}
-	s.seen[u] = true
-	s.urls = append(s.urls, u)
-	return nil
-}
-
-// markdownLinks lists the distinct web links of a Markdown page, up to MaxLinks.
-func markdownLinks(ctx context.Context, text []byte, base weburl.URL) (links []weburl.URL, more bool) {
-	found := linkSet{budget: new(weburl.NewBudget(len(text)))}
+// distinctLinks lists the distinct web links of a Markdown page, up to document.MaxLinks.
+func distinctLinks(ctx context.Context, text []byte, base weburl.URL) (links []weburl.URL, more bool) {
+	found := document.LinkSet{Budget: new(weburl.NewBudget(len(text)))}
 	// The only errors are limits and ctx's, and the links before them stand.
-	err := scanMarkdown(untilDone(ctx, text), base, maxParseTime, found.budget, func(link Link) error { return found.add(link.URL) })
-	return found.urls, err != nil
+	err := scanLinks(document.NewReader(ctx, text), base, maxParseTime, found.Budget, func(link document.Link) error { return found.Add(link.URL) })
+	return found.URLs, err != nil
 }
 
-// ScanMarkdown streams the inline, reference, bare and HTML links of UTF-8
+// ScanLinks streams the inline, reference, bare and HTML links of UTF-8
 // Markdown, repeats included. Images and code hold none. It stops at the first
 // error from r or visit, or after five seconds of parsing, or with weburl.ErrBudget.
-func ScanMarkdown(r io.Reader, base weburl.URL, visit func(Link) error) error {
-	return scanMarkdown(r, base, maxParseTime, new(weburl.NewBudget(anySize)), visit)
+func ScanLinks(r io.Reader, base weburl.URL, visit func(document.Link) error) error {
+	return scanLinks(r, base, maxParseTime, new(weburl.NewBudget(anySize)), visit)
 }
 
-func scanMarkdown(r io.Reader, base weburl.URL, timeLeft time.Duration, budget *weburl.Budget, visit func(Link) error) error {
+func scanLinks(r io.Reader, base weburl.URL, timeLeft time.Duration, budget *weburl.Budget, visit func(document.Link) error) error {
 	lines := bufio.NewReaderSize(r, 2*pieceBytes)
-	var piece, fence []byte
+	var piece []byte
+	var code codeBlock
 	for {
 		line, readErr := lines.ReadSlice('\n')
 		if errors.Is(readErr, bufio.ErrBufferFull) {
@@ -110,7 +79,7 @@ func scanMarkdown(r io.Reader, base weburl.URL, timeLeft time.Duration, budget *
 		if readErr == nil || errors.Is(readErr, io.EOF) {
 			piece = append(piece, line...)
 		}
-		fence = fenceAfter(fence, line)
+		code.advance(line)
 		if readErr == nil && len(piece) < 2*pieceBytes && (len(piece) < pieceBytes || !util.IsBlank(line)) {
 			continue
 		}
@@ -122,7 +91,7 @@ func scanMarkdown(r io.Reader, base weburl.URL, timeLeft time.Duration, budget *
 		timeLeft -= time.Since(started)
 		for _, link := range links {
 			if u, err := budget.Resolve(base, link.href); err == nil {
-				if err := visit(Link{URL: u, Title: link.title}); err != nil {
+				if err := visit(document.Link{URL: u, Title: link.title}); err != nil {
 					return err
 				}
 			}
@@ -136,24 +105,26 @@ func scanMarkdown(r io.Reader, base weburl.URL, timeLeft time.Duration, budget *
 			return readErr
 		}
 		// A code block that the cut divides is opened again.
-		piece = append(append(piece[:0], fence[:min(len(fence), longestFence)]...), '\n')
+		piece = append(append(piece[:0], code.opening...), '\n')
 	}
 }
 
-// fenceAfter returns the code fence that is open after line, given the one open before it.
-func fenceAfter(open, line []byte) []byte {
-	line = bytes.TrimSpace(line)
-	if !bytes.HasPrefix(line, []byte("```")) && !bytes.HasPrefix(line, []byte("~~~")) {
-		return open
+// codeBlock is the fenced block that the lines so far have left open, or zero.
+type codeBlock struct {
+	fence fence.Fence
+	// opening is the fence's line up to its last mark, with the list or quotation that it stands in.
+	opening []byte
+}
+
+func (b *codeBlock) advance(line []byte) {
+	found, info := fence.Parse(line)
+	switch {
+	case found.IsZero():
+	case b.fence.IsZero():
+		*b = codeBlock{found, bytes.Clone(line[:min(found.Indent+found.Length, longestFence)])}
+	case b.fence.ClosedBy(found, info):
+		*b = codeBlock{}
 	}
-	info := bytes.TrimLeft(line, string(line[:1]))
-	switch marker := line[:len(line)-len(info)]; {
-	case open == nil && !bytes.Contains(info, []byte("`")):
-		return bytes.Clone(marker)
-	case len(info) == 0 && bytes.HasPrefix(marker, open):
-		return nil
-	}
-	return open
 }
 
 type rawLink struct{ href, title string }
@@ -228,30 +199,6 @@ func unescape(raw []byte) string {
 	return string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(raw))))
 }
 
-// MarkdownTitle is the title in a page's front matter, else its first level-one
-// heading, else its first heading, else "". It looks at the start of the page only.
-func MarkdownTitle(page []byte) string {
-	source := withoutCutRune(page[:min(len(page), 2*pieceBytes)])
-	if matter := frontMatter.FindSubmatch(source); matter != nil {
-		if title := frontMatterTitle.FindSubmatch(matter[1]); title != nil {
-			return oneline.Collapse(string(title[1]))
-		}
-		source = source[len(matter[0]):]
-	}
-	first := ""
-	for node := markdownParser.Parse(text.NewReader(source)).FirstChild(); node != nil; node = node.NextSibling() {
-		if heading, ok := node.(*ast.Heading); ok {
-			if heading.Level == 1 {
-				return plainText(heading, source)
-			}
-			if first == "" {
-				first = plainText(heading, source)
-			}
-		}
-	}
-	return first
-}
-
 func plainText(parent ast.Node, source []byte) string {
 	var out strings.Builder
 	_ = ast.Walk(parent, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
@@ -268,21 +215,4 @@ func plainText(parent ast.Node, source []byte) string {
 		return ast.WalkContinue, nil
 	})
 	return oneline.Collapse(out.String())
-}
-
-var (
-	inlineEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "<", `\<`, "*", `\*`, "`", "\\`")
-	targetEscaper = strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`)
-)
-
-// InlineText writes a site's text as one line of Markdown that holds no link or markup.
-func InlineText(text string) string { return inlineEscaper.Replace(oneline.Collapse(text)) }
-
-// InlineLink writes a Markdown link, labelled with its URL if it has no title.
-func InlineLink(title, url string) string {
-	label := InlineText(title)
-	if label == "" {
-		label = InlineText(url)
-	}
-	return "[" + label + "](" + targetEscaper.Replace(url) + ")"
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/sitemap"
@@ -20,23 +19,23 @@ type MapVisit func(landed weburl.URL, entry sitemap.Entry) (more bool)
 // and its links, then its sitemaps and llms.txt, as the sitemap rule says. It
 // ends when visit wants no more or ctx ends. The problems say what it could not read.
 func (v *Visitor) Map(ctx context.Context, caller Caller, seed weburl.URL, rule string, visit MapVisit) ([]api.Problem, error) {
-	t, err := v.survey(ctx, caller, seed)
+	c, err := v.callerChain(ctx, caller, seed)
 	if err != nil {
 		return nil, err
 	}
-	defer t.release()
-	a, err := t.follow(ctx, seed, wish{accept: acceptHTML, maxBytes: v.MaxResponseBytes, want: t.wantsBody})
+	defer c.release()
+	a, err := c.follow(ctx, seed, fetchOptions{accept: acceptHTML, maxBytes: v.MaxResponseBytes, want: c.wantsBody})
 	if err != nil {
-		return nil, t.callerError(seed, err)
+		return nil, c.callerError(seed, err)
 	}
-	p, err := t.convert(ctx, a)
+	p, err := c.convert(ctx, a)
 	if err != nil {
 		return nil, err
 	}
-	m := &mapper{trip: t, landed: a.url, visit: visit, more: true, progress: crawl.Progress{ProblemCounts: map[api.Code]int64{}}}
+	m := &mapper{chain: c, landed: a.url, visit: visit, more: true, progress: crawl.Progress{ProblemCounts: map[api.Code]int64{}}}
 	refusal := a.refusal()
 	if refusal == nil {
-		m.list(sitemap.Entry{URL: a.url, Title: p.Title})
+		m.list(sitemap.Entry{URL: a.url, Title: p.doc.Title})
 	}
 	if rule != api.SitemapOnly {
 		m.listLinks(p, refusal)
@@ -45,14 +44,14 @@ func (v *Visitor) Map(ctx context.Context, caller Caller, seed weburl.URL, rule 
 		m.walkListings(ctx)
 	}
 	if m.listedBytes == 0 {
-		return nil, t.callerError(seed, refusal)
+		return nil, c.callerError(seed, refusal)
 	}
 	return m.progress.Problems(), nil
 }
 
 // mapper is one call of Map.
 type mapper struct {
-	*trip
+	chain       *requestChain
 	landed      weburl.URL
 	visit       MapVisit
 	more        bool
@@ -61,13 +60,13 @@ type mapper struct {
 }
 
 func (m *mapper) list(entry sitemap.Entry) {
-	hidden, err := m.conceal(entry.URL)
+	hidden, err := m.chain.conceal(entry.URL)
 	if err != nil {
 		m.progress.ProblemCounts[api.CodeURLTooLong]++
 		return
 	}
 	entry.URL = hidden
-	entry.Title = oneline.Shorten(m.credentials.Secrets().RedactString(entry.Title), titleLength)
+	entry.Title = oneline.Shorten(m.chain.job.credentials.Secrets().RedactString(entry.Title), titleLength)
 	m.listedBytes += frontier.URLSize(entry.URL) + int64(len(entry.Title))
 	m.more = m.more && m.visit(m.landed, entry)
 }
@@ -78,23 +77,24 @@ func (m *mapper) listLinks(seed *page, refusal *failure) {
 		counts[refusal.cause.Code]++
 		return
 	}
-	for _, link := range seed.Links {
+	for _, link := range seed.doc.Links {
 		m.list(sitemap.Entry{URL: link})
 	}
-	if seed.Truncated {
+	if seed.doc.Truncated {
 		counts[api.CodeTruncated]++
 	}
-	if seed.MoreLinks {
+	if seed.doc.MoreLinks {
 		counts[api.CodeTooManyLinks]++
 	}
-	counts[api.CodeURLTooLong] += int64(len(seed.LongLinks))
+	counts[api.CodeURLTooLong] += int64(len(seed.doc.LongLinks))
 }
 
 var errEnough = errors.New("no more URLs are wanted")
 
 // walkListings lists the pages in the seed's sitemaps and llms.txt.
 func (m *mapper) walkListings(ctx context.Context) {
-	queue, queued := m.listingsOf(m.landed), map[weburl.URL]bool{}
+	queue := m.chain.listingsOf(m.landed)
+	queued := map[weburl.URL]bool{}
 	for i := 0; i < len(queue) && m.more && ctx.Err() == nil; i++ {
 		listing := queue[i]
 		if queued[listing] {
@@ -119,8 +119,8 @@ func (m *mapper) walkListings(ctx context.Context) {
 }
 
 func (m *mapper) readMapped(ctx context.Context, listing weburl.URL, visit func(sitemap.Entry) error) error {
-	m.hops = nil
-	a, err := m.follow(ctx, listing, listingWish)
+	m.chain.hops = nil
+	a, err := m.chain.follow(ctx, listing, listingOptions)
 	if err != nil {
 		return err
 	}
@@ -128,9 +128,9 @@ func (m *mapper) readMapped(ctx context.Context, listing weburl.URL, visit func(
 		return refusal
 	}
 	before := m.listedBytes
-	err = m.scanListing(ctx, a, visit)
+	err = m.chain.scanListing(ctx, a, visit)
 	// The caller keeps what was listed, so the next request must not free that.
-	m.use.held = max(0, m.use.held-2*(m.listedBytes-before))
+	m.chain.resources.held = max(0, m.chain.resources.held-2*(m.listedBytes-before))
 	return err
 }
 
@@ -146,5 +146,5 @@ func (m *mapper) noteFailure(listing weburl.URL, err error) {
 		why = failed.cause.Message
 	}
 	m.progress.ProblemCounts[api.CodeSitemapFailed]++
-	m.progress.SitemapError = crawl.SitemapError(m.shown(listing), m.credentials.Secrets().RedactString(why))
+	m.progress.SitemapError = crawl.SitemapError(m.chain.storableURL(listing), m.chain.job.credentials.Secrets().RedactString(why))
 }

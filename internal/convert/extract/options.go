@@ -1,0 +1,15 @@
+package extract
+
+// Options choose the part of each page that is kept.
+type Options struct {
+	// WholePage keeps navigation, footers and the like.
+	WholePage bool
+	// Include keeps only the elements that match one of these CSS selectors.
+	Include []string
+	// Exclude drops the elements that match one of these CSS selectors.
+	Exclude []string
+	// Target is the CSS selector of the content. Include then applies inside it.
+	Target string
+	// CleanHTML also produces Document.HTML.
+	CleanHTML bool
+}

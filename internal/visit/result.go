@@ -1,0 +1,90 @@
+package visit
+
+import (
+	"context"
+
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/crawl/oneline"
+	"github.com/drover/drover/internal/crawl/robots"
+	"github.com/drover/drover/internal/crawl/weburl"
+	"github.com/drover/drover/internal/frontier"
+	"github.com/drover/drover/internal/store"
+)
+
+// Limits on what a page repeats from a site, in code points.
+const (
+	titleLength       = 300
+	descriptionLength = 500
+	fieldLength       = 200
+)
+
+// describe returns the record of a page that was stored at final, without its contents.
+func (c *requestChain) describe(p *page, final weburl.URL) *store.Record {
+	header := func(name string) string { return c.job.credentials.Secrets().RedactString(p.Header.Get(name)) }
+	record := newRecord(c.claim, final, p.Status)
+	record.ETag = validator(header("ETag"))
+	record.LastModified = validator(header("Last-Modified"))
+	record.ConverterVersion = p.docType.Version
+
+	stored := &record.Page
+	stored.ContentType = oneline.Shorten(p.mediaType, fieldLength)
+	stored.Title = oneline.Shorten(p.doc.Title, titleLength)
+	stored.Description = oneline.Shorten(p.doc.Description, descriptionLength)
+	stored.Author = oneline.Shorten(p.doc.Author, fieldLength)
+	stored.PublishedDate = oneline.Shorten(p.doc.PublishedDate, fieldLength)
+	stored.Language = oneline.Shorten(p.doc.Language, fieldLength)
+	stored.CanonicalURL = c.storableCanonical(p.doc.CanonicalURL)
+	stored.Truncated = p.doc.Truncated
+	stored.Warning = oneline.Shorten(p.doc.Warning.Message, descriptionLength)
+	stored.WarningCode = p.doc.Warning.Code
+	stored.ContentSignal = oneline.Shorten(header("Content-Signal"), fieldLength)
+	if stored.ContentSignal == "" {
+		if rules := c.job.knownRules(p.url); rules != nil {
+			stored.ContentSignal = oneline.Shorten(c.job.credentials.Secrets().RedactString(rules.ContentSignal), fieldLength)
+		}
+	}
+	return record
+}
+
+// result is the record, contents and links of a page.
+func (c *requestChain) result(ctx context.Context, p *page) (frontier.Result, error) {
+	noindex, nofollow := robots.Tag(p.Header["X-Robots-Tag"], robotsToken)
+	final := c.storableURL(p.url)
+	record := c.describe(p, final)
+	record.Page.NoIndex = noindex || p.doc.NoIndex
+	result := frontier.Result{Final: final, Record: record}
+	if !nofollow && !p.doc.NoFollow {
+		result.Links = p.doc.Links
+		result.LongLinks = p.doc.LongLinks
+		record.MoreLinks = p.doc.MoreLinks && c.job.spec.FollowsLinks()
+		for i, link := range result.LongLinks {
+			result.LongLinks[i] = LongLink(link)
+		}
+	}
+	if c.claim.Kind == store.Seed && !c.job.spec.Scrape {
+		if err := c.addListings(ctx, p, &result); err != nil {
+			return frontier.Result{}, err
+		}
+	}
+	var rawCopies int64
+	if c.job.spec.Wants(api.FormatRawData) {
+		rawCopies = 2 * int64(len(p.raw))
+	}
+	err := c.resources.compute(ctx, rawCopies, func() error {
+		record.Contents = c.contents(p)
+		c.concealLinks(&result)
+		return nil
+	})
+	return result, err
+}
+
+// LongLink is the part of an over-long URL that the frontier keeps.
+func LongLink(link string) string { return oneline.Shorten(link, 150) }
+
+// validator drops an ETag or date that could not be sent back unchanged.
+func validator(value string) string {
+	if value != oneline.Shorten(value, fieldLength) {
+		return ""
+	}
+	return value
+}
