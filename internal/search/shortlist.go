@@ -43,7 +43,7 @@ func (l *lookup) shortlist(ctx context.Context) ([]int64, error) {
 	var noted []weighted
 	note := func(m store.Matches, weight float64) {
 		if len(m.IDs) == l.scanLimit {
-			weight = weight * partialWeight
+			weight *= partialWeight
 			l.hitLimit = true
 		}
 		noted = append(noted, weighted{m, weight})
@@ -61,7 +61,7 @@ func (l *lookup) shortlist(ctx context.Context) ([]int64, error) {
 		note(byTerm[i].title, weight*titleWeight)
 		if len(byTerm[i].text.IDs) == l.scanLimit {
 			common.Words = append(common.Words, prefixed(t.Forms, inHeading, often))
-			commonWeight = commonWeight + weight
+			commonWeight += weight
 		} else {
 			patterns = append(patterns, anyOf(t.Forms, inHeading, often))
 			weights = append(weights, weight*strongWeight)

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -131,4 +132,34 @@ func TestADownloadBecomesReadableButNotWritable(t *testing.T) {
 			t.Errorf("%s has the mode %v, want %v", name, got, want)
 		}
 	}
+}
+
+func TestAServerWhoseFolderHasGoneReportsIt(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "gone")
+	s := &Server{dir: dir, socketDir: filepath.Join(dir, "run"), log: slog.New(slog.DiscardHandler)}
+	_, claimErr := s.claim()
+	_, _, logErr := s.followLog()
+	for step, err := range map[string]error{
+		"restart": s.ensureRunning(t.Context()), "claim": claimErr, "adopt": s.adopt(), "log": logErr, "flush": flush(dir),
+	} {
+		if !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("%s: got %v", step, err)
+		}
+	}
+	wantError(t, s.CreateDatabase(t.Context(), "data"), "create database data")
+	check(t, s.endRecorded())
+}
+
+func TestACanceledSearchForProgramsDownloadsNothing(t *testing.T) {
+	ctx, cancel := context.WithCancelCause(t.Context())
+	cause := errors.New("interrupted")
+	cancel(cause)
+	if _, err := offline(t).findBinaries(ctx, noData); !errors.Is(err, cause) || strings.Contains(err.Error(), "Install") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAProgramThatTellsNoVersionIsPassedOver(t *testing.T) {
+	working := installation(t, "16.4")
+	expectBinaries(t, offline(t, installation(t, "unknown"), working), noData, working)
 }

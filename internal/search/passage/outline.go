@@ -98,7 +98,7 @@ func findHeading(outline iter.Seq2[Heading, error], wanted string) (Heading, err
 			fit = 2
 		case strings.HasPrefix(lower, loose) || strings.HasPrefix(unnumbered, loose):
 			prefixed = h
-			prefixes = prefixes + 1
+			prefixes++
 		}
 		if fit > 0 && h.Level == level {
 			fit++

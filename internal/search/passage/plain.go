@@ -91,7 +91,7 @@ func (p *inline) syntax() bool {
 
 func (p *inline) emit(text []byte, consumed int) bool {
 	p.out = append(p.out, text...)
-	p.at = p.at + consumed
+	p.at += consumed
 	return true
 }
 
