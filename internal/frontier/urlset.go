@@ -174,11 +174,11 @@ func (s *urlSet) flush(ctx context.Context) error {
 	}
 	// A ctid is stable here: nothing else changes these rows while we hold the lock.
 	return pg.Exec(ctx, s.tx, "update URLs", `
-		UPDATE urls SET not_before = e.not_before, depth = e.Depth, rank = e.Rank, tries = e.Tries, kind = e.Kind,
-			outcome = e.Outcome, referrer = e.Referrer, reason = e.reason, detail = e.detail
+		UPDATE urls SET not_before = e.not_before, depth = e.depth, rank = e.rank, tries = e.tries, kind = e.kind,
+			outcome = e.outcome, referrer = e.referrer, reason = e.reason, detail = e.detail
 		FROM unnest($1::tid[], $2::timestamptz[], $3::int[], $4::int[], $5::int[], $6::text[], $7::text[], $8::text[], $9::text[], $10::text[])
 			AS e (tid, not_before, depth, rank, tries, kind, outcome, referrer, reason, detail)
-		WHERE urls.ctid = e.TID`,
+		WHERE urls.ctid = e.tid`,
 		pg.Column(s.changed, func(e *entry) pgtype.TID { return e.TID }),
 		pg.Column(s.changed, func(e *entry) time.Time { return e.NotBefore }),
 		pg.Column(s.changed, func(e *entry) int { return e.Depth }),
