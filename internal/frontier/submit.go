@@ -77,8 +77,10 @@ func (sub Submission) repeated(ctx context.Context, tx pgx.Tx) (*store.Crawl, er
 		ID            int64
 		RequestDigest []byte
 	}
+	// A range of one key, in an order that only crawls_idempotency gives, holds the planner to that index.
 	found, err := pg.Row[earlier](ctx, tx, "look up an idempotency key",
-		`SELECT id, request_digest FROM crawls WHERE tenant = $1 AND idempotency_key = $2`, sub.Tenant, sub.IdempotencyKey)
+		`SELECT id, request_digest FROM crawls WHERE tenant = $1 AND idempotency_key BETWEEN $2 AND $2 ORDER BY idempotency_key`,
+		sub.Tenant, sub.IdempotencyKey)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return nil, nil

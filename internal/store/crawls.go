@@ -151,7 +151,8 @@ func (s *Crawls) Details(ctx context.Context, crawls ...*Crawl) ([]CrawlDetails,
 			coalesce((SELECT public_id FROM crawls WHERE series_id = c.series_id AND NOT deleted ORDER BY id DESC LIMIT 1), c.public_id) AS latest_id,
 			coalesce((SELECT every FROM crawls WHERE series_id = c.series_id AND every <> '' AND NOT deleted LIMIT 1), '') AS every,
 			workers.*
-		FROM unnest($1::bigint[]) WITH ORDINALITY AS asked (id, n) JOIN crawls c USING (id), (`+workersQuery+`) workers ORDER BY n`,
+		FROM unnest($1::bigint[]) WITH ORDINALITY AS asked (id, n),
+			LATERAL (SELECT public_id, series_id, roots FROM crawls WHERE id = asked.id LIMIT 1) c, (`+workersQuery+`) workers ORDER BY n`,
 		pg.Column(crawls, func(c *Crawl) int64 { return c.ID }))
 	if err == nil && len(details) < len(crawls) {
 		err = ErrNotFound // deleted and swept since it was read

@@ -152,7 +152,7 @@ func testGrowth(t *testing.T, commits int) {
 	indexAll(f)
 	for range usesToCache {
 		for _, op := range tiny.operations() {
-			op.run()
+			expectReads(f, op, limit) // as later, so that the pools hand out the same connections
 		}
 	}
 
@@ -167,6 +167,15 @@ func testGrowth(t *testing.T, commits int) {
 	indexAll(f)
 
 	for _, op := range grown.operations() {
+		op.name += " with a cached plan"
+		if expectReads(f, op, limit) == 0 {
+			t.Errorf("%s was not counted", op.name)
+		}
+	}
+	f.Pools().Callers.Reset()
+	f.Pools().Lanes.Reset()
+	for _, op := range grown.operations() {
+		op.name += " with a new plan"
 		expectReads(f, op, limit)
 	}
 	// These read each URL a few times, and not once for every other.
@@ -182,10 +191,10 @@ func testGrowth(t *testing.T, commits int) {
 	}
 }
 
-func expectReads(f crawltest.Fixture, op operation, limit int64) {
+// expectReads holds an operation to limit rows of each table, and returns how many it read.
+func expectReads(f crawltest.Fixture, op operation, limit int64) (total int64) {
 	before := rowsRead(f)
 	op.run()
-	var total int64
 	for table, after := range rowsRead(f) {
 		read := after - before[table]
 		total += read
@@ -193,7 +202,5 @@ func expectReads(f crawltest.Fixture, op operation, limit int64) {
 			f.T.Errorf("%s reads %d rows of %s", op.name, read, table)
 		}
 	}
-	if total == 0 {
-		f.T.Errorf("%s was not counted", op.name)
-	}
+	return total
 }
