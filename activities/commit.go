@@ -43,34 +43,49 @@ func (l *lane) takeBatch() (results []frontier.Result, taken []*visit.Outcome) {
 // commit sends a request. If Postgres rejects it, the pages go in one by one, so
 // that only the one at fault fails.
 func (l *lane) commit(ctx context.Context, request frontier.CommitRequest) (frontier.CommitResult, error) {
-	config, began := l.activities.config, time.Now()
-	reply, err := l.lease.CommitAndClaim(ctx, request)
-	if store.IsRejected(err) && len(request.Results) > 0 {
-		for _, result := range request.Results {
-			_, err = l.lease.CommitAndClaim(ctx, frontier.CommitRequest{Results: []frontier.Result{result}})
-			if store.IsRejected(err) {
-				config.Log.Error("the database rejected a page", "crawl", l.crawl.PublicID, "error", err)
-				failed := visit.Unreadable(result.Claim, "the database rejected this page; the worker's log has the cause")
-				_, err = l.lease.CommitAndClaim(ctx, frontier.CommitRequest{Results: []frontier.Result{failed}})
-			}
-			if err != nil {
-				return reply, err
-			}
-		}
-		reply, err = l.lease.CommitAndClaim(ctx, frontier.CommitRequest{ListHosts: true, Close: request.Close})
+	reply, err := l.send(ctx, request)
+	if !store.IsRejected(err) || len(request.Results) == 0 {
+		return reply, err
 	}
+	for _, result := range request.Results {
+		if err := l.commitAlone(ctx, result); err != nil {
+			return frontier.CommitResult{}, err
+		}
+	}
+	return l.send(ctx, frontier.CommitRequest{ListHosts: true, Close: request.Close})
+}
+
+// commitAlone stores one result or, if Postgres rejects it, a failure in its place.
+func (l *lane) commitAlone(ctx context.Context, result frontier.Result) error {
+	_, err := l.send(ctx, frontier.CommitRequest{Results: []frontier.Result{result}})
+	if !store.IsRejected(err) {
+		return err
+	}
+	l.activities.config.Log.Error("the database rejected a page", "crawl", l.crawl.PublicID, "error", err)
+	failed := visit.Unreadable(result.Claim, "the database rejected this page; the worker's log has the cause")
+	// They were fetched, so they count toward maxBytes.
+	failed.Bytes = result.Bytes
+	_, err = l.send(ctx, frontier.CommitRequest{Results: []frontier.Result{failed}})
+	return err
+}
+
+// send makes one transaction, and counts what it committed.
+func (l *lane) send(ctx context.Context, request frontier.CommitRequest) (frontier.CommitResult, error) {
+	began := time.Now()
+	reply, err := l.lease.CommitAndClaim(ctx, request)
 	if err != nil {
 		return reply, err
 	}
 	l.clock.renewed(began)
-	config.Metrics.CommitSeconds.Observe(time.Since(began).Seconds())
+	metrics := l.activities.config.Metrics
+	metrics.CommitSeconds.Observe(time.Since(began).Seconds())
 	for _, result := range request.Results {
 		l.committedBytes.Add(result.Bytes)
-		config.Metrics.Bytes.Add(float64(result.Bytes))
+		metrics.Bytes.Add(float64(result.Bytes))
 		if result.Record != nil {
 			l.pages.Add(1)
 			l.activities.pages.Add(1)
-			config.Metrics.Pages.WithLabelValues(string(result.Record.Page.Status)).Inc()
+			metrics.Pages.WithLabelValues(string(result.Record.Page.Status)).Inc()
 		}
 	}
 	return reply, nil
