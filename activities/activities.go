@@ -59,7 +59,7 @@ type Activities struct {
 // New returns a worker's activities.
 func New(config Config) *Activities {
 	jobs, _ := lru.New[Run, *visit.Job](jobCacheSize) // fails only for a size below 1
-	return &Activities{config: config, failures: &failureLog{log: config.Log}, jobs: jobs, lanes: map[int64]*leaseClock{}}
+	return &Activities{config: config, failures: newFailureLog(config.Log), jobs: jobs, lanes: map[int64]*leaseClock{}}
 }
 
 // Pages counts the pages that this worker has committed.

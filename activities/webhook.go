@@ -46,7 +46,7 @@ type Webhooks struct {
 
 // NewWebhooks returns the activities that send what outbox holds.
 func NewWebhooks(outbox Outbox, log *slog.Logger) *Webhooks {
-	return &Webhooks{outbox: outbox, log: log, failures: &failureLog{log: log}}
+	return &Webhooks{outbox: outbox, log: log, failures: newFailureLog(log)}
 }
 
 // DeliverEvents reports a refusal only of its first event, so that each event has
