@@ -49,11 +49,7 @@ func (n *Node) startMaintenance() {
 		}
 		every("looking for stalled crawls", stallEvery, nil, withStepLimit(n.reconciler.StallReporter()))
 		every("freeing space", interval, n.sweepNow, n.sweep)
-		loops.Go(func() {
-			if err := n.reconciler.RestoreSchedules(ctx); err != nil && ctx.Err() == nil {
-				n.Log.Warn("refresh schedules were not checked", "error", err)
-			}
-		})
+		loops.Go(func() { n.reconciler.RestoreSchedules(ctx) })
 	}
 	if n.Work {
 		every("looking for a browser", browserEvery, nil, func(context.Context) error {

@@ -19,8 +19,12 @@ import (
 	"github.com/drover/drover/workflows"
 )
 
-// catchUp is the least that Temporal allows: a refresh missed in an outage is skipped.
-const catchUp = 10 * time.Second
+const (
+	// catchUp is the least that Temporal allows: a refresh missed in an outage is skipped.
+	catchUp = 10 * time.Second
+	// restorePause comes between two tries at restoring the schedules.
+	restorePause = 2 * time.Second
+)
 
 // ParseEvery reads a duration or a cron line, which is in UTC.
 func ParseEvery(every string, now time.Time) (client.ScheduleSpec, error) {
@@ -67,11 +71,29 @@ func (r *Reconciler) Schedule(ctx context.Context, c *store.Crawl, every string)
 	return r.CrawlStore.SetEvery(ctx, c, every)
 }
 
-// RestoreSchedules gives Temporal the schedules that it lost with its data.
-func (r *Reconciler) RestoreSchedules(ctx context.Context) error {
+// RestoreSchedules gives Temporal the schedules that it lost with its data. It
+// tries until that has worked, or ctx ends.
+func (r *Reconciler) RestoreSchedules(ctx context.Context) {
+	for try := 1; ; try++ {
+		err := r.restoreSchedules(ctx)
+		if err == nil || ctx.Err() != nil {
+			return
+		}
+		if try == 1 {
+			r.Log.Warn("refresh schedules are not checked yet; this is tried again until it works", "error", err)
+		}
+		select {
+		case <-time.After(restorePause):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (r *Reconciler) restoreSchedules(ctx context.Context) error {
 	scheduled, err := r.CrawlStore.Scheduled(ctx)
 	if err != nil {
-		return err
+		return fmt.Errorf("list the scheduled crawls: %w", err)
 	}
 	for _, c := range scheduled {
 		_, err := r.Temporal.ScheduleClient().GetHandle(ctx, scheduleID(c)).Describe(ctx)
@@ -79,7 +101,7 @@ func (r *Reconciler) RestoreSchedules(ctx context.Context) error {
 			err = r.Schedule(ctx, c, c.Every)
 		}
 		if err != nil {
-			return err
+			return fmt.Errorf("restore the schedule of crawl %s: %w", c.PublicID, err)
 		}
 	}
 	return nil

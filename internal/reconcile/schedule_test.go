@@ -1,0 +1,84 @@
+package reconcile
+
+import (
+	"context"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"go.temporal.io/sdk/client"
+
+	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/store"
+)
+
+func (f *fixture) schedule(c *store.Crawl) client.ScheduleHandle {
+	return f.temporal.Client.ScheduleClient().GetHandle(f.Context(), scheduleID(c))
+}
+
+// interval is that of c's schedule in Temporal, or 0 if it has none.
+func (f *fixture) interval(c *store.Crawl) time.Duration {
+	described, err := f.schedule(c).Describe(f.Context())
+	if isNotFound(err) {
+		return 0
+	}
+	f.check(err)
+	return described.Schedule.Spec.Intervals[0].Every
+}
+
+func TestSchedules(t *testing.T) {
+	onOneTemporal(t, map[string]func(*fixture){
+		"a schedule is made, replaced and ended": func(f *fixture) {
+			c := f.submit(false)
+			f.check(f.reconciler.Schedule(f.Context(), c, "1h"))
+			equal(f, "made", f.interval(c), time.Hour)
+			f.check(f.reconciler.Schedule(f.Context(), c, "2h"))
+			equal(f, "replaced", f.interval(c), 2*time.Hour)
+			equal(f, "stored", f.reload(c).Every, "2h")
+			for range 2 {
+				f.check(f.reconciler.Unschedule(f.Context(), c))
+			}
+			equal(f, "ended", f.interval(c), 0)
+			equal(f, "stored at the end", f.reload(c).Every, "")
+		},
+		"what Temporal did not take is not stored": func(f *fixture) {
+			c := f.submit(false)
+			f.check(f.reconciler.Schedule(f.Context(), c, "1h"))
+			f.temporal.failures.Store(2)
+			equal(f, "a change", api.CodeOf(f.reconciler.Schedule(f.Context(), c, "2h")), api.CodeUnavailable)
+			equal(f, "an end", api.CodeOf(f.reconciler.Unschedule(f.Context(), c)), api.CodeUnavailable)
+			equal(f, "stored", f.reload(c).Every, "1h")
+		},
+		"a lost schedule is restored once Temporal is back": func(f *fixture) {
+			c := f.submit(false)
+			f.check(f.reconciler.Schedule(f.Context(), c, "1h"))
+			f.check(f.schedule(c).Delete(f.Context()))
+			f.temporal.failures.Store(2)
+			f.reconciler.RestoreSchedules(f.Context())
+			equal(f, "restored", f.interval(c), time.Hour)
+			equal(f, "warnings", strings.Count(f.log.String(), "level=WARN"), 1)
+		},
+		"restoring ends with the process": func(f *fixture) {
+			c := f.submit(false)
+			f.check(f.reconciler.CrawlStore.SetEvery(f.Context(), c, "1h"))
+			f.temporal.failures.Store(math.MaxInt64)
+			ctx, cancel := context.WithTimeout(f.Context(), 200*time.Millisecond)
+			defer cancel()
+			f.reconciler.RestoreSchedules(ctx)
+			equal(f, "restored", f.interval(c), 0)
+		},
+	})
+}
+
+func TestParseEvery(t *testing.T) {
+	now := time.Date(2026, 1, 1, 10, 20, 30, 0, time.UTC)
+	daily := must(ParseEvery("1d", now))
+	equal(t, "a day counts from now", daily.Intervals[0], client.ScheduleIntervalSpec{Every: 24 * time.Hour, Offset: now.Sub(now.Truncate(24 * time.Hour))})
+	equal(t, "and does not fire now", daily.StartAt.After(now), true)
+	equal(t, "a cron line", must(ParseEvery("0 3 * * *", now)).CronExpressions[0], "0 3 * * *")
+	for _, bad := range []string{"", "often", "0s", "-1h", "1500ms", "@every 1ms", "0 3 * *", "61 3 * * *"} {
+		_, err := ParseEvery(bad, now)
+		equal(t, bad, api.CodeOf(err), api.CodeInvalidArgument)
+	}
+}
