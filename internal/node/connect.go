@@ -10,8 +10,10 @@ import (
 	temporallog "go.temporal.io/sdk/log"
 
 	"github.com/drover/drover/internal/frontier"
+	"github.com/drover/drover/internal/node/metrics/temporalmetrics"
 	"github.com/drover/drover/internal/reconcile"
 	"github.com/drover/drover/internal/store"
+	"github.com/drover/drover/workflows"
 )
 
 const workerConnectLimit = 20 * time.Second
@@ -35,6 +37,7 @@ func (n *Node) connect(ctx context.Context) (err error) {
 		return err
 	}
 	options.Identity = n.id
+	options.MetricsHandler = temporalmetrics.New(n.metrics.Registerer(), workflows.Queue)
 	options.Logger = temporallog.NewStructuredLogger(slog.New(warningsOnly{n.Log.Handler()}))
 	err = n.retryConnect(ctx, reconcile.IsUnavailable, func() (err error) {
 		n.temporal, err = client.DialContext(ctx, options)
