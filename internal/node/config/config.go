@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -86,21 +87,34 @@ func (g Given) Parse() (s Settings, err error) {
 }
 
 func (s Settings) check() error {
-	for variable, address := range map[string]string{"DROVER_LISTEN": s.Listen, "DROVER_WORKER_LISTEN": s.WorkerListen} {
-		if _, _, err := net.SplitHostPort(address); err != nil && address != "" {
-			return fmt.Errorf("%s is %q: write it as HOST:PORT, such as 127.0.0.1:7878", variable, address)
-		}
-	}
-	for variable, value := range map[string]string{"DROVER_SECRET_KEY": s.SecretKey, "DROVER_OPERATOR_TOKEN": s.OperatorToken} {
-		if value != "" && len(value) < minSecretLength {
-			return fmt.Errorf("%s must have at least %d characters; `openssl rand -hex 32` makes one", variable, minSecretLength)
-		}
+	err := cmp.Or(
+		checkAddress("DROVER_LISTEN", s.Listen),
+		checkAddress("DROVER_WORKER_LISTEN", s.WorkerListen),
+		checkSecret("DROVER_SECRET_KEY", s.SecretKey),
+		checkSecret("DROVER_OPERATOR_TOKEN", s.OperatorToken),
+	)
+	if err != nil {
+		return err
 	}
 	if strings.ContainsFunc(s.Contact, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsPrint(r) }) {
 		return errors.New("DROVER_CONTACT must be a URL in printable ASCII")
 	}
-	_, err := s.Level()
+	_, err = s.Level()
 	return err
+}
+
+func checkAddress(variable, address string) error {
+	if _, _, err := net.SplitHostPort(address); err != nil && address != "" {
+		return fmt.Errorf("%s is %q: write it as HOST:PORT, such as 127.0.0.1:7878", variable, address)
+	}
+	return nil
+}
+
+func checkSecret(variable, value string) error {
+	if value != "" && len(value) < minSecretLength {
+		return fmt.Errorf("%s must have at least %d characters; `openssl rand -hex 32` makes one", variable, minSecretLength)
+	}
+	return nil
 }
 
 func (s Setting) parse(text string, field reflect.Value) (err error) {
@@ -127,7 +141,8 @@ func (s Setting) parse(text string, field reflect.Value) (err error) {
 		}
 		field.SetInt(n)
 	}
-	if least, _ := strconv.ParseInt(s.field.Tag.Get("min"), 10, 64); err == nil && field.CanInt() && field.Int() < least {
+	least, _ := strconv.ParseInt(s.field.Tag.Get("min"), 10, 64) // without the tag it is 0
+	if err == nil && field.CanInt() && field.Int() < least {
 		field.SetInt(least)
 		return fmt.Errorf("it must be at least %v", field.Interface())
 	}

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -36,6 +38,36 @@ func TestABadSettingIsNamed(t *testing.T) {
 	} {
 		if _, err := (Given{variable: value}).Parse(); err == nil || !strings.Contains(err.Error(), variable) || strings.Contains(err.Error(), "hushhush") {
 			t.Errorf("%s=%q: got %v", variable, value, err)
+		}
+	}
+}
+
+func TestGivenSettingsGoOverTheEnvironment(t *testing.T) {
+	t.Setenv("DROVER_CONTACT", " https://team.example ")
+	t.Setenv("DROVER_HOST_CONCURRENCY", "3")
+	t.Setenv("DROVER_HOST_INTERVAL", "")
+	s, err := Given{"DROVER_HOST_CONCURRENCY": "5"}.Over(Environment()).Parse()
+	if err != nil || s.HostConcurrency != 5 || s.HostInterval != 250*time.Millisecond || s.UserAgent("1") != "Drover/1 (+https://team.example)" {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
+func TestExternalTemporal(t *testing.T) {
+	authority := filepath.Join(t.TempDir(), "ca.pem")
+	if err := os.WriteFile(authority, []byte("authority"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	got, err := Settings{TemporalAPIKey: "key", TemporalCAFile: authority}.ExternalTemporal()
+	if err != nil || !got.TLS || got.CAPEM != "authority" || got.KeyPEM != "" {
+		t.Errorf("with a key: got %+v, %v", got, err)
+	}
+	got, err = Settings{TemporalAPIKey: "key", TemporalTLS: "false"}.ExternalTemporal()
+	if err != nil || got.TLS {
+		t.Errorf("with TLS off: got %+v, %v", got, err)
+	}
+	for _, bad := range []Settings{{TemporalTLS: "maybe"}, {TemporalKeyFile: authority + ".missing"}} {
+		if _, err := bad.ExternalTemporal(); err == nil || !strings.Contains(err.Error(), "DROVER_TEMPORAL_") {
+			t.Errorf("got %v", err)
 		}
 	}
 }

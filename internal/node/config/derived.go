@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"os"
@@ -36,17 +37,21 @@ func (s Settings) ExternalTemporal() (a access.Access, err error) {
 			return a, fmt.Errorf("DROVER_TEMPORAL_TLS is %q: write true or false", s.TemporalTLS)
 		}
 	}
-	for pem, path := range map[*string]string{&a.CAPEM: s.TemporalCAFile, &a.CertPEM: s.TemporalCertFile, &a.KeyPEM: s.TemporalKeyFile} {
-		if path == "" {
-			continue
-		}
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return a, fmt.Errorf("a DROVER_TEMPORAL_ file cannot be read: %w", err)
-		}
-		*pem = string(text)
+	err = cmp.Or(readPEM(s.TemporalCAFile, &a.CAPEM), readPEM(s.TemporalCertFile, &a.CertPEM), readPEM(s.TemporalKeyFile, &a.KeyPEM))
+	return a, err
+}
+
+// readPEM reads the file at path, if one is set.
+func readPEM(path string, pem *string) error {
+	if path == "" {
+		return nil
 	}
-	return a, nil
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return fmt.Errorf("a DROVER_TEMPORAL_ file cannot be read: %w", err)
+	}
+	*pem = string(text)
+	return nil
 }
 
 // MemoryPlan divides DROVER_MEMORY.
