@@ -19,7 +19,11 @@ func workflowID(status api.Status) string { return "crawl_127.0.0.1_local_" + st
 func interrupted(interrupt func(user, api.Status) error) func(user) {
 	return func(u user) {
 		const size = 200
-		s := u.site(site.Routes{"*": site.Slow(400*time.Millisecond, site.Tree(size, 0))})
+		// Later pages hang, so the crawl cannot finish before the interruption is noticed.
+		s := u.site(site.Routes{"*": site.Slow(time.Hour, nil), "/robots.txt": nil, "/sitemap.xml": nil, "/llms.txt": nil})
+		for n := range 20 {
+			s.Set(site.TreePath(n), site.Tree(size, 0))
+		}
 		status := do(u, api.Start, api.StartArgs{URL: s.URL, BoundsArgs: api.BoundsArgs{MaxPages: size}})
 		u.until("some pages", func() bool { return len(s.Requests()) > 20 })
 		if err := interrupt(u, status); err != nil {

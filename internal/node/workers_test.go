@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"path"
 	"path/filepath"
 	"sync"
 	"testing"
@@ -64,11 +65,15 @@ type growingSite struct {
 
 func (u user) growingSite() *growingSite {
 	s := &growingSite{pages: 1}
-	s.Site = u.site(site.Routes{"/robots.txt": nil, "/sitemap.xml": nil, "*": s.serve})
+	s.Site = u.site(site.Routes{"*": s.serve})
 	return s
 }
 
 func (s *growingSite) serve(w http.ResponseWriter, r *http.Request) {
+	if path.Ext(r.URL.Path) != "" { // robots.txt, and the guesses at a listing
+		http.NotFound(w, r)
+		return
+	}
 	s.mu.Lock()
 	s.active++
 	s.peak = max(s.peak, s.active)

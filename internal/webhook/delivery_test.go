@@ -13,7 +13,7 @@ import (
 
 	"github.com/drover/drover/api"
 	"github.com/drover/drover/client"
-	"github.com/drover/drover/internal/server/firecrawl"
+	"github.com/drover/drover/internal/export/firecrawljson"
 	"github.com/drover/drover/internal/testing/drovertest"
 	"github.com/drover/drover/internal/testing/pgtest"
 )
@@ -203,7 +203,7 @@ func cancelled(t *testing.T, server *drovertest.Server) {
 		t.Fatal(err)
 	}
 	call(t, server, api.Stop, api.CrawlArgs{CrawlID: status.CrawlID})
-	if end := r.expect(t, "crawl.started crawl.failed")[1]; end.Status != firecrawl.Cancelled {
+	if end := r.expect(t, "crawl.started crawl.failed")[1]; end.Status != firecrawljson.Cancelled {
 		t.Errorf("got %s", end.body)
 	}
 }
