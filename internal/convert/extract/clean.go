@@ -52,7 +52,8 @@ func (c *cleaner) fits(size int) bool {
 	const large = 1 << 20
 	needed := len(c.out) + size + closingRoom
 	if needed > c.limits.Text {
-		c.full, c.cut = true, true
+		c.full = true
+		c.cut = true
 	}
 	if !c.full && needed > max(cap(c.out), large) { // in two steps, where append would make many copies
 		room := min(c.page.Size()+c.page.Size()/8, c.limits.Text)
@@ -157,6 +158,7 @@ func (c *cleaner) text(s string) {
 				start = i + 1
 			}
 		}
-		c.out, s = append(c.out, s[start:end]...), s[end:]
+		c.out = append(c.out, s[start:end]...)
+		s = s[end:]
 	}
 }

@@ -66,7 +66,8 @@ func readHead(page *view.Page) head {
 			}
 		}
 	}
-	h.clues.Title, h.clues.Description = cmp.Or(h.socialTitle, h.title), cmp.Or(h.socialDescription, h.description)
+	h.clues.Title = cmp.Or(h.socialTitle, h.title)
+	h.clues.Description = cmp.Or(h.socialDescription, h.description)
 	return h
 }
 
@@ -180,7 +181,8 @@ func (h *head) describe(doc *document.Document, links *linkReader) {
 		published = cmp.Or(published, p.Attr(h.time, dom.AttrDatetime))
 	}
 	doc.PublishedDate = field(published)
-	doc.NoIndex, doc.NoFollow = h.noIndex, h.noFollow
+	doc.NoIndex = h.noIndex
+	doc.NoFollow = h.noFollow
 	if h.canonical != "" {
 		doc.CanonicalURL = links.resolve(h.canonical).url.String()
 	}

@@ -40,9 +40,13 @@ type reference struct {
 // reset makes ready for a page.
 func (l *linkReader) reset(page *view.Page, address weburl.URL, baseHref string) {
 	if l.places == nil {
-		l.places, l.listed = map[string]int32{}, map[string]struct{}{}
+		l.places = map[string]int32{}
+		l.listed = map[string]struct{}{}
 	}
-	l.base, l.budget, l.work, l.dropped = address, weburl.NewBudget(page.Size()), &page.Work, false
+	l.base = address
+	l.budget = weburl.NewBudget(page.Size())
+	l.work = &page.Work
+	l.dropped = false
 	if base, err := l.budget.Resolve(address, strings.Clone(baseHref)); err == nil {
 		l.base = base
 	}
@@ -73,7 +77,8 @@ func isFollowed(page *view.Page, n dom.ID, href string) bool {
 	switch page.Tag(n) {
 	case dom.Link:
 		// With another type, "search" is an OpenSearch description.
-		rel, mediaType := page.Attr(n, dom.AttrRel), page.Attr(n, dom.AttrType)
+		rel := page.Attr(n, dom.AttrRel)
+		mediaType := page.Attr(n, dom.AttrType)
 		return (mediaType == "" || mediaType == "text/html") && slices.ContainsFunc(pageRelations, func(word string) bool { return hasToken(rel, word) })
 	case dom.Frame, dom.Iframe:
 		return href != ""
@@ -172,7 +177,8 @@ func (l *linkReader) release() {
 	clear(l.listed)
 	clear(l.resolved)
 	clear(l.links)
-	l.resolved, l.links = l.resolved[:0], l.links[:0]
+	l.resolved = l.resolved[:0]
+	l.links = l.links[:0]
 	if cap(l.resolved) > 2048 { // clearing a map costs its capacity, which later pages should not pay
 		*l = linkReader{}
 	}

@@ -20,7 +20,8 @@ func Memory(html []byte) int64 {
 		perBlock     = 1000
 		mostBlocks   = 50_000
 	)
-	size, census := len(html), dom.CensusOf(html)
+	size := len(html)
+	census := dom.CensusOf(html)
 	copies := copiesOf(html)
 	tree := perNode*int64(census.Nodes) + perAttribute*int64(census.Attributes)
 	layout := perBlock * int64(min(census.Nodes/2, mostBlocks))

@@ -45,7 +45,8 @@ func (s *selectors) match(ctx context.Context, page *view.Page) (found matches, 
 		return matches{}, nil
 	}
 	matcher := css.NewMatcher(&page.Tree)
-	costliest, most := "", int64(0)
+	costliest := ""
+	most := int64(0)
 	match := func(option string, group css.Group) css.Set {
 		if group == nil {
 			return nil
@@ -53,7 +54,8 @@ func (s *selectors) match(ctx context.Context, page *view.Page) (found matches, 
 		start := page.Work.Spent()
 		defer func() {
 			if spent := page.Work.Spent() - start; spent > most {
-				costliest, most = option, spent
+				costliest = option
+				most = spent
 			}
 		}()
 		return matcher.Match(group)

@@ -76,7 +76,8 @@ type pageText struct{ shown, noscript string }
 
 // shortText reports false for a page with more text than a challenge has.
 func shortText(page *view.Page) (pageText, bool) {
-	length, noscriptEnd := 0, dom.ID(0)
+	length := 0
+	noscriptEnd := dom.ID(0)
 	parts := make([]dom.ID, 0, 128)
 	for n := dom.ID(1); n < page.End(0); n++ {
 		switch page.Tag(n) {
@@ -95,7 +96,8 @@ func shortText(page *view.Page) (pageText, bool) {
 			parts = append(parts, n)
 		}
 	}
-	shown, noscript := make([]byte, 0, 2*longestChallenge), make([]byte, 0, longestShell)
+	shown := make([]byte, 0, 2*longestChallenge)
+	noscript := make([]byte, 0, longestShell)
 	for _, n := range parts {
 		switch {
 		case page.Tag(n) == dom.Noscript:
@@ -123,7 +125,8 @@ func appendPlain(dst []byte, text string) []byte {
 		if r == '’' {
 			r = '\''
 		}
-		dst, spaced = utf8.AppendRune(dst, unicode.ToLower(r)), false
+		dst = utf8.AppendRune(dst, unicode.ToLower(r))
+		spaced = false
 	}
 	return dst
 }

@@ -81,7 +81,8 @@ func (es *engines) compile(ctx context.Context, memory *fair.Hold) (wazero.Compi
 		es.code = &compiled{}
 		es.code.done, es.code.finish = context.WithCancel(context.Background())
 	}
-	code, needsMemory := es.code, !es.code.begun && !es.onDisk
+	code := es.code
+	needsMemory := !es.code.begun && !es.onDisk
 	es.mu.Unlock()
 
 	waiting, cancel := context.WithCancel(ctx)
@@ -158,7 +159,8 @@ func (es *engines) take(cache wazero.CompilationCache) (*engine, error) {
 	var e *engine
 	if last := len(es.spare) - 1; last >= 0 && !closed {
 		e = es.spare[last]
-		es.spare[last], es.spare = nil, es.spare[:last]
+		es.spare[last] = nil
+		es.spare = es.spare[:last]
 	}
 	es.mu.Unlock()
 	switch {
@@ -193,7 +195,8 @@ func (es *engines) freeIfIdle() {
 	if es.code != nil && es.code.cache != nil {
 		_ = es.code.cache.Close(context.Background()) // it only frees memory
 	}
-	es.spare, es.code = nil, nil
+	es.spare = nil
+	es.code = nil
 }
 
 func (es *engines) close() {

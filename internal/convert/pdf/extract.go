@@ -37,7 +37,8 @@ func extract(instance pdfium.Pdfium, body []byte, maxPages int, j *job) (Result,
 	for index := range min(count.PageCount, maxPages) {
 		text, err := doc.pageText(index)
 		if err != nil {
-			damaged, result.Truncated = true, true
+			damaged = true
+			result.Truncated = true
 			continue
 		}
 		if len(result.Text)+len(text) > MaxTextBytes {

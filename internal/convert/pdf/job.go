@@ -54,7 +54,8 @@ func (j *job) begin() error {
 
 // startClock has expire called once the job has run for limit.
 func (j *job) startClock(limit time.Duration, expire func()) {
-	j.timeLeft, j.started = limit, time.Now()
+	j.timeLeft = limit
+	j.started = time.Now()
 	j.clock = time.AfterFunc(limit, expire)
 }
 

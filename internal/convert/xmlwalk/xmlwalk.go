@@ -30,7 +30,8 @@ const (
 	maxFaults = 10_000
 	// Nested elements share their text, and a stray end tag searches them all.
 	// These bound that work, in bytes of text, by the bytes that have been read.
-	workPerByte, spareWork = 4, 1 << 20
+	workPerByte = 4
+	spareWork   = 1 << 20
 )
 
 // Name is an element's prefix as written, and its local name in lower case.
@@ -108,7 +109,8 @@ func (r *tokenReader) ReadByte() (byte, error) {
 		return 0, &xml.SyntaxError{Msg: "token too long"}
 	}
 	c, err := r.Reader.ReadByte()
-	r.read, r.last = r.read+1, c
+	r.read++
+	r.last = c
 	if r.inTag && (c <= ' ' || c == '=') {
 		r.left -= attrBytes
 	}
@@ -182,7 +184,8 @@ func (w *walker) start(name Name, attrs []xml.Attr) error {
 	}
 	*element = Element{Name: name, attrs: attrs, text: element.text[:0], work: &w.work}
 	if w.depth > 0 {
-		element.Parent, element.Base = w.open[w.depth-1].Name, w.open[w.depth-1].Base
+		element.Parent = w.open[w.depth-1].Name
+		element.Base = w.open[w.depth-1].Base
 	}
 	element.Base = cmp.Or(element.Attr("base"), element.Base)
 	w.depth++

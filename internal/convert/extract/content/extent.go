@@ -64,7 +64,8 @@ func (x *extents) before(n dom.ID) extent {
 }
 
 func (x *extents) measure(p *view.Page) {
-	x.shares, x.sums = slices.Grow(x.shares, len(p.Nodes)), slices.Grow(x.sums, len(p.Nodes)/stride+2)
+	x.shares = slices.Grow(x.shares, len(p.Nodes))
+	x.sums = slices.Grow(x.sums, len(p.Nodes)/stride+2)
 	var sum extent
 	var skipEnd, linkEnd dom.ID
 	for n := range p.End(0) {

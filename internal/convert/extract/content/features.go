@@ -114,7 +114,8 @@ func (l *Layout) inherit() {
 	l.inherited = zeroed(l.inherited, len(l.boxes))
 	total := int64(max(l.boxes[0].length, 1))
 	for i := 1; i < len(l.boxes); i++ {
-		b, in := &l.boxes[i], &l.inherited[i]
+		b := &l.boxes[i]
+		in := &l.inherited[i]
 		if b.blocks == 0 {
 			continue
 		}
@@ -124,12 +125,15 @@ func (l *Layout) inherit() {
 		}
 		if l.isPart(b) {
 			weight := l.weighNames(b.node)
-			in.names, in.worst, in.best = in.names+weight, min(in.worst, weight), max(in.best, weight)
+			in.names += weight
+			in.worst = min(in.worst, weight)
+			in.best = max(in.best, weight)
 		}
 		if b.twins > 0 {
 			in.repeated = int32(i)
 		}
-		in.list, in.table = in.list || b.tag == dom.Li, in.table || b.tag == dom.Table
+		in.list = in.list || b.tag == dom.Li
+		in.table = in.table || b.tag == dom.Table
 	}
 }
 
@@ -139,7 +143,8 @@ func (l *Layout) weighNames(n dom.ID) int32 {
 		return 0
 	}
 	if l.scoredWith != l.reader.words {
-		l.nameScores, l.scoredWith = new([1024]nameScore), l.reader.words
+		l.nameScores = new([1024]nameScore)
+		l.scoredWith = l.reader.words
 	}
 	key := maphash.String(nameSeed, names)
 	known := &l.nameScores[key%uint64(len(l.nameScores))]
@@ -171,7 +176,8 @@ func (l *Layout) outline() outline {
 			o.topics[bits.TrailingZeros64(topics)] += b.length
 		}
 		if i == l.title {
-			o.titleAt, prose = length, 0
+			o.titleAt = length
+			prose = 0
 		}
 		if i > l.title && all&view.Comments != 0 && prose > 500 {
 			o.commentsAt = min(o.commentsAt, length)
@@ -179,7 +185,8 @@ func (l *Layout) outline() outline {
 		if b.inDescription && (o.lead == 0 || b.prose > 0 && i > l.title) {
 			o.lead = l.around(b)
 		}
-		length, prose = length+b.length, prose+b.prose
+		length += b.length
+		prose += b.prose
 	}
 	return o
 }
@@ -193,9 +200,11 @@ func (l *Layout) coreScore(b *box) int32 {
 
 // findTitle returns the heading that is most like the page's title, or -1.
 func (l *Layout) findTitle() int {
-	best, bestScore := -1, int32(0)
+	best := -1
+	bestScore := int32(0)
 	for i := range l.Blocks {
-		b, box := &l.Blocks[i], &l.boxes[l.Blocks[i].box]
+		b := &l.Blocks[i]
+		box := &l.boxes[l.Blocks[i].box]
 		if box.tag != dom.H1 && box.tag != dom.H2 || b.length > 300 {
 			continue
 		}
@@ -207,7 +216,8 @@ func (l *Layout) findTitle() int {
 			score -= 3
 		}
 		if score > bestScore {
-			best, bestScore = i, score
+			best = i
+			bestScore = score
 		}
 	}
 	return best
@@ -246,7 +256,8 @@ func (l *Layout) describeText(r *row, b *Block) {
 }
 
 func (l *Layout) describeMarkup(r *row, b *Block) {
-	box, in := &l.boxes[b.box], &l.inherited[b.box]
+	box := &l.boxes[b.box]
+	in := &l.inherited[b.box]
 	r.flag(box.tag == dom.P)
 	r.flag(box.tag == dom.Div)
 	r.flag(box.tag == dom.Li)
@@ -275,7 +286,8 @@ func (l *Layout) describeMarkup(r *row, b *Block) {
 }
 
 func (l *Layout) describeSurroundings(r *row, i int) {
-	b, page := &l.Blocks[i], &l.boxes[0]
+	b := &l.Blocks[i]
+	page := &l.boxes[0]
 	at := l.around(b)
 	for range 3 {
 		box := &l.boxes[at]
@@ -288,7 +300,7 @@ func (l *Layout) describeSurroundings(r *row, i int) {
 	}
 	near := &l.boxes[l.around(b)]
 	r.share(int32(i)-near.firstBlock, near.blocks-1)
-	r.share(near.pleas, near.blocks)
+	r.share(near.boilerplateBlocks, near.blocks)
 	repeated := &l.boxes[l.inherited[b.box].repeated]
 	r.count(repeated.twins)
 	r.count(repeated.length)
@@ -316,7 +328,9 @@ func (l *Layout) describeSurroundings(r *row, i int) {
 }
 
 func (l *Layout) describePlace(r *row, i int, o *outline) {
-	b, page, core := &l.Blocks[i], &l.boxes[0], &l.boxes[o.core]
+	b := &l.Blocks[i]
+	page := &l.boxes[0]
+	core := &l.boxes[o.core]
 	r.share(o.before.length, page.length)
 	r.share(o.before.prose, page.prose)
 	r.count(page.prose - o.before.prose - b.prose)
@@ -332,19 +346,20 @@ func (l *Layout) describePlace(r *row, i int, o *outline) {
 	r.share(l.boxes[l.around(b)].score, core.score)
 	r.signed(int32(i) - core.firstBlock)
 	r.signed(int32(i) - core.firstBlock - core.blocks)
-	l.describeKinship(r, i, o.core)
-	l.describeKinship(r, i, o.lead)
+	l.describeDistance(r, i, o.core)
+	l.describeDistance(r, i, o.lead)
 	if l.title >= 0 {
-		l.describeKinship(r, i, l.Blocks[l.title].box)
+		l.describeDistance(r, i, l.Blocks[l.title].box)
 	} else {
 		r.at += 2 * r.stride
 	}
 }
 
-// describeKinship says how far out from a box one must go to take in block i, and how much that takes in.
-func (l *Layout) describeKinship(r *row, i int, from int32) {
+// describeDistance says how far out from a box one must go to take in block i, and how much that takes in.
+func (l *Layout) describeDistance(r *row, i int, from int32) {
 	const furthest = 12
-	box, steps := &l.boxes[from], int32(0)
+	box := &l.boxes[from]
+	steps := int32(0)
 	for ; steps < furthest && !box.holds(i); steps++ {
 		box = &l.boxes[box.wider]
 	}
@@ -357,7 +372,9 @@ func (b *box) holds(block int) bool { return uint32(int32(block)-b.firstBlock) <
 // describePage adds the features that are the same for every block. They tell articles from threads and shops.
 func (l *Layout) describePage(o *outline) {
 	var values [20]uint8
-	r, page, core := row{values: values[:], stride: 1}, &l.boxes[0], &l.boxes[o.core]
+	r := row{values: values[:], stride: 1}
+	page := &l.boxes[0]
+	core := &l.boxes[o.core]
 	r.count(page.prose / 4)
 	r.share(page.prose, page.length)
 	r.share(core.prose, page.prose)

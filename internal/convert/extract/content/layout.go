@@ -9,17 +9,21 @@ import (
 
 // tally adds up some text. Lengths are in letters, and an ideograph counts as three.
 type tally struct {
-	length, linked int32
-	prose          int32 // the unlinked length of blocks that read like sentences
-	blocks, images int32
-	prices         int32 // blocks with a currency sign
-	pleas          int32 // blocks with words of boilerplate
+	length, linked    int32
+	prose             int32 // the unlinked length of blocks that read like sentences
+	blocks, images    int32
+	prices            int32 // blocks with a currency sign
+	boilerplateBlocks int32
 }
 
 func (t *tally) add(o *tally) {
-	t.length, t.linked, t.prose = t.length+o.length, t.linked+o.linked, t.prose+o.prose
-	t.blocks, t.images = t.blocks+o.blocks, t.images+o.images
-	t.prices, t.pleas = t.prices+o.prices, t.pleas+o.pleas
+	t.length += o.length
+	t.linked += o.linked
+	t.prose += o.prose
+	t.blocks += o.blocks
+	t.images += o.images
+	t.prices += o.prices
+	t.boilerplateBlocks += o.boilerplateBlocks
 }
 
 // Block is a run of text between block boundaries: the unit that is kept or dropped.
@@ -91,9 +95,13 @@ type context struct {
 
 // Read cuts what shows of a page into blocks. It reports false if they are too many.
 func (l *Layout) Read(page *view.Page, clues Clues, words *Vocabulary) bool {
-	l.page, l.clues, l.open, l.images = page, clues, false, 0
+	l.page = page
+	l.clues = clues
+	l.open = false
+	l.images = 0
 	l.reader.reset(clues, words)
-	l.Blocks, l.boxes = l.Blocks[:0], append(l.boxes[:0], box{tag: dom.Root})
+	l.Blocks = l.Blocks[:0]
+	l.boxes = append(l.boxes[:0], box{tag: dom.Root})
 	if hasTooManyBoxes(page) {
 		return false
 	}
@@ -155,7 +163,8 @@ func (l *Layout) walk(parent dom.ID, ctx context) {
 }
 
 func (l *Layout) walkInline(n dom.ID, ctx context) {
-	fact, before := &l.page.Facts[n], len(l.Blocks)
+	fact := &l.page.Facts[n]
+	before := len(l.Blocks)
 	ctx.topics |= fact.Topics
 	href := ""
 	switch fact.Tag {
@@ -180,13 +189,16 @@ func (l *Layout) walkInline(n dom.ID, ctx context) {
 }
 
 func (l *Layout) enterBox(n dom.ID, ctx context) context {
-	fact, parent := &l.page.Facts[n], &l.boxes[ctx.box]
+	fact := &l.page.Facts[n]
+	parent := &l.boxes[ctx.box]
 	own := fact.Topics | ctx.topics
 	l.boxes = append(l.boxes, box{
 		node: n, parent: ctx.box, firstBlock: int32(len(l.Blocks)), depth: parent.depth + 1, tag: fact.Tag,
 		own: own, all: own | parent.all, shape: fact.Class + uint32(fact.Tag)*0x9E3779B1,
 	})
-	ctx.box, ctx.topics, ctx.code = int32(len(l.boxes)-1), 0, fact.Role == view.CodeBlock
+	ctx.box = int32(len(l.boxes) - 1)
+	ctx.topics = 0
+	ctx.code = fact.Role == view.CodeBlock
 	return ctx
 }
 
@@ -201,8 +213,10 @@ func (l *Layout) addText(n dom.ID, text string, ctx context) {
 		l.Blocks = l.Blocks[:len(l.Blocks)-1]
 		return
 	}
-	l.open, l.images = true, 0
-	b.Last, b.length = n, b.length+length
+	l.open = true
+	l.images = 0
+	b.Last = n
+	b.length += length
 	if ctx.link {
 		b.linked += length
 	}
@@ -216,7 +230,8 @@ func (l *Layout) addText(n dom.ID, text string, ctx context) {
 		b.inCode += length
 	}
 	if ctx.topics != 0 {
-		b.inTopic, b.topics = b.inTopic+length, b.topics|ctx.topics
+		b.inTopic += length
+		b.topics |= ctx.topics
 	}
 }
 
@@ -229,7 +244,8 @@ func (l *Layout) sum() {
 		if b.length >= sentence && 2*b.linked < b.length && (b.stops+b.commas > 0 || b.length > 3*sentence) {
 			b.prose = b.length - b.linked
 		}
-		b.prices, b.pleas = min(b.currency, 1), min(b.boilerplate(), 1)
+		b.prices = min(b.currency, 1)
+		b.boilerplateBlocks = min(b.boilerplate(), 1)
 		l.boxes[b.box].add(&b.tally)
 	}
 	for i := len(l.boxes) - 1; i > 0; i-- {
@@ -299,7 +315,8 @@ func (l *Layout) findRepetition() {
 		key := uint64(l.boxes[b.box].path)
 		at, ok := l.counts[key]
 		if !ok {
-			at, l.groups = int32(len(l.groups)), append(l.groups, group{})
+			at = int32(len(l.groups))
+			l.groups = append(l.groups, group{})
 			l.counts[key] = at
 		}
 		b.group = at

@@ -66,7 +66,8 @@ func newWordTable(weights map[string]int8) wordTable {
 	for word, weight := range weights {
 		hash, _ := hashWord(word, 0)
 		slot := &t[t.slot(hash)]
-		slot.hash, slot.weight = hash, slot.weight+int32(weight)
+		slot.hash = hash
+		slot.weight += int32(weight)
 	}
 	return t
 }
@@ -118,7 +119,8 @@ func (t *Tree) Add(m *Matrix, sums []int32) {
 	var columns [Depth][]uint8
 	var lifts [Depth]uint64 // carry a value into its top bit if it reaches the threshold
 	for level := range Depth {
-		columns[level], lifts[level] = m.Column(int(t.Features[level])), uint64(128-t.Thresholds[level])*ones
+		columns[level] = m.Column(int(t.Features[level]))
+		lifts[level] = uint64(128-t.Thresholds[level]) * ones
 	}
 	for row := 0; row < m.Stride; row += 8 {
 		answers := func(level int) uint64 {
@@ -143,7 +145,8 @@ func Probability(sum int32) float32 { return float32(1 / (1 + math.Exp(-float64(
 // Judge returns the chance that each block is content, by the features so far.
 // The result is valid until the next call.
 func (l *Layout) Judge(forest Forest) []float32 {
-	l.sums, l.chances = zeroed(l.sums, l.matrix.Stride), zeroed(l.chances, len(l.Blocks))
+	l.sums = zeroed(l.sums, l.matrix.Stride)
+	l.chances = zeroed(l.chances, len(l.Blocks))
 	for i := range forest {
 		forest[i].Add(&l.matrix, l.sums)
 	}

@@ -7,10 +7,12 @@ import "github.com/drover/drover/internal/convert/extract/dom"
 //
 // A block's mass is its length times the chance that it is content.
 func (l *Layout) Review(chances []float32) (*Matrix, int) {
-	total, heart := l.weigh(chances)
+	total, mainBox := l.weigh(chances)
 	first := l.features
 	var before float32
-	heading, terms, uses := -1, l.reader.terms, l.countTerms(chances)
+	heading := -1
+	terms := l.reader.terms
+	uses := l.countTerms(chances)
 	for i := range l.Blocks {
 		b := &l.Blocks[i]
 		r := row{values: l.matrix.Values, at: first*l.matrix.Stride + i, stride: l.matrix.Stride}
@@ -43,7 +45,7 @@ func (l *Layout) Review(chances []float32) (*Matrix, int) {
 		r.count(int32(before))
 		r.count(int32(max(total-before-mass, 0)))
 		r.count(int32(total / 4))
-		l.describeKinship(&r, i, heart)
+		l.describeDistance(&r, i, mainBox)
 		before += mass
 		if l.boxes[b.box].tag.IsHeading() && l.boxes[b.box].tag != dom.H1 {
 			heading = i
@@ -67,7 +69,7 @@ func (l *Layout) countTerms(chances []float32) []float32 {
 }
 
 // weigh totals the mass of each box and group. It returns the page's, and the smallest box that has most of it.
-func (l *Layout) weigh(chances []float32) (total float32, heart int32) {
+func (l *Layout) weigh(chances []float32) (total float32, mainBox int32) {
 	l.masses = zeroed(l.masses, len(l.boxes))
 	for i := range l.groups {
 		l.groups[i].kept = 0
@@ -80,12 +82,12 @@ func (l *Layout) weigh(chances []float32) (total float32, heart int32) {
 		total += mass
 	}
 	for i := len(l.boxes) - 1; i > 0; i-- {
-		if heart == 0 && l.masses[i] > 0.7*total && l.boxes[i].blocks > 1 {
-			heart = int32(i)
+		if mainBox == 0 && l.masses[i] > 0.7*total && l.boxes[i].blocks > 1 {
+			mainBox = int32(i)
 		}
 		l.masses[l.boxes[i].parent] += l.masses[i]
 	}
-	return max(total, 1), heart
+	return max(total, 1), mainBox
 }
 
 // meanChance averages the chances of a range of blocks, by length.

@@ -33,16 +33,20 @@ func isDocumentation(page *view.Page, clues Clues) bool {
 	return page.Permalinks > 0 && made == ""
 }
 
-// ruler drops chrome by rule.
-type ruler struct {
+// trimmer drops chrome by rule.
+type trimmer struct {
 	page *view.Page
 	extents
 }
 
-func (r *ruler) reset(page *view.Page) { r.page, r.shares, r.sums = page, r.shares[:0], r.sums[:0] }
+func (r *trimmer) reset(page *view.Page) {
+	r.page = page
+	r.shares = r.shares[:0]
+	r.sums = r.sums[:0]
+}
 
 // inside measures what showed inside n when the page was first measured.
-func (r *ruler) inside(n dom.ID) extent {
+func (r *trimmer) inside(n dom.ID) extent {
 	r.page.Work.Spend(stride)
 	if len(r.sums) == 0 {
 		r.measure(r.page)
@@ -52,7 +56,7 @@ func (r *ruler) inside(n dom.ID) extent {
 }
 
 // each calls drop for the elements inside root that show, and skips those for which it returns true.
-func (r *ruler) each(root dom.ID, topics view.Topic, drop func(n dom.ID) bool) {
+func (r *trimmer) each(root dom.ID, topics view.Topic, drop func(n dom.ID) bool) {
 	p := r.page
 	for n, end := root+1, p.End(root); n < end; n++ {
 		fact := &p.Facts[n]
@@ -66,19 +70,21 @@ func (r *ruler) each(root dom.ID, topics view.Topic, drop func(n dom.ID) bool) {
 }
 
 // dropLandmarks skips navigation and footers, unless one was left open and holds the page.
-func (r *ruler) dropLandmarks() {
+func (r *trimmer) dropLandmarks() {
 	r.each(0, landmarks, func(n dom.ID) bool {
-		in, all := r.inside(n), r.inside(0)
+		in := r.inside(n)
+		all := r.inside(0)
 		return in.mains+in.code == 0 && in.text < all.text && 2*(in.text-in.linked) <= all.text-all.linked && !r.signsQuote(n)
 	})
 }
 
 // signsQuote reports whether n is the footer that names a quotation's source.
-func (r *ruler) signsQuote(n dom.ID) bool { return r.page.Tag(r.page.Parent(n)) == dom.Blockquote }
+func (r *trimmer) signsQuote(n dom.ID) bool { return r.page.Tag(r.page.Parent(n)) == dom.Blockquote }
 
 // trim skips what is marked as chrome and looks it, and returns the element that holds the rest.
-func (r *ruler) trim() dom.ID {
-	root, topics := r.mainElement(), chrome
+func (r *trimmer) trim() dom.ID {
+	root := r.mainElement()
+	topics := chrome
 	if root == 0 {
 		topics |= frame
 	}
@@ -86,14 +92,15 @@ func (r *ruler) trim() dom.ID {
 	return root
 }
 
-func (r *ruler) isChrome(n, root dom.ID) bool {
+func (r *trimmer) isChrome(n, root dom.ID) bool {
 	const shortText = 400 // bytes
 	p := r.page
 	fact := &p.Facts[n]
 	if !fact.Tag.IsBlock() && fact.Tag != dom.Custom || fact.Tag == dom.Td || fact.Tag == dom.Th || fact.Tag == dom.Tr || r.signsQuote(n) {
 		return false
 	}
-	in, all := r.inside(n), r.inside(root)
+	in := r.inside(n)
+	all := r.inside(root)
 	unlinked := in.text - in.linked
 	switch {
 	case in.code+in.mains > 0 || in.text == all.text:
@@ -111,7 +118,7 @@ func (r *ruler) isChrome(n, root dom.ID) bool {
 }
 
 // mainElement returns the innermost element that the page declares as its main one and that has text, or 0.
-func (r *ruler) mainElement() (main dom.ID) {
+func (r *trimmer) mainElement() (main dom.ID) {
 	p := r.page
 	for n := dom.ID(1); n < p.End(0); n++ {
 		switch fact := &p.Facts[n]; {
@@ -127,7 +134,7 @@ func (r *ruler) mainElement() (main dom.ID) {
 	return main
 }
 
-func (r *ruler) hasText(n dom.ID) bool {
+func (r *trimmer) hasText(n dom.ID) bool {
 	const reach = 64 // nearly always enough, and spares measuring the page
 	p := r.page
 	for c := n + 1; c < min(p.End(n), n+reach); c++ {

@@ -2,7 +2,7 @@
 //
 // Rules drop what is surely chrome. Generated documentation, and pages too small
 // or too large to judge, are otherwise kept whole. Any other page is cut into
-// blocks, which a small trained model keeps or drops, and rules then mend the
+// blocks, which a small trained model keeps or drops, and rules then repair the
 // structure that a model of words cannot see.
 package content
 
@@ -31,19 +31,19 @@ type Clues struct {
 // Selector finds main content. Its zero value is ready, and it reuses its memory.
 type Selector struct {
 	Layout
-	ruler ruler
+	trimmer trimmer
 }
 
 // Prepare skips a page's sure chrome and reads its layout. It reports false if the page
 // is one for rules alone, and then root is the element that holds the content.
 func (s *Selector) Prepare(page *view.Page, clues Clues, words *Vocabulary) (root dom.ID, needsModel bool) {
-	s.ruler.reset(page)
+	s.trimmer.reset(page)
 	if isDocumentation(page, clues) {
-		return s.ruler.trim(), false
+		return s.trimmer.trim(), false
 	}
-	s.ruler.dropLandmarks()
+	s.trimmer.dropLandmarks()
 	if !s.Read(page, clues, words) || s.boxes[0].length < minLength {
-		return s.ruler.trim(), false
+		return s.trimmer.trim(), false
 	}
 	return 0, true
 }
@@ -57,7 +57,7 @@ func (s *Selector) Select(page *view.Page, clues Clues, model *Model) dom.ID {
 	s.Describe()
 	s.Review(s.Judge(model.First))
 	if !s.decide(s.Judge(model.Second)) {
-		return s.ruler.trim()
+		return s.trimmer.trim()
 	}
 	s.apply()
 	return 0

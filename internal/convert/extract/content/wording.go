@@ -77,7 +77,10 @@ func (r *reader) read(text string, w *wording) (length int32) {
 				w.capitals++
 			}
 			w.hash = w.hash*31 + uint64(hash)
-			w.words, w.last, length, i = w.words+1, 'a', length+int32(end-i), end
+			w.words++
+			w.last = 'a'
+			length += int32(end - i)
+			i = end
 		case c <= ' ':
 			i++
 		default:
@@ -107,7 +110,8 @@ func (w *wording) readSign(r rune) int32 {
 	case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
 		w.digits++
 	}
-	w.last, w.hash = r, w.hash*31+uint64(r)
+	w.last = r
+	w.hash = w.hash*31 + uint64(r)
 	if r >= 0x2e80 {
 		return 3
 	}

@@ -105,7 +105,8 @@ func (t *attribute) isWordOf(list string) bool {
 type language string
 
 func (t language) narrow(m *Matcher, s Set) {
-	marked, inside := m.all(), m.none()
+	marked := m.all()
+	inside := m.none()
 	attribute{name: "lang", operator: hasStem, value: string(t)}.narrow(m, marked)
 	inside.unite(marked)
 	m.follow(inside, descendant)

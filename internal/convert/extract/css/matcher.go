@@ -31,7 +31,8 @@ func NewMatcher(t *dom.Tree) *Matcher {
 	m.nodes[0].tag = dom.Root
 	path := []node{m.nodes[0]} // the latest node and those around it, by depth
 	add := func(n node) {
-		m.nodes, path = append(m.nodes, n), append(path[:n.depth], n)
+		m.nodes = append(m.nodes, n)
+		path = append(path[:n.depth], n)
 		m.levels = max(m.levels, len(path)+1)
 	}
 	// enter returns the depth of a parent's last child, which it adds unless that has the tag.
@@ -48,7 +49,8 @@ func NewMatcher(t *dom.Tree) *Matcher {
 			parent--
 		}
 		m.work.Spend(len(path) - int(parent))
-		tag, outer := t.Tag(n), t.Tag(t.Parent(n))
+		tag := t.Tag(n)
+		outer := t.Tag(t.Parent(n))
 		if outer == dom.Root && tag != dom.HTML {
 			parent = enter(parent, dom.HTML)
 		}
@@ -70,7 +72,8 @@ func NewMatcher(t *dom.Tree) *Matcher {
 // Match returns the elements that g matches, by their dom.ID.
 // The root stands for a bare body that holds the whole page.
 func (m *Matcher) Match(g Group) Set {
-	found, ids := g.matches(m, m.elements), newSet(len(m.tree.Nodes))
+	found := g.matches(m, m.elements)
+	ids := newSet(len(m.tree.Nodes))
 	for i := range found.members() {
 		if !m.nodes[i].implied {
 			ids.put(int(m.nodes[i].id), true)

@@ -53,7 +53,8 @@ func sizeOf(re *syntax.Regexp) (instructions, ranges int) {
 	}
 	for _, sub := range re.Sub {
 		i, r := sizeOf(sub)
-		instructions, ranges = instructions+i, ranges+r
+		instructions += i
+		ranges += r
 	}
 	if re.Op == syntax.OpRepeat {
 		times := max(re.Min, re.Max, 1)

@@ -36,7 +36,8 @@ func (m *Matcher) holders(s Set, direct bool) {
 	for i := len(m.nodes) - 1; i >= 0; i-- {
 		depth := m.nodes[i].depth
 		holds := seen[depth+1]
-		seen[depth], seen[depth+1] = seen[depth] || s.Has(i) || holds && !direct, false
+		seen[depth] = seen[depth] || s.Has(i) || holds && !direct
+		seen[depth+1] = false
 		s.put(i, holds)
 	}
 }

@@ -10,7 +10,8 @@ import (
 // with its name as written, uncut, and whether or not it has a Key.
 func (t *Tree) AllAttributes(n ID) iter.Seq2[string, Attribute] {
 	return func(yield func(string, Attribute) bool) {
-		s, i := t.src, int(t.Nodes[n].lo)
+		s := t.src
+		i := int(t.Nodes[n].lo)
 		if i == 0 { // an implied element
 			return
 		}

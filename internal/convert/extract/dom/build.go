@@ -38,7 +38,9 @@ type builder struct {
 // build parses the page's bytes from lo to hi as the content of root.
 func (b *builder) build(t *Tree, root ID, lo, hi int) {
 	*b = builder{tree: t, src: t.src[:hi], stack: append(b.stack[:0], opened{node: root, tag: Root})}
-	b.xhtml, b.hasBody, b.nextAmpersand = strings.HasPrefix(t.src, "<?xml"), root != 0, -1
+	b.xhtml = strings.HasPrefix(t.src, "<?xml")
+	b.hasBody = root != 0
+	b.nextAmpersand = -1
 	b.scan(lo)
 	b.popTo(1)
 	t.Nodes[root].End = ID(len(t.Nodes))
@@ -50,14 +52,20 @@ func (b *builder) push(n ID, tag Tag, foreign bool) {
 	at := int16(len(b.stack))
 	b.stack = append(b.stack, *b.top())
 	e := b.top()
-	e.node, e.tag, e.foreign = n, tag, foreign
+	e.node = n
+	e.tag = tag
+	e.foreign = foreign
 	if foreign {
 		if tag.is(holdsHTML) {
-			e.scope, e.special, e.item = at, at, at
+			e.scope = at
+			e.special = at
+			e.item = at
 		}
 		return
 	}
-	e.html, e.same, b.last[tag] = at, b.last[tag], at
+	e.html = at
+	e.same = b.last[tag]
+	b.last[tag] = at
 	if tag.is(special) {
 		e.special = at
 		if tag != Div && tag != P && tag != Address {
@@ -78,7 +86,8 @@ func (b *builder) popTo(at int16) {
 		if !e.foreign {
 			b.last[e.tag] = e.same
 		}
-		b.stack, b.overflow = b.stack[:i], 0
+		b.stack = b.stack[:i]
+		b.overflow = 0
 	}
 }
 
@@ -99,11 +108,15 @@ func (b *builder) closeParagraph() bool { return b.closeFrom(P, max(b.top().scop
 // add appends a node to the open element. What a table cannot hold goes in front of the table.
 // The caller fills in the node's other fields: copying a whole Node that was just made stalls the processor.
 func (b *builder) add(tag Tag, blank bool) (ID, *Node) {
-	t, top := b.tree, b.top()
+	t := b.tree
+	top := b.top()
 	n := ID(len(t.Nodes))
 	t.Nodes = append(t.Nodes, Node{})
 	node := &t.Nodes[n]
-	node.Tag, node.Blank, node.Parent, node.End = tag, blank, top.node, n+1
+	node.Tag = tag
+	node.Blank = blank
+	node.Parent = top.node
+	node.End = n + 1
 	if top.tag.is(tableFrame) && !top.foreign && !blank && !fitsInTable(tag) && b.inTable() {
 		t.move(n, b.stack[b.last[Table]].node)
 	}
@@ -178,7 +191,9 @@ func (b *builder) boundary() {
 
 func (b *builder) addElement(tok *token) ID {
 	n, node := b.add(tok.tag, false)
-	node.lo, node.hi, node.attrCount = int32(tok.lo), int32(tok.firstAttr), uint16(len(b.tree.attrs)-tok.firstAttr)
+	node.lo = int32(tok.lo)
+	node.hi = int32(tok.firstAttr)
+	node.attrCount = uint16(len(b.tree.attrs) - tok.firstAttr)
 	return n
 }
 
@@ -209,7 +224,8 @@ func (b *builder) startTag(tok *token) (raw ID) {
 	if !foreign && !b.makeRoomFor(tok) {
 		return 0
 	}
-	n, tag := b.addElement(tok), tok.tag
+	n := b.addElement(tok)
+	tag := tok.tag
 	b.afterBlock = tag.is(block)
 	switch {
 	case foreign || tag == SVG || tag == Math:
@@ -423,7 +439,9 @@ func (b *builder) closeFormatting(tag Tag) {
 		// The block's node becomes the copy, which spares a visit to each of its children.
 		old := blocks[i]
 		moved, node := b.add(t.Tag(old), false)
-		node.lo, node.hi, node.attrCount = t.Nodes[old].lo, t.Nodes[old].hi, t.Nodes[old].attrCount
+		node.lo = t.Nodes[old].lo
+		node.hi = t.Nodes[old].hi
+		node.attrCount = t.Nodes[old].attrCount
 		format.Parent = moved
 		t.Nodes[old] = format
 		b.push(moved, t.Tag(moved), false)

@@ -96,7 +96,8 @@ func newNameTable(names []string) *nameTable {
 		if name != "" {
 			code, _ := scanName(name, 0)
 			slot := &t[t.slot(code)]
-			slot.code, slot.id = code, uint8(id)
+			slot.code = code
+			slot.id = uint8(id)
 		}
 	}
 	return &t

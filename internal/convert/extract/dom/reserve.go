@@ -48,14 +48,19 @@ func census(s string) Census {
 // reserve makes room for a page much larger than the last, which append would copy many times over.
 func (t *Tree) reserve() {
 	const bytesPerNode = 16 // few pages are denser
-	t.Nodes, t.attrs, t.decoded = t.Nodes[:0], t.attrs[:0], t.decoded[:0]
-	t.nextCheck, t.maxItems = checkEvery, 0
+	t.Nodes = t.Nodes[:0]
+	t.attrs = t.attrs[:0]
+	t.decoded = t.decoded[:0]
+	t.nextCheck = checkEvery
+	t.maxItems = 0
 	if len(t.src) >= largePage {
 		c := census(t.src)
-		t.Nodes, t.attrs = slices.Grow(t.Nodes, c.Nodes+2*checkEvery), slices.Grow(t.attrs, min(c.Attributes, 2*c.Nodes))
+		t.Nodes = slices.Grow(t.Nodes, c.Nodes+2*checkEvery)
+		t.attrs = slices.Grow(t.attrs, min(c.Attributes, 2*c.Nodes))
 	} else if most := len(t.src) / bytesPerNode; cap(t.Nodes) < most/4 {
 		tags := min(strings.Count(t.src, "<"), most)
-		t.Nodes, t.attrs = slices.Grow(t.Nodes, tags+tags/4), slices.Grow(t.attrs, tags/2)
+		t.Nodes = slices.Grow(t.Nodes, tags+tags/4)
+		t.attrs = slices.Grow(t.attrs, tags/2)
 	}
 }
 

@@ -87,8 +87,10 @@ func scanTagName(s string, i int) (Tag, int) {
 // scanTag reads the tag whose name starts at i, and returns the place after it.
 // It reports false if the page ends first.
 func (b *builder) scanTag(tok *token, i int) (int, bool) {
-	s, t := b.src, b.tree
-	tok.lo, tok.firstAttr = i, len(t.attrs)
+	s := b.src
+	t := b.tree
+	tok.lo = i
+	tok.firstAttr = len(t.attrs)
 	tok.tag, i = scanTagName(s, i)
 	tok.hi = i
 	for i < len(s) {
@@ -202,8 +204,10 @@ func (b *builder) scanComment(i int) int {
 
 // scanRawText reads the content of element n, in which tags mean nothing, and its end tag.
 func (b *builder) scanRawText(n ID, i int) int {
-	s, t := b.src, b.tree
-	tag, end := t.Tag(n), len(s)
+	s := b.src
+	t := b.tree
+	tag := t.Tag(n)
+	end := len(s)
 	switch tag {
 	case Plaintext:
 	case Script:
@@ -244,11 +248,13 @@ func indexTag(s string, i int, opening, name string) int {
 // scriptEnd finds a script's end tag. Inside "<!--", a script may write a
 // whole script element, whose end tag does not count.
 func scriptEnd(s string, i int) int {
-	escaped, nested := false, false
+	escaped := false
+	nested := false
 	for {
 		next := indexFrom(s, i, '<')
 		if escaped && strings.Contains(s[i:next], "-->") {
-			escaped, nested = false, false
+			escaped = false
+			nested = false
 		}
 		switch {
 		case next == len(s):

@@ -67,7 +67,9 @@ func (t *Tree) Parse(src []byte) {
 	t.src = strings.ReplaceAll(stringOf(src), "\x00", "")
 	t.reserve()
 	t.Nodes = append(t.Nodes, Node{Tag: Root})
-	t.moves, t.TooDeep, t.Truncated = t.moves[:0], false, false
+	t.moves = t.moves[:0]
+	t.TooDeep = false
+	t.Truncated = false
 	t.page.build(t, 0, 0, len(t.src))
 	if t.page.disordered || len(t.moves) > 0 {
 		t.reorder()
@@ -76,7 +78,8 @@ func (t *Tree) Parse(src []byte) {
 		t.placeStreamedContent()
 	}
 	if len(t.src) >= largePage {
-		t.moves, t.family = nil, nil
+		t.moves = nil
+		t.family = nil
 	}
 }
 

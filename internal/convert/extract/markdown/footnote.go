@@ -20,7 +20,9 @@ func (r *Renderer) numberFootnotes(roots []dom.ID) {
 		return
 	}
 	r.notes = map[dom.ID]int{}
-	refs, seen, count := map[string][]dom.ID{}, 0, 0
+	refs := map[string][]dom.ID{}
+	seen := 0
+	count := 0
 	for _, root := range roots {
 		for n := root; n < p.End(root); n++ {
 			switch fact := &p.Facts[n]; {
@@ -70,7 +72,8 @@ func isNoteNumber(text string) bool { return strings.Trim(text, "0123456789[](),
 
 // footnote writes a note, or a reference to one.
 func (r *Renderer) footnote(n dom.ID) {
-	p, label := r.page, "[^"+strconv.Itoa(r.notes[n])+"]"
+	p := r.page
+	label := "[^" + strconv.Itoa(r.notes[n]) + "]"
 	if p.Tag(n) == dom.A {
 		r.beforeMarkup()
 		r.escapeBang()

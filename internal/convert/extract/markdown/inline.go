@@ -71,7 +71,9 @@ func (w *writer) openStyles() {
 		s.nested = w.opened > 1 || w.opened == 1 && w.wanted[0].style != link
 		if last := len(w.closed) - 1; w.continues(s.style) {
 			// It goes on from the span before: "**a****b**" would not parse.
-			s.start, w.out, w.closed = w.closed[last].start, w.out[:len(w.out)-len(delimiters[s.style])], w.closed[:last]
+			s.start = w.closed[last].start
+			w.out = w.out[:len(w.out)-len(delimiters[s.style])]
+			w.closed = w.closed[:last]
 			continue
 		}
 		if s.style == link {
@@ -142,7 +144,8 @@ func longestRun(text []byte, c byte) (longest int) {
 		for end < len(text) && text[end] == c {
 			end++
 		}
-		longest, text = max(longest, end-start), text[end:]
+		longest = max(longest, end-start)
+		text = text[end:]
 	}
 }
 
@@ -159,9 +162,13 @@ func (w *writer) closeInline() {
 // dropUnreadableEmphasis removes the delimiters that CommonMark would show as
 // text, such as those of "**Note:**see". The words stay.
 func (w *writer) dropUnreadableEmphasis() {
-	line, lastEnd, dropped := w.out[w.lineStart:], -1, false
+	line := w.out[w.lineStart:]
+	lastEnd := -1
+	dropped := false
 	for _, s := range w.closed {
-		start, end, width := int(s.start)-w.lineStart, int(s.end)-w.lineStart, len(delimiters[s.style])
+		start := int(s.start) - w.lineStart
+		end := int(s.end) - w.lineStart
+		width := len(delimiters[s.style])
 		if start != lastEnd && flanks(line, start, start+width, true, s.nested) && flanks(line, end-width, end, false, s.nested) {
 			lastEnd = end
 			continue
@@ -185,7 +192,8 @@ func compact(line []byte) (length int) {
 		case length > 0 && line[length-1] == '`' && i+1 < len(line) && line[i+1] == '`':
 			c = ' '
 		case length > 0 && line[length-1] == '!' && i+1 < len(line) && line[i+1] == '[':
-			line[length-1], c = '\\', '!'
+			line[length-1] = '\\'
+			c = '!'
 		default:
 			continue
 		}

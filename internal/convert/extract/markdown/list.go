@@ -21,7 +21,8 @@ func (r *Renderer) definitions(n dom.ID) {
 
 func (r *Renderer) list(n dom.ID, item dom.Tag) {
 	p := r.page
-	ordered, number := p.Tag(n) == dom.Ol, 1
+	ordered := p.Tag(n) == dom.Ol
+	number := 1
 	if start, err := strconv.Atoi(p.Attr(n, dom.AttrStart)); ordered && err == nil && 0 <= start && start < 1e8 {
 		number = start
 	}
@@ -31,7 +32,9 @@ func (r *Renderer) list(n dom.ID, item dom.Tag) {
 		r.separate(blankLine)
 	}
 	// An item stays open until the next, to take in a list that is nested without one.
-	depth, blanks, start := len(r.prefix), r.blanks, len(r.out)
+	depth := len(r.prefix)
+	blanks := r.blanks
+	start := len(r.out)
 	r.lists++
 	for c := range p.Children(n) {
 		if p.Tag(c) == dom.Dd && item == dom.Dt && !p.Facts[c].Skip {

@@ -38,13 +38,20 @@ func (r *Renderer) Render(page *view.Page, roots []dom.ID, urls Resolver) (text 
 		out: slices.Grow(r.out[:0], expectedSize(page)), limits: view.LimitsFor(page.Size()),
 		prefix: r.prefix[:0], opening: r.opening[:0], inline: inline{wanted: r.wanted[:0], closed: r.closed[:0]},
 	}
-	r.page, r.urls, r.inHeading, r.lists, r.contentsEnd = page, urls, false, 0, 0
+	r.page = page
+	r.urls = urls
+	r.inHeading = false
+	r.lists = 0
+	r.contentsEnd = 0
 	r.numberFootnotes(roots)
 	for _, root := range roots {
 		r.node(root)
 		r.separate(blankLine)
 	}
-	r.lastImage, r.notes, r.url, r.fragment = "", nil, "", ""
+	r.lastImage = ""
+	r.notes = nil
+	r.url = ""
+	r.fragment = ""
 	r.finish()
 	return r.out, r.cut
 }
@@ -94,7 +101,8 @@ func (r *Renderer) textNode(n dom.ID) {
 	text := r.page.Text(n)
 	if r.code > 0 && !r.inCode && text == ", " && r.page.Tag(r.page.NextSibling(n)) == dom.A {
 		r.beforeMarkup()
-		r.out, r.space = append(r.out, ','), true
+		r.out = append(r.out, ',')
+		r.space = true
 		return
 	}
 	r.text(text)
@@ -186,7 +194,8 @@ func (r *Renderer) inlineElement(n dom.ID) {
 
 // spaceApart parts the words of two elements that touch, where a style sheet is likely to do so.
 func (r *Renderer) spaceApart(n dom.ID) {
-	p, next := r.page, r.page.End(n)
+	p := r.page
+	next := r.page.End(n)
 	if r.code > 0 || !r.inLine || next == p.End(p.Parent(n)) || p.Tag(next) == dom.Text || next-n < 2 {
 		return
 	}
@@ -235,13 +244,18 @@ func (r *Renderer) heading(n dom.ID, level int) {
 		return
 	}
 	r.separate(blankLine)
-	r.lead, r.joiner, r.inHeading = "###### "[6-level:], " ", true
+	r.lead = "###### "[6-level:]
+	r.joiner = " "
+	r.inHeading = true
 	r.children(n)
 	r.endLine()
 	if r.joined {
 		r.escapeClosingHashes()
 	}
-	r.lead, r.joiner, r.joined, r.inHeading = "", "", false, false
+	r.lead = ""
+	r.joiner = ""
+	r.joined = false
+	r.inHeading = false
 	r.separate(blankLine)
 }
 
@@ -286,7 +300,8 @@ func (r *Renderer) superscript(n dom.ID) {
 
 func (r *Renderer) link(n dom.ID) {
 	href := r.page.Attr(n, dom.AttrHref)
-	url, fragment := "", ""
+	url := ""
+	fragment := ""
 	if href != "" && href != "#" && (href[0] != '#' || !r.inHeading) && !r.dropsURL() {
 		url, fragment = r.urls.Absolute(href)
 	}
@@ -294,7 +309,8 @@ func (r *Renderer) link(n dom.ID) {
 		r.inlineElement(n)
 		return
 	}
-	r.url, r.fragment = url, fragment
+	r.url = url
+	r.fragment = fragment
 	r.children(n)
 	r.end()
 	r.spaceApart(n)
@@ -314,8 +330,11 @@ func (r *Renderer) image(n dom.ID) {
 	r.beforeMarkup()
 	r.out = append(r.out, "!["...)
 	depth := r.code
-	r.code, r.inAlt = 0, true
+	r.code = 0
+	r.inAlt = true
 	r.text(strings.TrimSpace(r.page.Attr(n, dom.AttrAlt)))
-	r.code, r.inAlt, r.space = depth, false, false
+	r.code = depth
+	r.inAlt = false
+	r.space = false
 	r.out = append(appendDestination(append(r.out, "]("...), url), ')')
 }

@@ -29,7 +29,8 @@ func (g *grid) rowStart() int {
 }
 
 func (g *grid) add(cell dom.ID, columns, rows int) {
-	row, start := len(g.rowEnds), g.rowStart()
+	row := len(g.rowEnds)
+	start := g.rowStart()
 	for at := len(g.cells) - start; at < len(g.busy) && g.busy[at] > row; at++ {
 		g.cells = append(g.cells, 0)
 	}
@@ -39,13 +40,15 @@ func (g *grid) add(cell dom.ID, columns, rows int) {
 		} else if at < maxSpan {
 			g.busy = append(g.busy, row+rows)
 		}
-		g.cells, cell = append(g.cells, cell), 0
+		g.cells = append(g.cells, cell)
+		cell = 0
 	}
 }
 
 func (g *grid) endRow() {
 	if width := len(g.cells) - g.rowStart(); width > 0 {
-		g.columns, g.rowEnds = max(g.columns, width), append(g.rowEnds, int32(len(g.cells)))
+		g.columns = max(g.columns, width)
+		g.rowEnds = append(g.rowEnds, int32(len(g.cells)))
 	}
 }
 
@@ -67,7 +70,8 @@ func (r *Renderer) table(n dom.ID) {
 }
 
 func (r *Renderer) readRows(n dom.ID) {
-	p, g := r.page, &r.grid
+	p := r.page
+	g := &r.grid
 	for c := range p.Children(n) {
 		switch fact := &p.Facts[c]; {
 		case fact.Skip || fact.Tag == dom.Caption:
@@ -97,8 +101,10 @@ func (r *Renderer) span(cell dom.ID, key dom.Key) int {
 // divTable writes a table that is a flat run of divs, the first of which are
 // its column headers. It reports false if n is no such thing.
 func (r *Renderer) divTable(n dom.ID) bool {
-	p, g := r.page, &r.grid
-	first, columns := p.FirstChild(n), 0
+	p := r.page
+	g := &r.grid
+	first := p.FirstChild(n)
+	columns := 0
 	for c := first; p.Facts[c].Role == view.ColumnHeader; c = p.NextSibling(c) {
 		columns++
 	}
@@ -141,13 +147,16 @@ func (r *Renderer) writeGrid() {
 			r.cell(cell)
 		}
 		if !header && !r.isFull() && len(r.out) == cellsStart+int(end-start)*len("  |") { // a spacer
-			r.out, start, r.gap = r.out[:rowStart], end, newLine
+			r.out = r.out[:rowStart]
+			start = end
+			r.gap = newLine
 			continue
 		}
 		for width := int(end - start); width < g.columns && (header || len(r.out) < r.limits.URLs); width++ {
 			r.cell(0)
 		}
-		start, r.gap = end, newLine
+		start = end
+		r.gap = newLine
 		if header {
 			r.filledRow(" --- |")
 		}
@@ -167,10 +176,13 @@ func (r *Renderer) cell(n dom.ID) {
 	r.reserve()
 	r.out = append(r.out, ' ')
 	if n != 0 {
-		r.joiner, r.inCell = "<br>", true
+		r.joiner = "<br>"
+		r.inCell = true
 		r.node(n)
 		r.endLine()
-		r.joiner, r.inCell, r.joined = "", false, false
+		r.joiner = ""
+		r.inCell = false
+		r.joined = false
 	}
 	r.out = append(r.out, " |"...)
 }

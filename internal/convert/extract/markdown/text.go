@@ -115,14 +115,16 @@ func (w *writer) beforeText() {
 		w.closeCode()
 	}
 	if w.space {
-		w.out, w.space = append(w.out, ' '), false
+		w.out = append(w.out, ' ')
+		w.space = false
 	}
 	if w.opened < len(w.wanted) {
 		w.openStyles()
 	}
 	if w.code > 0 && !w.inCode {
 		w.out = append(w.out, '`')
-		w.inCode, w.codeStart = true, len(w.out)
+		w.inCode = true
+		w.codeStart = len(w.out)
 	}
 }
 

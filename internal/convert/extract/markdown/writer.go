@@ -79,7 +79,8 @@ func (w *writer) finish() {
 		for !utf8.RuneStart(w.out[end]) {
 			end--
 		}
-		w.out, w.cut = w.out[:end], true
+		w.out = w.out[:end]
+		w.cut = true
 	}
 	if len(w.out) > 0 {
 		w.out = append(w.out, '\n')
@@ -123,7 +124,8 @@ func (w *writer) outdent(depth int) {
 		w.opening = w.opening[:depth]
 		w.fresh = !bytes.Equal(w.opening, w.prefix[:depth])
 	}
-	w.prefix, w.shared = w.prefix[:depth], min(w.shared, depth)
+	w.prefix = w.prefix[:depth]
+	w.shared = min(w.shared, depth)
 }
 
 // startLine pays the gap that is owed, and writes the line's prefix.
@@ -143,7 +145,9 @@ func (w *writer) startLine() {
 	if w.fresh {
 		w.opening = append(w.opening[:0], w.prefix...)
 	}
-	w.gap, w.fresh, w.shared = noGap, false, len(w.prefix)
+	w.gap = noGap
+	w.fresh = false
+	w.shared = len(w.prefix)
 }
 
 // rawLine writes a whole line as it is.
@@ -163,8 +167,11 @@ func (w *writer) beginText() {
 		w.startLine()
 	}
 	w.out = append(w.out, w.lead...)
-	w.lead, w.joined = "", w.joiner != ""
-	w.inLine, w.lineStart, w.space = true, len(w.out), false
+	w.lead = ""
+	w.joined = w.joiner != ""
+	w.inLine = true
+	w.lineStart = len(w.out)
+	w.space = false
 }
 
 func (w *writer) endLine() {

@@ -77,7 +77,8 @@ func (a *aligner) take(r run) {
 	}
 	if len(free) >= min(shortestRun, r.length) {
 		for _, k := range free {
-			a.taken[r.page+k], a.used[r.label+k] = true, true
+			a.taken[r.page+k] = true
+			a.used[r.label+k] = true
 		}
 	}
 }

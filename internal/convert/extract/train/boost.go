@@ -21,7 +21,8 @@ const (
 type slope struct{ gradient, curvature float32 }
 
 func (s *slope) add(o slope) {
-	s.gradient, s.curvature = s.gradient+o.gradient, s.curvature+o.curvature
+	s.gradient += o.gradient
+	s.curvature += o.curvature
 }
 
 func (s slope) gain() float32 { return s.gradient * s.gradient / (s.curvature + smoothing) }
@@ -29,7 +30,9 @@ func (s slope) gain() float32 { return s.gradient * s.gradient / (s.curvature + 
 // boost fits a forest by gradient boosting on the logistic loss.
 func boost(e examples, trees int) content.Forest {
 	matrix := e.matrix()
-	sums, leaves, slopes := make([]int32, matrix.Stride), make([]int32, matrix.Stride), make([]slope, len(e.blocks))
+	sums := make([]int32, matrix.Stride)
+	leaves := make([]int32, matrix.Stride)
+	slopes := make([]slope, len(e.blocks))
 	random := rand.New(rand.NewPCG(1, 2))
 	forest := make(content.Forest, trees)
 	for t := range forest {
@@ -71,13 +74,18 @@ func chooseQuestions(tree *content.Tree, matrix *content.Matrix, width int, all 
 	}
 	leaves := make([]uint8, len(rows))
 	for level := range content.Depth {
-		best, bestThreshold, bestGain := 0, uint8(1), float32(-1)
+		best := 0
+		bestThreshold := uint8(1)
+		bestGain := float32(-1)
 		for f, column := range columns {
 			if threshold, gain := bestSplit(column, leaves, slopes, 1<<level); gain > bestGain {
-				best, bestThreshold, bestGain = f, threshold, gain
+				best = f
+				bestThreshold = threshold
+				bestGain = gain
 			}
 		}
-		tree.Features[level], tree.Thresholds[level] = uint8(features[best]), bestThreshold
+		tree.Features[level] = uint8(features[best])
+		tree.Thresholds[level] = bestThreshold
 		for i, value := range columns[best] {
 			if value >= bestThreshold {
 				leaves[i] |= 1 << level
@@ -95,7 +103,8 @@ func sample(all []slope, random *rand.Rand) (rows []int, slopes []slope) {
 	}
 	for i, s := range all {
 		if chance := min(size(s)*sampledRows/total, 1); random.Float32() < chance {
-			rows, slopes = append(rows, i), append(slopes, slope{s.gradient / chance, s.curvature / chance})
+			rows = append(rows, i)
+			slopes = append(slopes, slope{s.gradient / chance, s.curvature / chance})
 		}
 	}
 	return rows, slopes
@@ -124,7 +133,8 @@ func bestSplit(column, leaves []uint8, slopes []slope, leafCount int) (threshold
 	}
 	for bin := 1; bin < bins; bin++ {
 		if gains[bin] > gain {
-			threshold, gain = uint8(bin), gains[bin]
+			threshold = uint8(bin)
+			gain = gains[bin]
 		}
 	}
 	return max(threshold, 1), gain

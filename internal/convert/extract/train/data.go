@@ -65,7 +65,8 @@ func (r *reader) read(p *page, words *content.Vocabulary) (needsModel bool) {
 }
 
 func (r *reader) label(p *page) []block {
-	blocks, texts := make([]block, len(r.Blocks)), make([][]string, len(r.Blocks))
+	blocks := make([]block, len(r.Blocks))
+	texts := make([][]string, len(r.Blocks))
 	for i := range blocks {
 		texts[i] = tokens(r.Text(&r.Blocks[i]))
 		blocks[i].words = len(texts[i])
@@ -95,17 +96,20 @@ func (r *reader) label(p *page) []block {
 // of the text: paragraphs that go on in the markup of the labelled ones.
 func (r *reader) ignoreCutTail(blocks []block) {
 	const paragraph, enough = 15, 4 // words, and paragraphs
-	last, labelled := 0, map[int]int{}
+	last := 0
+	labelled := map[int]int{}
 	for i, b := range blocks {
 		if b.content > 0.5 && b.words >= paragraph {
 			last = i
 			labelled[r.Blocks[i].Group()]++
 		}
 	}
-	end, more := last, 0
+	end := last
+	more := 0
 	for i := last + 1; i < len(blocks); i++ {
 		if blocks[i].words >= paragraph && labelled[r.Blocks[i].Group()] >= enough {
-			end, more = i, more+1
+			end = i
+			more++
 		}
 	}
 	for i := last + 1; more > enough && i <= end; i++ {
@@ -162,7 +166,8 @@ func (e examples) matrix() *content.Matrix {
 
 func join(sets []examples) (all examples) {
 	for _, e := range sets {
-		all.features, all.blocks = append(all.features, e.features...), append(all.blocks, e.blocks...)
+		all.features = append(all.features, e.features...)
+		all.blocks = append(all.blocks, e.blocks...)
 		all.width = max(all.width, e.width)
 	}
 	return all

@@ -45,7 +45,8 @@ func score(pages []*page, model *content.Model) ([]result, error) {
 			return nil, err
 		}
 		text := unescape.Replace(string(linkTarget.ReplaceAll(image.ReplaceAll(doc.Markdown, nil), []byte("]"))))
-		found, label := tokens(text), tokens(p.Text)
+		found := tokens(text)
+		label := tokens(p.Text)
 		results[i] = result{p, text, compare(found, label), compare(runsOfFour(found), runsOfFour(label))}
 	}
 	return results, nil
@@ -63,7 +64,8 @@ func compare(found, label []string) overlap {
 	if len(found)+len(label) == 0 {
 		return overlap{1, 1, 1}
 	}
-	wanted, shared := map[string]int{}, 0.0
+	wanted := map[string]int{}
+	shared := 0.0
 	for _, word := range label {
 		wanted[word]++
 	}
@@ -84,7 +86,10 @@ func report(w io.Writer, results []result) {
 	line := func(name string, results []result) {
 		var precision, recall, f1, runs float64
 		for _, r := range results {
-			precision, recall, f1, runs = precision+r.words.precision, recall+r.words.recall, f1+r.words.f1, runs+r.runs.f1
+			precision += r.words.precision
+			recall += r.words.recall
+			f1 += r.words.f1
+			runs += r.runs.f1
 		}
 		n := float64(len(results))
 		fmt.Fprintf(w, "%-14s %5d %10.3f %7.3f %8.4f %10.3f\n", name, len(results), precision/n, recall/n, f1/n, runs/n)

@@ -34,7 +34,9 @@ func learnNames(pages []*page) *content.Vocabulary {
 			all = append(all, e)
 		}
 	}
-	weights, bias, random := make([]float64, len(ids)), 0.0, rand.New(rand.NewPCG(1, 1))
+	weights := make([]float64, len(ids))
+	bias := 0.0
+	random := rand.New(rand.NewPCG(1, 1))
 	for epoch := range epochs {
 		random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 		for _, e := range all {
@@ -65,7 +67,8 @@ func commonNames(pages []*page) map[string]int {
 		hosts int
 		last  uint32 // a shard's pages are sorted by host
 	}
-	uses, ids := map[string]*use{}, map[string]int{}
+	uses := map[string]*use{}
+	ids := map[string]int{}
 	for _, p := range pages {
 		for i := range p.blocks {
 			for _, word := range p.blocks[i].names {
@@ -75,7 +78,8 @@ func commonNames(pages []*page) map[string]int {
 					uses[word] = u
 				}
 				if u.last != p.host {
-					u.hosts, u.last = u.hosts+1, p.host
+					u.hosts++
+					u.last = p.host
 					if u.hosts == minHosts {
 						ids[word] = len(ids)
 					}

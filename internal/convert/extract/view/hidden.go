@@ -69,7 +69,8 @@ func isWordCharacter(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumb
 
 // labelsContent tells a button that names a tab or a collapsed section from one that is only a control.
 func (p *Page) labelsContent(n dom.ID, a *attributes) bool {
-	fact, parent := &p.Facts[n], &p.Facts[p.Parent(n)]
+	fact := &p.Facts[n]
+	parent := &p.Facts[p.Parent(n)]
 	if fact.Role == Tab {
 		return a.role != "tab" || p.Attr(n, dom.AttrAriaControls) == "" || !p.sharesPanel(n)
 	}
@@ -102,7 +103,8 @@ func (p *Page) sharesPanel(n dom.ID) bool {
 // a tab panel, a slide, a collapsed section, or a whole page that waits for a script.
 func (p *Page) opensOnDemand(n dom.ID, a *attributes) bool {
 	const smallestPage = 40 // nodes
-	fact, parent := &p.Facts[n], &p.Facts[p.Parent(n)]
+	fact := &p.Facts[n]
+	parent := &p.Facts[p.Parent(n)]
 	switch {
 	case fact.Role == Panel || a.role == "region" || strings.HasPrefix(a.id, "S:"):
 		return true
@@ -146,12 +148,12 @@ func (p *Page) followsSpokenText(n dom.ID) bool {
 
 // standsInForContent tells a noscript that holds an image or the page's text from one that asks for JavaScript.
 func (p *Page) standsInForContent(n dom.ID) bool {
-	const longestPlea = 400
+	const longestNotice = 400
 	text := strings.TrimSpace(p.ShownText(n))
 	if text == "" {
 		return p.Find(n, dom.Img) != 0
 	}
-	return len(text) > longestPlea || !strings.Contains(strings.ToLower(text), "script") && p.End(n) > n+2
+	return len(text) > longestNotice || !strings.Contains(strings.ToLower(text), "script") && p.End(n) > n+2
 }
 
 // ShownText is the text inside n, less what is skipped and less scripts and styles.
@@ -193,7 +195,8 @@ func (p *Page) onlyDigits(n dom.ID) bool {
 		return false
 	}
 	for c := n; c < p.End(n); c++ {
-		tag, text := p.Tag(c), ""
+		tag := p.Tag(c)
+		text := ""
 		if tag == dom.Text {
 			text = p.Text(c)
 		}

@@ -56,7 +56,8 @@ func lastCandidate(srcset string) (url string) {
 	startsCandidate := true
 	for field := range strings.FieldsSeq(srcset) {
 		if startsCandidate {
-			url, startsCandidate = strings.TrimSuffix(field, ","), strings.HasSuffix(field, ",")
+			url = strings.TrimSuffix(field, ",")
+			startsCandidate = strings.HasSuffix(field, ",")
 		} else if _, next, found := strings.Cut(field, ","); next != "" {
 			url = next
 		} else {

@@ -27,7 +27,8 @@ func (p *Page) TeX(n dom.ID) (tex string, display bool) {
 		tex = p.InnerText(n)
 	}
 	if len(tex) > maxFormula {
-		tex, p.Truncated = strings.ToValidUTF8(tex[:maxFormula], ""), true
+		tex = strings.ToValidUTF8(tex[:maxFormula], "")
+		p.Truncated = true
 	}
 	tex, delimitedAsDisplay := BareTeX(tex)
 	return tex, display || delimitedAsDisplay
@@ -90,7 +91,8 @@ func (p *Page) translateMathML(tex *strings.Builder, n dom.ID) {
 	}
 	p.Work.Spend(20)
 	name := p.Name(n)
-	pattern, around := texOfMathML[name], texAroundMathML[name]
+	pattern := texOfMathML[name]
+	around := texAroundMathML[name]
 	tex.WriteString(around[0])
 	for c := p.FirstChild(n); c != 0 && tex.Len() <= maxFormula; c = p.NextSibling(c) {
 		before, rest, _ := strings.Cut(pattern, "#")

@@ -29,7 +29,8 @@ func (r *nameReader) read(names string) meaning {
 	hash := maphash.String(r.seed, names)
 	slot := &r.seen[hash%uint64(len(r.seen))]
 	if slot.key != hash {
-		slot.key, slot.meaning = hash, meaning{hash: fixedHash(names)}
+		slot.key = hash
+		slot.meaning = meaning{hash: fixedHash(names)}
 		for start, i := 0, 0; i <= len(names); i++ {
 			if i == len(names) || dom.IsSpace(names[i]) {
 				r.readName(names[start:i], &slot.meaning)
@@ -52,7 +53,8 @@ func fixedHash(s string) uint32 {
 // readName adds the meaning of one name and of its words: "postShare-bar" has three.
 func (r *nameReader) readName(name string, m *meaning) {
 	r.lower = append(r.lower[:0], name...)
-	lower, utility := r.lower, false
+	lower := r.lower
+	utility := false
 	for i, c := range lower {
 		if isUpper(c) {
 			lower[i] = c | 0x20

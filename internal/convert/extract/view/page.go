@@ -73,14 +73,20 @@ func (p *Page) Load(src []byte) {
 func (p *Page) Reset() {
 	if p.names == nil {
 		p.names = &nameReader{seed: maphash.MakeSeed()}
-		p.TabOf, p.controlled = map[dom.ID]dom.ID{}, map[string]bool{}
+		p.TabOf = map[dom.ID]dom.ID{}
+		p.controlled = map[string]bool{}
 	}
 	p.Facts = slices.Grow(p.Facts[:0], len(p.Nodes))[:len(p.Nodes)]
 	clear(p.Facts)
 	clear(p.TabOf)
 	clear(p.controlled)
-	p.NoteRefs, p.tabs, p.Permalinks, p.codeEnd = p.NoteRefs[:0], p.tabs[:0], 0, 0
-	p.Facts[0].Tag, p.notDigits, p.landmark = dom.Root, 0, -1
+	p.NoteRefs = p.NoteRefs[:0]
+	p.tabs = p.tabs[:0]
+	p.Permalinks = 0
+	p.codeEnd = 0
+	p.Facts[0].Tag = dom.Root
+	p.notDigits = 0
+	p.landmark = -1
 	p.read(1, p.End(0))
 }
 
@@ -134,8 +140,10 @@ func (p *Page) readAttributes(n dom.ID, a *attributes) {
 		switch value := p.RawValue(attr); attr.Key {
 		case dom.AttrClass:
 			m := p.names.read(value)
-			fact.Topics, fact.Class = fact.Topics|m.topics, m.hash
-			a.marks, fact.spoken = m.marks, m.marks&screenReaderMark != 0
+			fact.Topics |= m.topics
+			fact.Class = m.hash
+			a.marks = m.marks
+			fact.spoken = m.marks&screenReaderMark != 0
 		case dom.AttrID:
 			a.id = value
 			if fact.Tag == dom.Div || fact.Tag == dom.Ul || fact.Tag == dom.Section {
@@ -161,7 +169,8 @@ func (p *Page) readAttributes(n dom.ID, a *attributes) {
 		case dom.AttrAriaExpanded:
 			a.expands = true
 		case dom.AttrAriaControls:
-			a.expands, p.controlled[value] = true, true
+			a.expands = true
+			p.controlled[value] = true
 		case dom.AttrStyle:
 			a.readStyle(value)
 		case dom.AttrDataWID: // Webflow fades these in

@@ -250,7 +250,8 @@ func (p *Page) pairWithTab(panel dom.ID) {
 	for at > 0 && strip(p.tabs[at-1]) == strip(p.tabs[at]) {
 		at--
 	}
-	id, label := p.Attr(panel, dom.AttrID), p.Attr(panel, dom.AttrAriaLabelledby)
+	id := p.Attr(panel, dom.AttrID)
+	label := p.Attr(panel, dom.AttrAriaLabelledby)
 	for i, tab := range p.tabs {
 		if label != "" && p.Attr(tab, dom.AttrID) == label || id != "" && (p.Attr(tab, dom.AttrAriaControls) == id ||
 			strings.TrimPrefix(p.Attr(tab, dom.AttrHref), "#") == id) {
@@ -259,7 +260,8 @@ func (p *Page) pairWithTab(panel dom.ID) {
 		}
 	}
 	if tab := p.tabs[at]; !p.Contains(tab, panel) && !p.holdsNamedPanel(tab) {
-		p.TabOf[panel], p.Facts[tab].Skip = tab, true
+		p.TabOf[panel] = tab
+		p.Facts[tab].Skip = true
 	}
 	p.tabs = append(p.tabs[:at], p.tabs[at+1:]...)
 }

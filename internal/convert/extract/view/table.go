@@ -19,14 +19,20 @@ func (p *Page) IsDataTable(table dom.ID) bool {
 		case fact.Skip || fact.Role == Formula:
 			n = p.End(n) - 1
 		case fact.Role == CodeBlock:
-			code, n = true, p.End(n)-1
+			code = true
+			n = p.End(n) - 1
 		case fact.Tag == dom.Table:
 			return false
 		case fact.Tag == dom.Tr:
-			rows, cells = rows+1, 0
+			rows++
+			cells = 0
 		case fact.Tag == dom.Td || fact.Tag == dom.Th:
-			cells, text, blocks, cellEnd = cells+1, 0, 0, p.End(n)
-			columns, headed = max(columns, cells), headed || fact.Tag == dom.Th
+			cells++
+			text = 0
+			blocks = 0
+			cellEnd = p.End(n)
+			columns = max(columns, cells)
+			headed = headed || fact.Tag == dom.Th
 		case fact.Tag == dom.Caption:
 			n = p.End(n) - 1
 		case fact.Tag == dom.Text:

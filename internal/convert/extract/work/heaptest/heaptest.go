@@ -29,7 +29,9 @@ func growth(do func()) int64 {
 	defer debug.SetGCPercent(debug.SetGCPercent(10))
 	runtime.GC()
 	runtime.GC() // empties the pools
-	start, done, result := inUse(), make(chan struct{}), make(chan int64)
+	start := inUse()
+	done := make(chan struct{})
+	result := make(chan int64)
 	go func() {
 		for peak := start; ; {
 			select {

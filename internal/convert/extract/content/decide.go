@@ -14,9 +14,9 @@ const asides = chrome | view.Related | view.Promo | view.Signup | view.Comments 
 
 // decide settles which blocks are kept. It reports false if that is too little to be the page's content.
 func (l *Layout) decide(chances []float32) bool {
-	total, heart := l.weigh(chances)
+	total, mainBox := l.weigh(chances)
 	least := l.leastChance(chances, total)
-	body := l.widen(heart, total)
+	body := l.widen(mainBox, total)
 	technical := l.hasCode(body)
 	story := !technical && l.isArticle() && least > clearPage
 	if story {
@@ -38,14 +38,14 @@ func (l *Layout) decide(chances []float32) bool {
 	if technical {
 		l.fillManual(body, kept)
 	} else {
-		l.fillText(heart)
+		l.fillText(mainBox)
 		l.dropRepeats()
 	}
 	if l.isArticle() {
 		l.dropComments()
 	}
 	if story {
-		l.dropInterruptions(heart)
+		l.dropInterruptions(mainBox)
 	}
 	l.keepHeadings(chances, least)
 	l.keepTitle() // again, since a list or header that holds it may have gone
@@ -65,12 +65,12 @@ func (l *Layout) keepTitle() {
 	}
 }
 
-// widen returns the smallest box around the heart that has nearly all of the page's mass.
-func (l *Layout) widen(heart int32, total float32) int32 {
-	for heart != 0 && l.masses[heart] < 0.97*total {
-		heart = l.boxes[heart].wider
+// widen returns the smallest box around the main box that has nearly all of the page's mass.
+func (l *Layout) widen(mainBox int32, total float32) int32 {
+	for mainBox != 0 && l.masses[mainBox] < 0.97*total {
+		mainBox = l.boxes[mainBox].wider
 	}
-	return heart
+	return mainBox
 }
 
 // leastChance returns the chance that a block needs to be kept. Expected F1 is
@@ -81,7 +81,8 @@ func (l *Layout) leastChance(chances []float32, total float32) float32 {
 		var mass, length float32
 		for i, chance := range chances {
 			if chance >= least {
-				mass, length = mass+chance*float32(l.Blocks[i].length), length+float32(l.Blocks[i].length)
+				mass += chance * float32(l.Blocks[i].length)
+				length += float32(l.Blocks[i].length)
 			}
 		}
 		least = max(mass/(length+total), 0.05)
@@ -95,7 +96,8 @@ func (l *Layout) dropRepeats() {
 	clear(l.counts)
 	for i := range l.Blocks {
 		b := &l.Blocks[i]
-		box, in := &l.boxes[b.box], &l.inherited[b.box]
+		box := &l.boxes[b.box]
+		in := &l.inherited[b.box]
 		if !l.keep[i] || b.repeats == 0 || b.length < shortest || b.inCode > 0 || in.table || box.all&(view.Quote|view.Post) != 0 {
 			continue
 		}
@@ -167,15 +169,15 @@ func (l *Layout) keptSpan(b *box) (from, to int) {
 	return from, to
 }
 
-// fillText keeps the plain markup between the kept blocks of a page's heart.
-func (l *Layout) fillText(heart int32) {
-	h := &l.boxes[heart]
+// fillText keeps the plain markup between the kept blocks of a page's main box.
+func (l *Layout) fillText(mainBox int32) {
+	h := &l.boxes[mainBox]
 	for i, to := l.keptSpan(h); i < to; i++ {
 		b := &l.Blocks[i]
 		box := &l.boxes[b.box]
-		plain := l.page.Facts[box.node].Class == 0 && 2*b.linked < b.length && b.pleas == 0 &&
+		plain := l.page.Facts[box.node].Class == 0 && 2*b.linked < b.length && b.boilerplateBlocks == 0 &&
 			box.all&^h.all == 0 && b.topics&asides == 0
-		l.keep[i] = l.keep[i] || plain && (l.around(b) == heart || l.boxes[l.around(b)].wider == heart)
+		l.keep[i] = l.keep[i] || plain && (l.around(b) == mainBox || l.boxes[l.around(b)].wider == mainBox)
 	}
 }
 
@@ -234,7 +236,8 @@ func (l *Layout) apply() {
 		for nextKept < len(l.Blocks) && (nextKept < next || !l.keep[nextKept]) {
 			nextKept++
 		}
-		fact, end := &p.Facts[n], p.End(n)
+		fact := &p.Facts[n]
+		end := p.End(n)
 		holds := func(block int) bool { return block < len(l.Blocks) && l.Blocks[block].First < end }
 		switch {
 		case fact.Skip:

@@ -48,9 +48,9 @@ var (
 )
 
 // dropInterruptions drops a story's captions, the marks of its advertisements, and its pointers to other stories.
-func (l *Layout) dropInterruptions(heart int32) {
+func (l *Layout) dropInterruptions(mainBox int32) {
 	const longestSign = 100 // letters
-	h := &l.boxes[heart]
+	h := &l.boxes[mainBox]
 	var captions int32
 	isCaption := func(b *Block) bool {
 		topics := l.boxes[b.box].all &^ h.all
