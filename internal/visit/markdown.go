@@ -20,7 +20,7 @@ import (
 // none found, it is taken to have none.
 const maxGuesses = 3
 
-// markdownGuesses is whether a site keeps Markdown beside its pages.
+// markdownGuesses is what came of looking for Markdown beside a site's pages.
 type markdownGuesses struct {
 	misses int
 	found  bool

@@ -18,7 +18,7 @@ func (c *requestChain) wait(ctx context.Context, request pace.Request, anonymous
 	c.lane.Enter(api.WaitPace)
 	defer c.lane.Leave(api.WaitPace)
 	if delay := c.job.spec.Delay(); delay > 0 {
-		// A queue of the crawl's tenantPermit, so that its delay slows nobody else.
+		// A queue of the crawl's own, so that its delay slows nobody else.
 		spacer, err := c.job.config.Pacer.Acquire(ctx, pace.Request{
 			Host: c.job.key.Job + " " + request.Host, Key: request.Key, Concurrency: 1, Gap: delay, MustWait: request.MustWait, GapOnly: true})
 		if err != nil {
