@@ -17,6 +17,17 @@ func paths(urls []weburl.URL) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(urls), "[]"), base.Origin(), "")
 }
 
+func TestAFileIsKeptAsItIs(t *testing.T) {
+	const file = "# Tides\n\n[Next](next.md)\n"
+	if _, match := recognize(document.Sample{Declared: "text/html", Extension: ".md", Head: []byte(file)}); match != document.Likely {
+		t.Errorf("sent as HTML, its match is %v", match)
+	}
+	doc, err := convert(t.Context(), document.Input{Body: []byte(file), URL: base})
+	if err != nil || string(doc.Markdown) != file || doc.Title != "Tides" || paths(doc.Links) != "/docs/next.md" {
+		t.Errorf("got %+v, %v", doc, err)
+	}
+}
+
 func TestLinks(t *testing.T) {
 	filler := strings.Repeat("Some words.\n\n", 3000)
 	for text, want := range map[string]string{
