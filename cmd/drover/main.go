@@ -59,6 +59,7 @@ func main() {
 }
 
 func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "drover",
 		Short:         "Crawl sites into Markdown, durably",
@@ -89,7 +90,6 @@ func (a *app) root() *cobra.Command {
 
 // run runs a command line, and returns its exit status.
 func (a *app) run(ctx context.Context, args []string) int {
-	cobra.EnableCommandSorting = false
 	root := a.root()
 	root.SetArgs(args)
 	root.SetOut(a.stdout)

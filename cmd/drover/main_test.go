@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/testing/pgtest"
 	"github.com/drover/drover/internal/testing/testsite"
@@ -124,7 +126,9 @@ func TestWrongUsageStartsNoServer(t *testing.T) {
 }
 
 func TestLocalServer(t *testing.T) {
+	temporal := temporalSettings(t) // first, so that it outlives the server
 	s := newShell(t)
+	s.env = append(s.env, temporal...)
 	var clients sync.WaitGroup
 	var lists [2]*process
 	for i := range lists {
@@ -135,8 +139,11 @@ func TestLocalServer(t *testing.T) {
 	if said := lists[0].expect(0, "").stderr.String() + lists[1].expect(0, "").stderr.String(); strings.Count(said, "Starting") != 1 || !s.info().Running {
 		t.Fatalf("two clients at once must start one server, which outlives them:\n%s", said)
 	}
+	// Before a killed server can be counted as a worker.
+	t.Run("worker", func(t *testing.T) { addsAWorker(shell{t, s.env}) })
 	for name, test := range map[string]func(shell){
 		"out": writesAFileForEachPage, "failure": reportsAFailedCrawl, "interrupt": stopsOnInterrupt, "kill": survivesAKill, "setting": namesADifferentSetting,
+		"mcp": servesTools,
 	} {
 		t.Run(name, func(t *testing.T) { test(shell{t, s.env}) })
 	}
@@ -230,5 +237,30 @@ func namesADifferentSetting(s shell) {
 	s.run("scrape", site.URL).expect(exitFailure, "DROVER_DENY_HOSTS")
 	if len(site.Requests()) > 0 {
 		s.Error("a host that the caller denies was fetched")
+	}
+}
+
+func addsAWorker(s shell) {
+	if schema := result[struct{ Schema int }](s.run("migrate", "--json").expect(0, "")).Schema; schema == 0 {
+		s.Error("migrate gave no version")
+	}
+	worker := s.start("worker")
+	joined := false
+	for deadline := time.Now().Add(time.Minute); !joined && time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+		joined = strings.Contains(s.run("doctor").stdout.String(), "2 live")
+	}
+	if err := worker.Process.Signal(syscall.SIGTERM); err != nil || !joined {
+		s.Errorf("the worker joined: %t, %v", joined, err)
+	}
+	worker.wait().expect(0, "the worker is ready")
+}
+
+func servesTools(s shell) {
+	command := exec.Command(os.Args[0], "mcp")
+	command.Env = s.env
+	session := must(sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(s.Context(), &sdk.CommandTransport{Command: command}, nil))
+	defer session.Close()
+	if result := must(session.CallTool(s.Context(), &sdk.CallToolParams{Name: string(api.List)})); result.IsError {
+		s.Errorf("got %v", result.StructuredContent)
 	}
 }
