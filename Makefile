@@ -74,7 +74,7 @@ dist: ## Write an archive for each of TARGETS to dist/, and check that Windows c
 	for target in $(TARGETS); do \
 		name=drover_$(VERSION)_$${target%/*}_$${target#*/} && \
 		GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath -ldflags '$(LDFLAGS)' -o dist/$$name/drover ./cmd/drover && \
-		cp -R README.md LICENSE NOTICE docs dist/$$name/ && \
+		cp -R README.md CHANGELOG.md SECURITY.md LICENSE NOTICE docs dist/$$name/ && \
 		tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit 1; \
 	done
 	GOOS=windows GOARCH=amd64 go build -trimpath -o /dev/null ./cmd/drover

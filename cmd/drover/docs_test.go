@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,7 +57,7 @@ func TestDocsNameOnlyWhatExists(t *testing.T) {
 		code     = regexp.MustCompile("(?s)```.*?```|`[^`]*`")
 	)
 	root := os.DirFS(repository)
-	for _, page := range append(must(fs.Glob(root, "docs/*.md")), "README.md") {
+	for _, page := range append(must(fs.Glob(root, "docs/*.md")), must(fs.Glob(root, "*.md"))...) {
 		text := string(must(fs.ReadFile(root, page)))
 		for _, name := range variable.FindAllString(text, -1) {
 			if !slices.Contains(known, name) {
@@ -67,6 +68,25 @@ func TestDocsNameOnlyWhatExists(t *testing.T) {
 			if _, err := os.Stat(filepath.Join(repository, filepath.Dir(page), match[1])); err != nil {
 				t.Errorf("%s links to %s, which is missing", page, match[1])
 			}
+		}
+	}
+}
+
+func TestDocsHaveEveryFieldAndCode(t *testing.T) {
+	read := func(path string) string { return string(must(os.ReadFile(filepath.Join(repository, path)))) }
+	reference := read("docs/results.md")
+	var names []string
+	for _, field := range slices.Concat(reflect.VisibleFields(reflect.TypeFor[api.Page]()), reflect.VisibleFields(reflect.TypeFor[api.Status]())) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			names = append(names, name)
+		}
+	}
+	for _, match := range regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(read("api/warning.go")+read("api/hint.go"), -1) {
+		names = append(names, match[1])
+	}
+	for _, name := range names {
+		if !strings.Contains(reference, inCode(name)) {
+			t.Errorf("docs/results.md lacks %s", name)
 		}
 	}
 }
