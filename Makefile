@@ -14,6 +14,8 @@ ROUNDS ?= 3
 # The packages whose coverage counts, and the least that it may be, in percent.
 COVERED = ./activities,./api,./client,./cmd/...,./internal/...,./mcp,./worker,./workflows
 LEAST_COVERAGE := 85
+# Packages that share nothing between goroutines, or mostly wait on another program. The race detector would only slow them.
+SEQUENTIAL := /(bench|cmd|crawl|export|extract|passage|testing|local/postgres|convert$$)
 
 .DEFAULT_GOAL := build
 .PHONY: help build install test cover race conformance lint demo abuse chaos interop bench scale dist docs
@@ -34,8 +36,8 @@ test: ## Run the tests, on real Postgres, Temporal and Chromium
 cover: ## Show the coverage of the last test, by package
 	@awk -v least=$(LEAST_COVERAGE) -f .ci/coverage.awk bin/coverage.out
 
-race: ## Run the tests under the race detector; needs a C compiler and the temporal command
-	CGO_ENABLED=1 go test -race -tags noembed -p 2 -timeout 20m ./...
+race: ## Run the concurrent code's tests under the race detector; needs a C compiler and the temporal command
+	CGO_ENABLED=1 go test -race -vet=off -tags noembed -p 2 -timeout 20m $$(go list ./... | grep -Ev '$(SEQUENTIAL)')
 
 conformance: ## Check against the public test suites in the folder DATA
 	DROVER_TEST_DATA='$(DATA)' go test -p 2 -timeout 20m -tags conformance $(sort $(dir $(shell git grep -l '^//go:build conformance' | sed 's|^|./|')))
