@@ -99,7 +99,7 @@ func (b *chunkBuffer) fill(body io.Reader, size int64) error {
 		room := b.chunks[len(b.chunks)-1][b.size%chunkBytes:]
 		n, err := body.Read(room[:min(int64(len(room)), size-b.size)])
 		b.size += int64(n)
-		b.ended = err == io.EOF //nolint:errorlint // a wrapped one is a connection that broke
+		b.ended = err == io.EOF // a wrapped one is a connection that broke
 		if err != nil && !b.ended {
 			return err
 		}

@@ -1,6 +1,7 @@
 package service_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -39,8 +40,10 @@ func checksAStart(u user) {
 		refused(u, api.Start, args, api.CodeInvalidArgument, part)
 	}
 	refused(u, api.Start, api.StartArgs{URL: url, IgnoreRobots: true}, api.CodeForbidden, "leave <ignoreRobots> out")
-	err := refused(u, api.Start, api.StartArgs{URL: url, BoundsArgs: api.BoundsArgs{MaxPages: 51}}, api.CodeInvalidArgument, "<maxPages> is above this server's ceiling of 50")
-	equal(u, "ceiling", *err.Ceiling, api.Ceiling{Bound: api.StopMaxPages, Max: 50})
+	_, err := api.Start.Call(u.Context(), u.tenant, api.StartArgs{URL: url, BoundsArgs: api.BoundsArgs{MaxPages: 51}})
+	u.failed(err, api.CodeInvalidArgument, "<maxPages> is above this server's ceiling of 50")
+	coded, _ := errors.AsType[*api.Error](err)
+	equal(u, "ceiling", *coded.Ceiling, api.Ceiling{Bound: api.StopMaxPages, Max: 50})
 	equal(u, "requests", len(site.Requests()), 0)
 	equal(u, "crawls", len(do(u, api.List, api.ListArgs{}).Crawls), 0)
 }

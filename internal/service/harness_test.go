@@ -61,13 +61,13 @@ func do[A, R any](u user, op api.Op[A, R], args A) R {
 
 // refused checks that a call fails with this code, and a message that has this part.
 // In the part, each mention stands in angle brackets.
-func refused[A, R any](u user, op api.Op[A, R], args A, code api.Code, part string) *api.Error {
+func refused[A, R any](u user, op api.Op[A, R], args A, code api.Code, part string) {
 	u.Helper()
 	_, err := op.Call(u.Context(), u.tenant, args)
-	return u.failed(err, code, part)
+	u.failed(err, code, part)
 }
 
-func (u user) failed(err error, code api.Code, part string) *api.Error {
+func (u user) failed(err error, code api.Code, part string) {
 	u.Helper()
 	coded, ok := err.(*api.Error) //nolint:errorlint // the service returns it bare
 	if !ok {
@@ -77,7 +77,6 @@ func (u user) failed(err error, code api.Code, part string) *api.Error {
 	if coded.Code != code || !strings.Contains(message, part) {
 		u.Errorf("got %s: %s, want %s with %q", coded.Code, message, code, part)
 	}
-	return coded
 }
 
 func equal[T comparable](u user, what string, got, want T) {
