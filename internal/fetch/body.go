@@ -8,12 +8,16 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"runtime"
 	"sync"
 	"time"
 )
 
 const (
-	headBytes     = 1024
+	headBytes = 1024
+	// After quickChunks a body lets other goroutines run between chunks. Hundreds that each
+	// unpack for a whole time slice would keep a small request waiting for seconds.
+	quickChunks   = 4
 	chunkBytes    = 64 << 10
 	maxDrainBytes = 16 << 10
 	drainTimeout  = 20 * time.Millisecond
@@ -95,6 +99,9 @@ func (b *chunkBuffer) fill(body io.Reader, size int64) error {
 				return err
 			}
 			b.chunks = append(b.chunks, chunks.Get().(*[chunkBytes]byte))
+			if len(b.chunks) > quickChunks {
+				runtime.Gosched()
+			}
 		}
 		room := b.chunks[len(b.chunks)-1][b.size%chunkBytes:]
 		n, err := body.Read(room[:min(int64(len(room)), size-b.size)])

@@ -79,7 +79,7 @@ func (t Tenant) compute(ctx context.Context, bytes int64, work func() error) err
 		return err
 	}
 	defer release()
-	return work()
+	return fair.Run(bytes, work)
 }
 
 // readPart returns content for the call's result.

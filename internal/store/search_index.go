@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/drover/drover/api"
+	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/store/pg"
 )
 
@@ -209,7 +210,11 @@ func (b *indexBatch) cutPage(ctx context.Context, page api.Page, content Content
 		}
 		return content.extract(parts, offset, length)
 	}
-	spanned, err := cut(ctx, Unindexed{Page: page, Markdown: content, Read: read, From: b.ResumeAt, Length: left.Length, Memory: left.Memory})
+	var spanned Spanned
+	err := fair.Run(ReadMemory(content.Length), func() (err error) {
+		spanned, err = cut(ctx, Unindexed{Page: page, Markdown: content, Read: read, From: b.ResumeAt, Length: left.Length, Memory: left.Memory})
+		return err
+	})
 	if err := cmp.Or(failure, ctx.Err()); err != nil {
 		return Spanned{}, err
 	}

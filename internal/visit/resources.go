@@ -67,5 +67,5 @@ func (r *resources) compute(ctx context.Context, bytes int64, work func() error)
 	if err := r.core.Grow(ctx, 1); err != nil {
 		return err
 	}
-	return work()
+	return fair.Run(r.held, work)
 }

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package fair
+
+// lowerThreadPriority does nothing where a nice value is the whole process's.
+func lowerThreadPriority() {}
