@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/drover/drover/internal/store"

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/store"
 )
 

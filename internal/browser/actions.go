@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+
+	"github.com/drover/drover/api"
 )
 
 const (

@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"

@@ -8,12 +8,12 @@ import (
 	"math"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/chromedp/cdproto/cdp"
 	cdpio "github.com/chromedp/cdproto/io"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+
+	"github.com/drover/drover/api"
 )
 
 const (

@@ -7,10 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/drover/drover/api"
-
 	"github.com/chromedp/chromedp"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/local/child"
 )
 

@@ -13,10 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/chromedp/cdproto/network"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/fetch"
 )
 

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch"
 )

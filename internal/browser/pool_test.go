@@ -10,13 +10,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/local/child"
 )

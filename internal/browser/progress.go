@@ -6,11 +6,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
+
+	"github.com/drover/drover/api"
 )
 
 // A page chooses how many requests it makes and how long their URLs are, and

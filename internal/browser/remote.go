@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/fetch"

@@ -13,8 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/inspector"
@@ -23,6 +21,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl/weburl"
 )
 

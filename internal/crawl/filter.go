@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/robots"
 	"github.com/drover/drover/internal/crawl/weburl"

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
 )

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl/robots"
 	"github.com/drover/drover/internal/crawl/weburl"
 )

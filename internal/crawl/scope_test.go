@@ -6,10 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drover/drover/api"
-
 	"pgregory.net/rapid"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl/weburl"
 )
 

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/nlnwa/gowarc/v3"
+
+	"github.com/drover/drover/api"
 )
 
 var records = []Record{

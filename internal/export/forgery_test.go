@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drover/drover/api"
-
 	"pgregory.net/rapid"
+
+	"github.com/drover/drover/api"
 )
 
 func pageText(t rapid.TB, format, text string) string {

@@ -7,10 +7,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/google/uuid"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl/oneline"
 )
 

@@ -17,12 +17,12 @@ func Run(memory int64, work func() error) error {
 	if memory < largeWork {
 		return work()
 	}
-	return RunLow(work)
+	return runLow(work)
 }
 
-// RunLow runs work on a thread that the kernel puts behind all others, so that the
+// runLow runs work on a thread that the kernel puts behind all others, so that the
 // many short steps of a scrape or a commit do not each wait for it. A panic is passed on.
-func RunLow(work func() error) error {
+func runLow(work func() error) error {
 	var err error
 	var panicked string
 	done := make(chan struct{})
@@ -48,7 +48,7 @@ func RunLow(work func() error) error {
 }
 
 // serveLow keeps its thread for good. Its priority could not be raised again, and if
-// it ended, so would a browser that it had once started. The cores bound their number.
+// it ended, so would a browser that it had once started. The memory budget bounds their number.
 func serveLow(first func()) {
 	runtime.LockOSThread()
 	lowerThreadPriority()

@@ -32,5 +32,5 @@ func TestAPanicAtLowPriorityReachesTheCaller(t *testing.T) {
 			t.Errorf("recovered %q", cause)
 		}
 	}()
-	t.Error(RunLow(func() error { panic("bad page") }))
+	t.Error(runLow(func() error { panic("bad page") }))
 }

@@ -13,11 +13,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drover/drover/api"
-
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
 	"pgregory.net/rapid"
+
+	"github.com/drover/drover/api"
 )
 
 // "Deflate" stands for the form without a zlib wrapper.

@@ -9,11 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover/drover/api"
-
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch/redact"
 )

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drover/drover/api"
-
 	"pgregory.net/rapid"
+
+	"github.com/drover/drover/api"
 )
 
 func TestCheckCredentials(t *testing.T) {

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/drover/drover/api"
-
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/drover/drover/api"
 )
 
 const (

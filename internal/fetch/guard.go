@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl/weburl"
 )
 

@@ -11,9 +11,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"pgregory.net/rapid"
+
+	"github.com/drover/drover/api"
 )
 
 // withNames answers lookups from a table, so that no test asks a real resolver.

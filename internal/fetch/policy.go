@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/drover/drover/api"
-
 	"golang.org/x/net/idna"
+
+	"github.com/drover/drover/api"
 )
 
 // Policy is what the operator has opened and closed. The zero Policy reaches

@@ -17,10 +17,9 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"golang.org/x/net/proxy"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/fetch/redact"
 )
 

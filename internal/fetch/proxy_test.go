@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/testing/proxytest"
 )

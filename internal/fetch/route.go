@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/fetch/redact"
 )
 

@@ -7,13 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/robfig/cron/v3"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/node/config"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/workflows"

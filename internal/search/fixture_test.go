@@ -6,10 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"github.com/jackc/pgx/v5"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/crawl"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/frontier"

@@ -5,10 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/drover/drover/api"
-
 	"github.com/google/uuid"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/search/passage/term"
 	"github.com/drover/drover/internal/store"
 )

@@ -8,10 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/drover/drover/api"
-
 	"github.com/google/uuid"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/search/passage"
 	"github.com/drover/drover/internal/search/passage/term"
 	"github.com/drover/drover/internal/store"

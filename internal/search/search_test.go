@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"pgregory.net/rapid"
+
+	"github.com/drover/drover/api"
 )
 
 func remarks(n int) string {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/export"
 	"github.com/drover/drover/internal/store"

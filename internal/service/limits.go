@@ -4,10 +4,9 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/drover/drover/api"
-
 	"golang.org/x/time/rate"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/fair"
 	"github.com/drover/drover/internal/store"
 	"github.com/drover/drover/internal/visit"

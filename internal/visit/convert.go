@@ -34,7 +34,11 @@ func (c *requestChain) convert(ctx context.Context, a answer) (p *page, err erro
 	p = &page{answer: a, raw: a.Body}
 	p.docType, p.mediaType = a.classify()
 	if p.docType.Memory != nil {
-		err = c.resources.compute(ctx, p.docType.Memory(a.Body), func() error { return c.runConverter(ctx, p) })
+		compute := c.resources.compute
+		if p.docType.HasTimeLimit {
+			compute = c.resources.computeTimed
+		}
+		err = compute(ctx, p.docType.Memory(a.Body), func() error { return c.runConverter(ctx, p) })
 	} else {
 		c.lane.Enter(api.WaitConversion)
 		err = c.runConverter(ctx, p)

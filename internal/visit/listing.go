@@ -97,7 +97,7 @@ func (c *requestChain) readListing(ctx context.Context, a answer, result *fronti
 func (c *requestChain) scanListing(ctx context.Context, a answer, visit func(sitemap.Entry) error) error {
 	const reserveStep = 4 << 20
 	room := min(4*int64(len(a.Body)), sitemap.MaxBytes)
-	return c.resources.compute(ctx, room, func() error {
+	return c.resources.computeTimed(ctx, room, func() error {
 		reading, stop := context.WithCancelCause(ctx)
 		defer stop(nil)
 		size, err := sitemap.Read(reading, bytes.NewReader(a.Body), a.url, func(entry sitemap.Entry) {

@@ -52,8 +52,13 @@ func (r *resources) free() {
 	}
 }
 
-// compute runs CPU-bound work when it has its memory, which it keeps, and a core.
+// compute runs CPU-bound work when it has its memory, which it keeps, and a core. Large work gets low priority.
 func (r *resources) compute(ctx context.Context, bytes int64, work func() error) error {
+	return r.computeTimed(ctx, bytes, func() error { return fair.Run(r.held, work) })
+}
+
+// computeTimed is compute for work with a time limit, which low priority could make it miss on a busy machine.
+func (r *resources) computeTimed(ctx context.Context, bytes int64, work func() error) error {
 	if err := r.Grow(ctx, bytes); err != nil {
 		return err
 	}
@@ -67,5 +72,5 @@ func (r *resources) compute(ctx context.Context, bytes int64, work func() error)
 	if err := r.core.Grow(ctx, 1); err != nil {
 		return err
 	}
-	return fair.Run(r.held, work)
+	return work()
 }

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/webhook"
 )

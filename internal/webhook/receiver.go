@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch"
 	"github.com/drover/drover/internal/store"

@@ -27,6 +27,8 @@ type Type struct {
 	// included. The conversion then runs with that much and a core. A type that cannot know
 	// leaves Memory nil, draws on Input.Memory as it goes, and limits its own use of cores.
 	Memory func(body []byte) int64
+	// HasTimeLimit is set if a conversion is cut short by the clock, and so must not run at low priority.
+	HasTimeLimit bool
 	// Open returns the type's Engine for a process. It must be quick: what is costly starts on first use.
 	Open func(Config) Engine
 }

@@ -14,12 +14,13 @@ var extensions = []string{".md", ".mdx", ".markdown"}
 
 // Type reads Markdown.
 var Type = &document.Type{
-	Name:      "Markdown",
-	Version:   1,
-	IsText:    true,
-	Recognize: recognize,
-	Memory:    memory,
-	Open:      document.Stateless(convert),
+	Name:         "Markdown",
+	Version:      1,
+	IsText:       true,
+	Recognize:    recognize,
+	Memory:       memory,
+	HasTimeLimit: true,
+	Open:         document.Stateless(convert),
 }
 
 func recognize(s document.Sample) (string, document.Match) {

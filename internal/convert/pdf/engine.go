@@ -10,8 +10,6 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
-
-	"github.com/drover/drover/internal/fair"
 )
 
 // engine is a WebAssembly runtime with PDFium, for one document at a time. Each gets a
@@ -74,11 +72,7 @@ func (e *engine) read(body []byte, maxPages int, maxMemory int64, j *job) (Resul
 	// Kill drops the sandbox whole, where Close would run more code in it.
 	defer func() { _ = instance.Kill() }()
 
-	var result Result
-	err = fair.RunLow(func() (err error) {
-		result, err = extract(instance, body, maxPages, j)
-		return err
-	})
+	result, err := extract(instance, body, maxPages, j)
 	if err != nil && memory.exhausted {
 		return Result{}, fmt.Errorf("%w (%d MiB)", ErrTooLarge, maxMemory>>20)
 	}

@@ -16,7 +16,6 @@ import (
 	"unicode"
 
 	"github.com/drover/drover/api"
-
 	"github.com/drover/drover/internal/crawl/oneline"
 	"github.com/drover/drover/internal/crawl/weburl"
 	"github.com/drover/drover/internal/fetch"

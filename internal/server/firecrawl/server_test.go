@@ -10,10 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drover/drover/api"
-
 	"golang.org/x/net/websocket"
 
+	"github.com/drover/drover/api"
 	"github.com/drover/drover/internal/testing/drovertest"
 )
 
