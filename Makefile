@@ -59,9 +59,9 @@ chaos: abuse ## Then inject FAULTS faults from SEED; TEMPORAL=path/to/temporal u
 interop: build ## Run the Firecrawl and MCP npm clients against Drover
 	bench/interop/run bin/drover
 
-bench: build ## Race in-memory crawlers, and other extractors, on SITE; needs nginx and Node.js
+bench: build ## Race in-memory crawlers, and other extractors, on SITE; needs nginx, Node.js and x86-64 Linux
 	go build -C bench/colly -o ../../bin/colly .
-	cd bench/spider && npm ci --loglevel=error
+	cd bench/spider && npm install --no-package-lock --loglevel=error
 	go run ./bench/race -site '$(SITE)' -rounds $(ROUNDS)
 	go run -C bench/extract . '$(SITE)'
 

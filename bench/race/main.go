@@ -7,6 +7,7 @@ package main
 import (
 	"flag"
 	"fmt"
+	"os"
 	"os/exec"
 	"time"
 
@@ -21,6 +22,7 @@ type entrant struct {
 }
 
 func (e *entrant) run(site *nginx, command *exec.Cmd) {
+	command.Stderr = os.Stderr
 	e.times = append(e.times, rig.Time(func() { rig.Check(command.Run()) }))
 	e.pages = site.takePages()
 }
