@@ -53,6 +53,14 @@ func TestProblems(t *testing.T) {
 				"/gone.xml": http.NotFound, "/llms.txt": site.Reply(403, ""), "*": site.Page("Any path")})
 			equal(u, "problems", problems(u.crawl(api.StartArgs{URL: s.URL}).Problems), "SITEMAP_FAILED:2")
 		},
+		"a forbidden sitemap is one only if the site named it": func(u user) {
+			s := u.site(site.Routes{"/robots.txt": site.Text("User-agent: *\nDisallow: /*.xml\nSitemap: {origin}/pages.xml"), "/": site.Page("Home")})
+			status := u.crawl(api.StartArgs{URL: s.URL})
+			equal(u, "problems", problems(status.Problems), "SITEMAP_FAILED:1")
+			u.contains("message", fmt.Sprint(status.Problems), "/pages.xml: robots.txt forbids it")
+			equal(u, "a map's", problems(do(u, api.Map, api.MapArgs{URL: s.URL}).Problems), "SITEMAP_FAILED:1")
+			equal(u, "requests for it", len(s.Hits("/pages.xml")), 0)
+		},
 		"cut pages, long links and failures, but not dead links": func(u user) {
 			s := u.site(site.Routes{"/": site.Page("Home", "/long", "/closed", "/dead", "/"+strings.Repeat("x", 5000)),
 				"/long": site.Text(strings.Repeat("word ", 30_000)), "/closed": site.Reply(403, "")})

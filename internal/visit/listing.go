@@ -50,7 +50,7 @@ func (c *requestChain) listing(ctx context.Context) (frontier.Result, error) {
 	err = c.readListing(ctx, a, &result)
 	if failed, ok := errors.AsType[*failure](err); ok {
 		// What it listed before the fault still counts.
-		result.ListingError = c.listingError(failed)
+		result.ListingError = c.listingError(c.claim.URL, failed)
 	} else if err != nil {
 		return frontier.Result{}, err
 	}
@@ -61,12 +61,20 @@ func (c *requestChain) listing(ctx context.Context) (frontier.Result, error) {
 	return result, err
 }
 
-// listingError words the failure of the claimed listing, or is "" if that leaves nothing missing.
-func (c *requestChain) listingError(f *failure) string {
-	if f == nil || f.isAbsenceOf(c.claim.URL) {
-		return ""
+// listingError words why a listing was not read whole, or is "" if that leaves nothing missing.
+func (c *requestChain) listingError(listing weburl.URL, err error) string {
+	failed, _ := errors.AsType[*failure](err)
+	if skipped, ok := errors.AsType[*skip](err); ok {
+		failed = &failure{cause: api.Errorf(api.CodeRobotsDisallowed, "robots.txt forbids it (%s)", skipped.Detail)}
 	}
-	return oneline.Shorten(c.job.credentials.Secrets().RedactString(f.cause.Message), 300)
+	why := err.Error()
+	if failed != nil {
+		if failed.isAbsenceOf(listing) {
+			return ""
+		}
+		why = failed.cause.Message
+	}
+	return oneline.Shorten(c.job.credentials.Secrets().RedactString(why), 300)
 }
 
 // isAbsenceOf reports whether a failure only shows that a listing is not where one is

@@ -135,16 +135,10 @@ func (m *mapper) readMapped(ctx context.Context, listing weburl.URL, visit func(
 }
 
 func (m *mapper) noteFailure(listing weburl.URL, err error) {
-	if _, forbidden := errors.AsType[*skip](err); forbidden {
+	why := m.chain.listingError(listing, err)
+	if why == "" {
 		return
 	}
-	why := err.Error()
-	if failed, ok := errors.AsType[*failure](err); ok {
-		if failed.isAbsenceOf(listing) {
-			return
-		}
-		why = failed.cause.Message
-	}
 	m.progress.ProblemCounts[api.CodeSitemapFailed]++
-	m.progress.SitemapError = crawl.SitemapError(m.chain.storableURL(listing), m.chain.job.credentials.Secrets().RedactString(why))
+	m.progress.SitemapError = crawl.SitemapError(m.chain.storableURL(listing), why)
 }

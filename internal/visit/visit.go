@@ -116,7 +116,7 @@ func (c *requestChain) outcomeOf(ctx context.Context, err error) (out Outcome) {
 		out.Result = c.unexplained(ctx, err)
 	case c.claim.Kind.Lists():
 		out.Listed = true
-		out.ListingError = c.listingError(failed)
+		out.ListingError = c.listingError(c.claim.URL, err)
 	case skipped != nil:
 		out.Result = c.skipped(&skip{skipped.Skip, c.storableURL(skipped.url)})
 	default:
